@@ -1,1 +1,43 @@
-//! kubevet
+//! kubevet tells you what is wrong with your Kubernetes manifests before a cluster does.
+//!
+//! The command is the interface; this library only holds it. A module imports only from the groups above its own.
+
+mod catalog;
+mod diagnostic;
+mod source;
+mod version;
+
+mod syntax;
+mod yaml;
+
+mod cel;
+
+mod schema;
+
+mod model;
+
+mod index;
+
+mod reach;
+
+mod policy;
+mod rules;
+
+mod config;
+mod project;
+
+mod engine;
+mod fix;
+
+mod report;
+
+mod cli;
+mod lsp;
+
+#[cfg(test)]
+mod testing;
+
+/// Runs the `kubevet` command with this process's arguments.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

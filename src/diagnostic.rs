@@ -1,0 +1,143 @@
+//! Findings and their fixes, as plain data.
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+pub use crate::catalog::{Rule, Severity};
+use crate::source::{Place, Span};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    /// The admission policy that was broken. The finding's id is then `policy/NAME`.
+    pub policy: Option<Arc<str>>,
+    pub severity: Severity,
+    /// The value and what is wrong with it. May hold users' text, which each report format escapes.
+    pub message: String,
+    /// What to write instead.
+    pub help: Option<String>,
+    pub place: Place,
+    /// `Kind/namespace/name`, without the parts that the object lacks.
+    pub object: Option<String>,
+    /// Such as `spec.ingress[0].from`.
+    pub field: Option<String>,
+    pub related: Vec<Related>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    pub place: Place,
+    pub message: String,
+}
+
+/// Edits to the file that the finding is in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub safety: Safety,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Safety {
+    Safe,
+    /// Changes behaviour, or guesses what was meant.
+    Unsafe,
+}
+
+/// Replaces a span of the decoded text. `text` already has the file's line ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, place: Place, message: impl Into<String>) -> Finding {
+        Finding {
+            rule,
+            policy: None,
+            severity: rule.severity(),
+            message: message.into(),
+            help: None,
+            place,
+            object: None,
+            field: None,
+            related: Vec::new(),
+            fix: None,
+        }
+    }
+
+    pub fn with_help(self, help: impl Into<String>) -> Finding {
+        Finding { help: Some(help.into()), ..self }
+    }
+
+    pub fn with_related(mut self, place: Place, message: impl Into<String>) -> Finding {
+        self.related.push(Related { place, message: message.into() });
+        self
+    }
+
+    /// The id that users see, select and suppress.
+    pub fn id(&self) -> Cow<'static, str> {
+        self.policy.as_ref().map_or(self.rule.id().into(), |name| format!("policy/{name}").into())
+    }
+}
+
+/// A user's value inside a message: in backticks, on one line, and cut if it is long.
+pub struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 80;
+        if self.0.is_empty() {
+            return f.write_str("`\"\"`");
+        }
+        f.write_str("`")?;
+        for character in self.0.chars().take(SHOWN) {
+            match character {
+                '\\' | '"' | '\'' => write!(f, "{character}")?,
+                _ => write!(f, "{}", character.escape_debug())?,
+            }
+        }
+        f.write_str(if self.0.chars().nth(SHOWN).is_some() { "…`" } else { "`" })
+    }
+}
+
+/// `` `a`, `b` or `c` ``.
+pub fn alternatives(words: &[&str]) -> String {
+    let quoted: Vec<String> = words.iter().map(|word| Quoted(word).to_string()).collect();
+    match quoted.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => quoted.concat(),
+    }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = (word.len() / 4).clamp(1, 3);
+    let lowered = word.to_ascii_lowercase();
+    let close_in_length = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed);
+    close_in_length
+        .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed && distance < word.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_value_stays_short_and_on_one_line() {
+        assert_eq!(Quoted("a\n\u{1b}é\u{a0}\"").to_string(), "`a\\n\\u{1b}é\\u{a0}\"`");
+        assert_eq!(Quoted(&"x".repeat(999)).to_string().chars().count(), 83);
+    }
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        assert_eq!(nearest("podSelecter", ["podSelector", "policyTypes"]), Some("podSelector"));
+        assert_eq!(nearest("CIDR", ["cidr", "except"]), Some("cidr"));
+        assert_eq!(nearest("banana", ["cidr", "except"]), None);
+    }
+}

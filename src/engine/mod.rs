@@ -1,0 +1,3 @@
+//! The one pipeline that the command, the editor and `--fix` share.
+
+pub mod object;

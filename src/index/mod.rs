@@ -1,0 +1,1 @@
+//! Small owned facts about the objects of a scope.

@@ -1,0 +1,1 @@
+//! Discovery, scopes and renderers.

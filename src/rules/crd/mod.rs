@@ -1,0 +1,5 @@
+//! Rules.
+
+use super::Check;
+
+pub const TOPICS: &[&[Check]] = &[];

@@ -1,0 +1,1 @@
+//! Rules across the objects of a scope.

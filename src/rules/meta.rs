@@ -1,0 +1,3 @@
+//! Metadata.
+
+pub const CHECKS: &[super::Check] = &[];

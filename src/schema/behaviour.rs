@@ -1,0 +1,1 @@
+//! The rules that changed between Kubernetes versions.

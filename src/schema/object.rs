@@ -1,0 +1,121 @@
+//! One Kubernetes object, and what is unknown about it.
+
+use super::Field;
+use crate::{source::FileId, yaml::Node};
+
+/// What it means when a field is not written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Absence {
+    /// The object is whole, so the field is absent.
+    #[default]
+    Final,
+    /// A server-side-apply patch: the field is opaque, except inside an atomic list or map.
+    Patch,
+    /// Something we cannot see may complete the object: absent and empty fields are opaque everywhere.
+    Unknown,
+}
+
+/// The value is a placeholder or has the wrong type.
+pub(super) const OPAQUE: u8 = 1;
+/// The collection may have more entries than it shows.
+pub(super) const PARTIAL: u8 = 2;
+/// The entry belongs to a tool and never reaches the server, or is an unknown field.
+pub(super) const HIDDEN: u8 = 4;
+pub(super) const OPAQUE_KEY: u8 = 8;
+/// A misspelt or misplaced field was meant for this map.
+pub(super) const INTENDED: u8 = 16;
+
+pub struct Object<'a> {
+    pub file: FileId,
+    pub root: Node<'a>,
+    /// As written, or as a typed list or a Pulumi type implies.
+    pub api_version: &'a str,
+    pub kind: &'a str,
+    pub absence: Absence,
+    /// False where a tool makes up the name.
+    pub needs_name: bool,
+    /// One for each node, and empty until the first is set, so that a clean object allocates nothing.
+    marks: Vec<u8>,
+    intended: Vec<(u32, &'static str)>,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(file: FileId, root: Node<'a>, api_version: &'a str, kind: &'a str) -> Object<'a> {
+        let absence = Absence::Final;
+        Object { file, root, api_version, kind, absence, needs_name: true, marks: Vec::new(), intended: Vec::new() }
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &'a str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// The object as a field, to go down from.
+    #[inline]
+    pub fn field(&self) -> Field<'_> {
+        self.field_at(self.root)
+    }
+
+    /// The field for a node of this object.
+    #[inline]
+    pub fn field_at<'s>(&'s self, node: Node<'s>) -> Field<'s> {
+        Field::new(self, node)
+    }
+
+    /// `Kind/namespace/name`, without the parts that the object lacks.
+    pub fn label(&self) -> String {
+        let part = |key| self.root.get("metadata")?.get_str(key).filter(|text| !text.is_empty());
+        let parts = [Some(self.kind), part("namespace"), part("name").or_else(|| part("generateName"))];
+        parts.into_iter().flatten().map(|part| format!("{part:.253}")).collect::<Vec<_>>().join("/")
+    }
+
+    /// The value is unknown: nothing in it is checked, and no finding rests on it.
+    pub fn make_opaque(&mut self, node: Node<'_>) {
+        self.mark(node, OPAQUE);
+    }
+
+    /// The key of this entry is unknown, so its map may have any key.
+    pub fn make_key_opaque(&mut self, node: Node<'_>) {
+        self.mark(node, OPAQUE_KEY);
+        node.parent().into_iter().for_each(|map| self.make_partial(map));
+    }
+
+    /// The map or list may have more entries than it shows.
+    pub fn make_partial(&mut self, node: Node<'_>) {
+        self.mark(node, PARTIAL);
+    }
+
+    /// The entry is no part of the object, like `sops` or `$patch`.
+    pub fn hide(&mut self, node: Node<'_>) {
+        self.mark(node, HIDDEN);
+    }
+
+    /// A reported entry was meant to be `name` in `map`, so that field must not also be reported as missing.
+    pub(super) fn intend(&mut self, map: Node<'_>, name: &'static str) {
+        if !self.is_intended(map.id(), name) {
+            self.mark(map, INTENDED);
+            self.intended.push((map.id(), name));
+        }
+    }
+
+    pub(super) fn is_intended(&self, map: u32, name: &str) -> bool {
+        self.intended.iter().any(|&intended| intended == (map, name))
+    }
+
+    fn mark(&mut self, node: Node<'_>, mark: u8) {
+        if self.root.ids().contains(&node.id()) {
+            self.marks.resize(self.root.ids().len(), 0);
+            self.marks[(node.id() - self.root.id()) as usize] |= mark;
+        }
+    }
+
+    #[inline]
+    pub(super) fn marks(&self, id: u32) -> u8 {
+        self.marks.get(id.wrapping_sub(self.root.id()) as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn has_marks(&self) -> bool {
+        !self.marks.is_empty()
+    }
+}

@@ -1,0 +1,9 @@
+//! Parsers for the small languages inside values. They know nothing of YAML.
+
+pub mod address;
+pub mod cron;
+pub mod name;
+pub mod pattern;
+pub mod quantity;
+pub mod selector;
+pub mod time;

@@ -1,0 +1,253 @@
+//! Grows a tree from any reader's events, and settles keys, aliases and merges as kubectl does.
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Kind, MAX_DEPTH, Oddity, Style, SyntaxError, scalar,
+    tree::{DECODED, Document, Slot, Text},
+};
+use crate::source::Span;
+
+/// The most nodes that the aliases of one document may expand to.
+const MAX_ALIASED_NODES: usize = 1_000_000;
+/// Up to this many entries, comparing every pair of keys beats hashing them.
+const SMALL_MAP: u32 = 24;
+
+struct Open {
+    id: u32,
+    is_map: bool,
+    children: u32,
+    /// One bit for each key seen, by a cheap hash: most maps prove free of duplicates without a comparison.
+    key_bits: u128,
+    may_repeat: bool,
+    merge_key: Option<Span>,
+}
+
+pub(super) struct Builder<'t> {
+    document: Document<'t>,
+    open: Vec<Open>,
+    /// The key that the next node stands under.
+    key: (Text, Span),
+    aliased_nodes: usize,
+}
+
+impl<'t> Builder<'t> {
+    pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
+        let slots = Vec::with_capacity((expected_bytes / 20).min(1 << 14) + 1);
+        let document = Document { text, decoded: String::new(), slots, oddities: Vec::new(), is_json: false };
+        Builder { document, open: Vec::with_capacity(16), key: Default::default(), aliased_nodes: 0 }
+    }
+
+    pub fn finish(mut self, at: usize) -> Document<'t> {
+        if self.document.slots.is_empty() {
+            self.push(Text::default(), Span::new(at, at), Kind::Null, Style::Plain);
+        }
+        self.document
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.document.slots.len() as u32
+    }
+
+    /// A string that stands in the source exactly as it is.
+    #[inline]
+    pub fn verbatim(start: usize, end: usize) -> Text {
+        Text { start: start as u32, len: (end - start) as u32 }
+    }
+
+    /// A string that `write` appends piece by piece.
+    #[inline]
+    pub fn decode_with(&mut self, write: impl FnOnce(&mut String) -> Option<()>) -> Option<Text> {
+        let start = self.document.decoded.len();
+        write(&mut self.document.decoded)?;
+        Some(Text { start: start as u32 | DECODED, len: (self.document.decoded.len() - start) as u32 })
+    }
+
+    pub fn decoded(&mut self, value: &str) -> Text {
+        let start = self.document.decoded.len() as u32;
+        self.document.decoded.push_str(value);
+        Text { start: start | DECODED, len: value.len() as u32 }
+    }
+
+    #[inline]
+    pub fn string(&self, text: Text) -> &str {
+        self.document.string(text)
+    }
+
+    /// Sets the key of the next node. JSON has only string keys, so others are respelled: `on` becomes `true`.
+    #[inline]
+    pub fn key(&mut self, text: Text, span: Span, kind: Kind) -> Result<(), SyntaxError> {
+        let text = if kind == Kind::Str { text } else { self.respelled_key(text, span, kind)? };
+        self.key = (text, span);
+        Ok(())
+    }
+
+    #[cold]
+    fn respelled_key(&mut self, text: Text, span: Span, kind: Kind) -> Result<Text, SyntaxError> {
+        let spelled = self.string(text);
+        let key = match kind {
+            Kind::Bool => scalar::boolean(spelled).map(|value| value.to_string()),
+            Kind::Int => scalar::integer(spelled).map(|value| value.to_string()),
+            Kind::Float => scalar::float(spelled).map(|value| (value as f32).to_string()),
+            _ => None,
+        };
+        let key = key.ok_or_else(|| SyntaxError::new(span, "a key cannot be null, a list or a map"))?;
+        Ok(self.decoded(&key))
+    }
+
+    /// Takes an earlier scalar as the key of the next node.
+    pub fn alias_key(&mut self, target: u32, span: Span) -> Result<(), SyntaxError> {
+        let Slot { text, kind, .. } = self.document.slots[target as usize];
+        self.key(if matches!(kind, Kind::List | Kind::Map) { Text::default() } else { text }, span, kind)
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: Text, span: Span, kind: Kind, style: Style) {
+        let id = self.next_id();
+        let (mut key, mut key_span, mut parent) = (Text::default(), Span::default(), 0);
+        if let Some(open) = self.open.last_mut() {
+            parent = open.id;
+            if open.is_map {
+                (key, key_span) = self.key;
+                let bit = 1 << (key_hash(self.document.bytes(key)) & 127);
+                open.may_repeat |= open.key_bits & bit != 0;
+                open.key_bits |= bit;
+            } else {
+                key.start = open.children;
+            }
+            open.children += 1;
+        }
+        self.document.slots.push(Slot {
+            key,
+            key_span,
+            text,
+            span,
+            parent,
+            end: id + 1,
+            kind,
+            style,
+            is_dropped: false,
+            is_decorated: false,
+            is_merged: false,
+        });
+    }
+
+    #[inline]
+    pub fn open(&mut self, kind: Kind, style: Style, start: usize) -> Result<(), SyntaxError> {
+        if self.open.len() >= MAX_DEPTH {
+            return Err(too_deep(Span::new(start, start)));
+        }
+        let id = self.next_id();
+        self.push(Text::default(), Span::new(start, start), kind, style);
+        let is_map = kind == Kind::Map;
+        self.open.push(Open { id, is_map, children: 0, key_bits: 0, may_repeat: false, merge_key: None });
+        Ok(())
+    }
+
+    /// Ends the innermost collection at `end`, the end of the last thing read.
+    #[inline]
+    pub fn close(&mut self, end: usize) {
+        let Some(open) = self.open.pop() else { return };
+        let next = self.next_id();
+        let slot = &mut self.document.slots[open.id as usize];
+        (slot.end, slot.span.end, slot.text.len) = (next, (end as u32).max(slot.span.start), open.children);
+        if open.may_repeat {
+            self.drop_repeated_keys(&open);
+        }
+    }
+
+    pub fn decorate(&mut self, id: u32) {
+        self.document.slots[id as usize].is_decorated = true;
+    }
+
+    fn drop_repeated_keys(&mut self, map: &Open) {
+        let entries = self.document.root().with_id(map.id).children();
+        let mut repeats = Vec::new();
+        if map.children <= SMALL_MAP {
+            let mut rest = entries;
+            while let Some(first) = rest.next() {
+                let key = first.key();
+                repeats.extend(rest.clone().find(|later| later.key() == key).map(|last| (first.id(), last.id())));
+            }
+        } else {
+            let mut seen = FxHashMap::with_capacity_and_hasher(map.children as usize, Default::default());
+            repeats.extend(entries.filter_map(|entry| Some((seen.insert(entry.key(), entry.id())?, entry.id()))));
+        }
+        for (first, last) in repeats {
+            let slots = &mut self.document.slots;
+            slots[first as usize].is_dropped = true;
+            slots[map.id as usize].text.len -= 1;
+            let is_merged = |id: u32| slots[id as usize].is_merged;
+            let (key, later) = (slots[first as usize].key_span, slots[last as usize].key_span);
+            match (is_merged(first), is_merged(last), map.merge_key) {
+                (false, false, _) => self.document.oddities.push(Oddity::DuplicateKey { first: key, last: later }),
+                (false, true, Some(merge)) => self.document.oddities.push(Oddity::MergeOverwrites { key, merge }),
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds a copy of an earlier node, so that every node has one parent and one path.
+    pub fn alias(&mut self, target: u32, span: Span) -> Result<(), SyntaxError> {
+        if self.open.iter().any(|open| open.id == target) {
+            return Err(SyntaxError::new(span, "this alias stands inside the value that it refers to"));
+        }
+        let original = self.document.slots[target as usize];
+        self.aliased_nodes += (original.end - target) as usize;
+        if self.aliased_nodes > MAX_ALIASED_NODES {
+            return Err(SyntaxError::limit(span, "the aliases of this document expand to more than 1,000,000 values"));
+        }
+        let copy = self.next_id();
+        self.push(original.text, original.span, original.kind, original.style);
+        let (shift, slots) = (copy - target, &mut self.document.slots);
+        (slots[copy as usize].end, slots[copy as usize].is_decorated) = (original.end + shift, true);
+        let mut ends = Vec::new();
+        for id in target + 1..original.end {
+            let slot = slots[id as usize];
+            while ends.pop_if(|end| *end <= id).is_some() {}
+            ends.push(slot.end);
+            if self.open.len() + ends.len() > MAX_DEPTH {
+                return Err(too_deep(span));
+            }
+            slots.push(Slot { parent: slot.parent + shift, end: slot.end + shift, is_decorated: true, ..slot });
+        }
+        Ok(())
+    }
+
+    /// Turns the entry `<<: value`, which has just ended, into the entries of the maps that it holds.
+    pub fn merge(&mut self, value: u32) -> Result<(), SyntaxError> {
+        let node = self.document.root().with_id(value);
+        let span = self.document.slots[value as usize].key_span;
+        let maps: Vec<_> = if node.kind() == Kind::List { node.children().collect() } else { vec![node] };
+        if maps.iter().any(|map| map.kind() != Kind::Map) {
+            return Err(SyntaxError::new(span, "`<<` needs a map, or a list of maps"));
+        }
+        // The last of equal keys wins, and in a list of maps the first must.
+        let entries: Vec<u32> = maps.iter().rev().flat_map(|map| map.children()).map(|entry| entry.id()).collect();
+        self.document.slots[value as usize].is_dropped = true;
+        if let Some(open) = self.open.last_mut() {
+            (open.merge_key, open.children) = (Some(span), open.children - 1);
+        }
+        for entry in entries {
+            let (Slot { key, key_span, .. }, copy) = (self.document.slots[entry as usize], self.next_id());
+            self.key = (key, key_span);
+            self.alias(entry, span)?;
+            self.document.slots[copy as usize].is_merged = true;
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn key_hash(key: &[u8]) -> usize {
+    match key {
+        [] => 0,
+        [first, .., last] | [first @ last] => {
+            key.len() * 29 + usize::from(*first) * 5 + usize::from(*last) * 11 + usize::from(key[key.len() / 2])
+        }
+    }
+}
+
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::limit(span, "this is nested more than 1,000 levels deep")
+}

@@ -1,0 +1,91 @@
+//! Edits that change one node and keep everything around it. Each is `None` where it could not be made safely.
+
+use super::{Kind, Node, Style, scalar};
+use crate::{diagnostic::Edit, source::Span};
+
+/// Makes a scalar this string, in the quotes that it has, or in double quotes if it needs some.
+pub fn set_string(node: Node<'_>, value: &str) -> Option<Edit> {
+    let text = match node.style() {
+        Style::SingleQuoted => format!("'{}'", value.replace('\'', "''")),
+        Style::Plain if !node.document().is_json && can_stand_unquoted(value) => value.to_owned(),
+        _ => serde_json::Value::from(value).to_string(),
+    };
+    replace_scalar(node, text)
+}
+
+/// Makes a scalar this JSON value.
+pub fn set_json(node: Node<'_>, json: &str) -> Option<Edit> {
+    replace_scalar(node, spelled(node, json))
+}
+
+pub fn rename_key(node: Node<'_>, name: &str) -> Option<Edit> {
+    let span = node.key_span()?;
+    let written = node.source().get(span.range())?;
+    (written.trim_matches(['"', '\'']) == node.key() && !is_copy(node) && !node.key().is_empty())
+        .then(|| Edit { span, text: written.replacen(node.key(), name, 1) })
+}
+
+/// Adds `key`, with a JSON value, to a map that lacks it.
+pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
+    if map.kind() != Kind::Map || is_copy(map) {
+        return None;
+    }
+    let entry = format!("{}: {}", spelled(map, &format!("\"{key}\"")), spelled(map, json));
+    let source = map.source();
+    let own_key = map.children().filter_map(Node::key_span).find(|&span| map.span().contains(span));
+    let Some(at) = own_key.map(|span| span.start as usize) else {
+        let end = map.span().end as usize;
+        return (source.get(map.span().range())? == "{}")
+            .then(|| Edit { span: Span::new(end - 1, end - 1), text: entry });
+    };
+    let before = &source[source[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)..at];
+    let new_line = || format!("{}{}", line_end(source), " ".repeat(before.len()));
+    let separator = match map.style() {
+        Style::Flow if before.bytes().all(|byte| byte == b' ') => format!(",{}", new_line()),
+        Style::Flow => ", ".to_owned(),
+        _ if before.bytes().all(|byte| matches!(byte, b' ' | b'-')) => new_line(),
+        _ => return None,
+    };
+    Some(Edit { span: Span::new(at, at), text: entry + &separator })
+}
+
+/// The line end that a text uses.
+pub fn line_end(source: &str) -> &'static str {
+    match source.find(['\n', '\r']).map(|at| &source.as_bytes()[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
+}
+
+fn replace_scalar(node: Node<'_>, text: String) -> Option<Edit> {
+    let span = node.span();
+    if node.is_collection() || node.is_decorated() || node.style() == Style::Block {
+        return None;
+    }
+    if span.is_empty() {
+        // `{a}` has a key with no colon after it.
+        let follows_colon = node.source().get(..span.start as usize)?.ends_with(':');
+        return follows_colon.then(|| Edit { span, text: format!(" {text}") });
+    }
+    Some(Edit { span, text })
+}
+
+/// Copied for an alias or a merge, so its text stands elsewhere and may be read as another type there.
+fn is_copy(node: Node<'_>) -> bool {
+    node.is_decorated()
+        && !node.parent().is_some_and(|parent| parent.span().contains(node.span()) && !parent.is_decorated())
+}
+
+/// JSON as it is, or in YAML without needless quotes.
+fn spelled(node: Node<'_>, json: &str) -> String {
+    let unquoted = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.filter(|value| !node.document().is_json && can_stand_unquoted(value)).unwrap_or(json).to_owned()
+}
+
+fn can_stand_unquoted(value: &str) -> bool {
+    scalar::resolve(value) == Kind::Str
+        && value.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '/')
+        && !value.ends_with(':')
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_:".contains(&byte))
+}

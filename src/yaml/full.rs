@@ -1,0 +1,182 @@
+//! Reads any YAML document, through libyaml, from which kubectl's parser descends.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use rustc_hash::FxHashMap;
+
+use super::{
+    Document, Kind, Oddity, Style, SyntaxError,
+    builder::Builder,
+    failure,
+    libyaml::{Event, Parser},
+    scalar,
+    tree::Text,
+};
+use crate::{diagnostic::Quoted, source::Span};
+
+/// What an anchor names. A key is not a node of the tree, so it is kept by value.
+#[derive(Clone, Copy)]
+enum Anchored {
+    Node(u32),
+    Key(Text, Span, Kind, Style),
+}
+
+struct Level {
+    is_map: bool,
+    is_flow: bool,
+    wants_key: bool,
+    /// The id of the value that follows a `<<`, while it is being read.
+    merging: Option<u32>,
+}
+
+struct Reader<'t> {
+    text: &'t str,
+    builder: Builder<'t>,
+    levels: Vec<Level>,
+    anchors: FxHashMap<Vec<u8>, Anchored>,
+    /// Where the last node ended. libyaml ends a block collection only at the next token.
+    last_end: usize,
+}
+
+pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> {
+    // Joining files leaves a BOM at the start of a later document.
+    let part = text[span.range()].trim_start_matches('\u{feff}');
+    let base = span.end as usize - part.len();
+    let mut parser = Parser::new(part);
+    let builder = Builder::new(text, part.len());
+    let mut reader = Reader { text, builder, levels: Vec::new(), anchors: FxHashMap::default(), last_end: base };
+    loop {
+        let (event, range) =
+            parser.next().map_err(|failure| failure::explain(&failure, text, base..span.end as usize))?;
+        match event {
+            Event::Begin => {}
+            Event::End => break,
+            event => {
+                reader.take(event, Span::new(base + range.start, base + range.end))?;
+                if reader.levels.is_empty() {
+                    break;
+                }
+            }
+        }
+    }
+    let mut document = reader.builder.finish(base);
+    document.oddities.extend(ignored_text(text, reader.last_end, span.end as usize).map(Oddity::IgnoredText));
+    Ok(document)
+}
+
+/// The first line of content after the end of the root, which kubectl never reads.
+fn ignored_text(text: &str, root_end: usize, end: usize) -> Option<Span> {
+    let mut start = root_end;
+    for line in text.get(root_end..end)?.split_inclusive(['\n', '\r']) {
+        let content = line.trim();
+        if !(content.is_empty() || content.starts_with(['#', '%']) || content.starts_with("...")) {
+            let content_start = start + line.len() - line.trim_start().len();
+            return Some(Span::new(content_start, content_start + content.len()));
+        }
+        start += line.len();
+    }
+    None
+}
+
+impl Reader<'_> {
+    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
+        let is_key = self.levels.last().is_some_and(|level| level.wants_key);
+        let id = self.builder.next_id();
+        match event {
+            Event::Scalar { value, style, anchor, tag } => {
+                let value = String::from_utf8_lossy(value);
+                let (text, kind) = self.scalar(&value, span, style, tag)?;
+                if is_key {
+                    self.builder.key(text, span, kind)?;
+                    let is_merge = value == "<<" && style == Style::Plain;
+                    self.levels.last_mut().into_iter().for_each(|level| level.merging = is_merge.then_some(id));
+                } else {
+                    self.builder.push(text, span, kind, style);
+                    if anchor.is_some() || tag.is_some() {
+                        self.builder.decorate(id);
+                    }
+                }
+                let anchored = if is_key { Anchored::Key(text, span, kind, style) } else { Anchored::Node(id) };
+                self.anchors.extend(anchor.map(|name| (name.to_vec(), anchored)));
+            }
+            Event::Alias(name) => match (self.anchors.get(name).copied(), is_key) {
+                (Some(Anchored::Node(target)), true) => self.builder.alias_key(target, span)?,
+                (Some(Anchored::Node(target)), false) => self.builder.alias(target, span)?,
+                (Some(Anchored::Key(text, _, kind, _)), true) => self.builder.key(text, span, kind)?,
+                (Some(Anchored::Key(text, span, kind, style)), false) => {
+                    self.builder.push(text, span, kind, style);
+                    self.builder.decorate(id);
+                }
+                (None, _) => {
+                    let help = "quote a value that starts with `*`; an anchor reaches only to the end of its document";
+                    let error = SyntaxError::new(span, "this alias names no anchor above it");
+                    return Err(SyntaxError { help: Some(help), ..error });
+                }
+            },
+            Event::Open { .. } if is_key => {
+                let help = "quote the value if it starts with `{{` or `[`";
+                let error = SyntaxError::new(span, "a key cannot be a list or a map");
+                return Err(SyntaxError { help: Some(help), ..error });
+            }
+            Event::Open { kind, style, anchor, is_tagged } => {
+                self.builder.open(kind, style, span.start as usize)?;
+                if anchor.is_some() || is_tagged {
+                    self.builder.decorate(id);
+                }
+                self.anchors.extend(anchor.map(|name| (name.to_vec(), Anchored::Node(id))));
+                let is_map = kind == Kind::Map;
+                self.levels.push(Level { is_map, is_flow: style == Style::Flow, wants_key: is_map, merging: None });
+                return Ok(());
+            }
+            Event::Close => {
+                if self.levels.pop().is_some_and(|level| level.is_flow) {
+                    self.last_end = span.end as usize;
+                }
+                self.builder.close(self.last_end);
+                return self.end_node();
+            }
+            Event::Begin | Event::End => return Ok(()),
+        }
+        self.last_end = span.end as usize;
+        self.end_node()
+    }
+
+    fn end_node(&mut self) -> Result<(), SyntaxError> {
+        let Some(level) = self.levels.last_mut().filter(|level| level.is_map) else { return Ok(()) };
+        level.wants_key = !level.wants_key;
+        match level.merging.take_if(|_| level.wants_key) {
+            Some(value) => self.builder.merge(value),
+            None => Ok(()),
+        }
+    }
+
+    fn scalar(
+        &mut self,
+        value: &str,
+        span: Span,
+        style: Style,
+        tag: Option<&[u8]>,
+    ) -> Result<(Text, Kind), SyntaxError> {
+        let resolved = scalar::resolve(value);
+        let mismatch = |tag: &str| SyntaxError::new(span, format!("this value does not fit its tag {}", Quoted(tag)));
+        let kind = match tag.map(|tag| tag.strip_prefix(b"tag:yaml.org,2002:").unwrap_or_default()) {
+            None if style == Style::Plain => resolved,
+            Some(b"binary") => {
+                let bytes = STANDARD.decode(value.replace(['\n', '\r'], "")).map_err(|_| mismatch("!!binary"))?;
+                return Ok((self.builder.decoded(&String::from_utf8_lossy(&bytes)), Kind::Str));
+            }
+            Some(b"null") if resolved != Kind::Null => return Err(mismatch("!!null")),
+            Some(b"bool") if resolved != Kind::Bool => return Err(mismatch("!!bool")),
+            Some(b"int") if resolved != Kind::Int => return Err(mismatch("!!int")),
+            Some(b"float") if !matches!(resolved, Kind::Int | Kind::Float) => return Err(mismatch("!!float")),
+            Some(b"null" | b"bool" | b"int" | b"float") => resolved,
+            _ => Kind::Str,
+        };
+        if kind == Kind::Float && scalar::float(value).is_some_and(|number| !number.is_finite()) {
+            return Err(SyntaxError::new(span, format!("{} is not a number that JSON can hold", Quoted(value))));
+        }
+        let quote = usize::from(style != Style::Plain);
+        let (start, end) = (span.start as usize + quote, (span.end as usize).saturating_sub(quote));
+        let is_verbatim = self.text.get(start..end) == Some(value);
+        Ok((if is_verbatim { Builder::verbatim(start, end) } else { self.builder.decoded(value) }, kind))
+    }
+}

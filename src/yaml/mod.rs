@@ -1,0 +1,69 @@
+//! Reads YAML and JSON as kubectl does: [`split`] a text into parts, then [`parse`] each, on any thread.
+
+mod builder;
+pub mod edit;
+mod failure;
+mod full;
+mod json;
+mod libyaml;
+mod scalar;
+mod split;
+mod tree;
+
+pub use scalar::resolve;
+pub use split::{Part, split};
+pub use tree::{Children, Document, Kind, Node, Oddity, Style};
+
+use crate::{
+    diagnostic::{Finding, Rule},
+    source::{FileId, Place, Span},
+};
+use split::Syntax;
+
+/// No tree is deeper, so code that walks one may recurse.
+pub const MAX_DEPTH: usize = 1000;
+
+/// Spans in the result refer to the whole of `text`.
+pub fn parse<'t>(text: &'t str, part: &Part) -> Result<Document<'t>, SyntaxError> {
+    match &part.syntax {
+        Syntax::Yaml => full::read(text, part.span),
+        Syntax::Json => json::read(text, part.span),
+        Syntax::Broken(error) => Err(SyntaxError::clone(error)),
+    }
+}
+
+/// Every document of a text in turn, empty ones too.
+pub fn documents(text: &str) -> impl Iterator<Item = Result<Document<'_>, SyntaxError>> {
+    split(text).into_iter().map(|part| parse(text, &part))
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+    pub help: Option<&'static str>,
+    /// Where the construct that could not be finished began.
+    pub opened: Option<Span>,
+    /// The text may be well-formed, but it is past one of our limits.
+    pub is_limit: bool,
+}
+
+impl SyntaxError {
+    fn new(span: Span, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { span, message: message.into(), help: None, opened: None, is_limit: false }
+    }
+
+    fn limit(span: Span, message: &str) -> SyntaxError {
+        SyntaxError { is_limit: true, ..SyntaxError::new(span, message) }
+    }
+
+    pub fn into_finding(self, file: FileId) -> Finding {
+        let rule = if self.is_limit { Rule::LimitExceeded } else { Rule::SyntaxError };
+        let mut finding = Finding::new(rule, Place { file, span: self.span }, self.message);
+        finding.help = self.help.map(str::to_owned);
+        match self.opened {
+            Some(span) => finding.with_related(Place { file, span }, "it begins here"),
+            None => finding,
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What kubectl's YAML 1.1 makes of an unquoted scalar.
+
+use std::borrow::Cow;
+
+use super::Kind;
+
+#[inline]
+pub fn resolve(text: &str) -> Kind {
+    match text.as_bytes().first() {
+        None => Kind::Null,
+        Some(b'0'..=b'9' | b'-' | b'+' | b'.') => resolve_number(text),
+        Some(_) if text.len() > 5 => Kind::Str,
+        Some(_) if matches!(text, "~" | "null" | "Null" | "NULL") => Kind::Null,
+        Some(_) if boolean(text).is_some() => Kind::Bool,
+        Some(_) => Kind::Str,
+    }
+}
+
+fn resolve_number(text: &str) -> Kind {
+    if integer(text).is_some() {
+        Kind::Int
+    } else if float(text).is_some() {
+        Kind::Float
+    } else {
+        Kind::Str
+    }
+}
+
+pub fn boolean(text: &str) -> Option<bool> {
+    match text {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(true),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
+/// Also a float with no fraction, since kubectl sends `80.0` as `80`.
+pub fn integer(text: &str) -> Option<i64> {
+    match whole_number(&without_underscores(text)) {
+        Some(number) => number.try_into().ok(),
+        None => float(text).filter(|number| number.fract() == 0.0 && number.abs() < 9e18).map(|number| number as i64),
+    }
+}
+
+pub fn float(text: &str) -> Option<f64> {
+    match text {
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => return Some(f64::INFINITY),
+        "-.inf" | "-.Inf" | "-.INF" => return Some(f64::NEG_INFINITY),
+        ".nan" | ".NaN" | ".NAN" => return Some(f64::NAN),
+        _ => {}
+    }
+    let digits = without_underscores(text);
+    if let Some(number) = whole_number(&digits) {
+        return Some(number as f64);
+    }
+    // Rust would also take `inf` and `NaN`.
+    let is_decimal = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-'));
+    is_decimal.then(|| digits.parse().ok().filter(|number: &f64| number.is_finite()))?
+}
+
+fn without_underscores(text: &str) -> Cow<'_, str> {
+    if text.bytes().any(|byte| byte == b'_') { text.replace('_', "").into() } else { text.into() }
+}
+
+fn whole_number(text: &str) -> Option<i128> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'o' | b'O', ..] => (8, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        [b'0', _, ..] => (8, &unsigned[1..]),
+        _ => (10, unsigned),
+    };
+    if digits.starts_with('+') {
+        return None;
+    }
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
+    Some(if text.starts_with('-') { -magnitude } else { magnitude })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_in_every_spelling() {
+        let cases =
+            [("0755", 493), ("0o755", 493), ("080", 80), ("0x50", 80), ("8_080", 8080), ("1e3", 1000), ("80.0", 80)];
+        for (text, value) in cases.into_iter().chain([("-0b11", -3), ("+1", 1), ("1.", 1), ("0", 0)]) {
+            assert_eq!((resolve(text), integer(text)), (Kind::Int, Some(value)), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_kinds() {
+        let cases = [
+            (Kind::Str, &["12:30", "2001-01-01", "yEs", "1.2.3", "-", ".", "+inf", "1e999", "0x", "--1", "100m"][..]),
+            (Kind::Float, &["1.10", ".5", "9223372036854775808", ".inf"]),
+            (Kind::Bool, &["y", "Off", "NO", "false"]),
+            (Kind::Null, &["", "~", "Null"]),
+        ];
+        for (kind, texts) in cases {
+            for text in texts {
+                assert_eq!(resolve(text), kind, "{text}");
+            }
+        }
+    }
+}

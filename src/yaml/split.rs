@@ -1,0 +1,71 @@
+//! Cuts a text into documents where kubectl does, which is before any YAML parser sees it.
+
+use serde::de::IgnoredAny;
+
+use super::SyntaxError;
+use crate::source::Span;
+
+/// One document's text.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub span: Span,
+    pub(super) syntax: Syntax,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Syntax {
+    Yaml,
+    /// Known to be valid.
+    Json,
+    Broken(Box<SyntaxError>),
+}
+
+pub fn split(text: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    if text.trim_ascii_start().starts_with('{') {
+        start = split_json(text, &mut parts);
+    }
+    split_yaml(text, start, &mut parts);
+    parts
+}
+
+/// Takes the leading JSON values, and returns where YAML takes over: flow YAML also starts with `{`.
+fn split_json(text: &str, parts: &mut Vec<Part>) -> usize {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    let mut start = 0;
+    while let Some(Ok(_)) = values.next() {
+        parts.push(Part { span: Span::new(start, values.byte_offset()), syntax: Syntax::Json });
+        start = values.byte_offset();
+    }
+    if text[start..].trim_ascii().is_empty() { text.len() } else { start }
+}
+
+fn split_yaml(text: &str, mut start: usize, parts: &mut Vec<Part>) {
+    let bytes = text.as_bytes();
+    let first = start;
+    let later = memchr::memmem::find_iter(&bytes[first..], b"\n---").map(|at| first + at + 1);
+    for separator in bytes[first..].starts_with(b"---").then_some(first).into_iter().chain(later) {
+        let line_end = memchr::memchr(b'\n', &bytes[separator..]).map_or(text.len(), |at| separator + at);
+        let line = text[separator..line_end].trim_end();
+        let rest = line[3..].trim_start();
+        if rest.is_empty() || rest.starts_with('#') {
+            if separator > start {
+                parts.push(Part { span: Span::new(start, separator), syntax: Syntax::Yaml });
+            }
+            start = text.len().min(line_end + 1);
+        } else {
+            let error = SyntaxError {
+                help: Some("a line that starts with `---` ends the document: indent it, or keep only the three dashes"),
+                ..SyntaxError::new(Span::new(separator, separator + line.len()), "only a comment may follow `---`")
+            };
+            // The part takes in the text on both sides, which shows whether a manifest was meant.
+            let end = memchr::memmem::find(&bytes[line_end..], b"\n---").map_or(text.len(), |at| line_end + at + 1);
+            parts.push(Part { span: Span::new(start, end), syntax: Syntax::Broken(Box::new(error)) });
+            start = end;
+        }
+    }
+    if start < text.len() {
+        parts.push(Part { span: Span::new(start, text.len()), syntax: Syntax::Yaml });
+    }
+}

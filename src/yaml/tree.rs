@@ -1,0 +1,366 @@
+//! The tree of one document: an arena in document order, with aliases expanded and merge keys applied.
+
+use std::fmt::{self, Write};
+
+use super::scalar;
+use crate::source::Span;
+
+/// What kubectl makes of a node. A whole number is an `Int` however it is written (`80.0`, `1e3`).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Int,
+    Float,
+    Str,
+    List,
+    Map,
+}
+
+/// How a node is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    /// A `|` or `>` scalar, or an indented collection.
+    Block,
+    /// `[…]` or `{…}`.
+    Flow,
+}
+
+/// Something that kubectl accepts, but that loses part of what was written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Oddity {
+    /// The spans of two equal keys in one map. The first is dropped.
+    DuplicateKey { first: Span, last: Span },
+    /// A `<<` replaces the value of a key that stands above it.
+    MergeOverwrites { key: Span, merge: Span },
+    /// Text after the end of the document, such as after `...`, which is never read.
+    IgnoredText(Span),
+}
+
+/// A string in the source or, with the top bit of `start` set, in [`Document::decoded`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Text {
+    pub start: u32,
+    pub len: u32,
+}
+
+pub(super) const DECODED: u32 = 1 << 31;
+
+/// A value, and the key that it stands under.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    /// For an item of a list, `start` is its index.
+    pub key: Text,
+    pub key_span: Span,
+    /// For a collection, `len` counts its children.
+    pub text: Text,
+    pub span: Span,
+    pub parent: u32,
+    /// One past the last descendant, which is where the next sibling starts.
+    pub end: u32,
+    pub kind: Kind,
+    pub style: Style,
+    /// Overridden by a later key, or a `<<` that has been applied.
+    pub is_dropped: bool,
+    /// Carries a tag or an anchor, or was copied for an alias.
+    pub is_decorated: bool,
+    /// Came into its map through a `<<`.
+    pub is_merged: bool,
+}
+
+#[derive(Debug)]
+pub struct Document<'t> {
+    pub(super) text: &'t str,
+    /// The scalars that differ from their source text: escaped, folded or retyped.
+    pub(super) decoded: String,
+    /// Never empty.
+    pub(super) slots: Vec<Slot>,
+    pub oddities: Vec<Oddity>,
+    /// Written in JSON, so an edit must be JSON too.
+    pub is_json: bool,
+}
+
+impl Document<'_> {
+    /// Null for an empty document.
+    pub fn root(&self) -> Node<'_> {
+        Node { document: self, id: 0 }
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self, text: Text) -> &[u8] {
+        let start = (text.start & !DECODED) as usize;
+        let whole = if text.start & DECODED == 0 { self.text } else { &self.decoded };
+        &whole.as_bytes()[start..start + text.len as usize]
+    }
+
+    #[inline]
+    pub(super) fn string(&self, text: Text) -> &str {
+        let start = (text.start & !DECODED) as usize;
+        let whole = if text.start & DECODED == 0 { self.text } else { &self.decoded };
+        &whole[start..start + text.len as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document<'a>,
+    id: u32,
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    fn slot(self) -> &'a Slot {
+        &self.document.slots[self.id as usize]
+    }
+
+    pub fn document(self) -> &'a Document<'a> {
+        self.document
+    }
+
+    /// The whole file's text, which every span refers to.
+    pub fn source(self) -> &'a str {
+        self.document.text
+    }
+
+    /// The ids of this node and all below it: they follow each other.
+    #[inline]
+    pub fn ids(self) -> std::ops::Range<u32> {
+        self.id..self.slot().end
+    }
+
+    #[inline]
+    pub fn id(self) -> u32 {
+        self.id
+    }
+
+    /// Another node of the same document.
+    #[inline]
+    pub fn with_id(self, id: u32) -> Node<'a> {
+        Node { id, ..self }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.slot().kind
+    }
+
+    pub fn style(self) -> Style {
+        self.slot().style
+    }
+
+    /// Has a tag or an anchor, or comes from an alias: an edit to it could have effects elsewhere.
+    pub fn is_decorated(self) -> bool {
+        self.slot().is_decorated
+    }
+
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    #[inline]
+    pub fn is_collection(self) -> bool {
+        matches!(self.kind(), Kind::List | Kind::Map)
+    }
+
+    /// With its quotes. For an alias, the anchored text. Empty for a value that is left out.
+    pub fn span(self) -> Span {
+        self.slot().span
+    }
+
+    /// A scalar of any kind as it is spelled, unquoted: `no`, `0755`. Empty for a collection.
+    #[inline]
+    pub fn text(self) -> &'a str {
+        if self.is_collection() { "" } else { self.document.string(self.slot().text) }
+    }
+
+    #[inline]
+    pub fn as_str(self) -> Option<&'a str> {
+        (self.kind() == Kind::Str).then(|| self.document.string(self.slot().text))
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind() == Kind::Bool).then(|| scalar::boolean(self.text()))?
+    }
+
+    pub fn as_i64(self) -> Option<i64> {
+        (self.kind() == Kind::Int).then(|| scalar::integer(self.text()))?
+    }
+
+    /// Any number.
+    pub fn as_f64(self) -> Option<f64> {
+        match self.kind() {
+            Kind::Int => self.as_i64().map(|number| number as f64),
+            Kind::Float => scalar::float(self.text()),
+            _ => None,
+        }
+    }
+
+    /// The key that this value stands under. Empty for the root and for an item of a list.
+    #[inline]
+    pub fn key(self) -> &'a str {
+        if self.slot().key.len == 0 { "" } else { self.document.string(self.slot().key) }
+    }
+
+    /// Only for a value in a map.
+    pub fn key_span(self) -> Option<Span> {
+        self.parent().filter(|parent| parent.kind() == Kind::Map).map(|_| self.slot().key_span)
+    }
+
+    /// Only for an item of a list.
+    pub fn index(self) -> Option<usize> {
+        self.parent().filter(|parent| parent.kind() == Kind::List).map(|_| self.slot().key.start as usize)
+    }
+
+    #[inline]
+    pub fn parent(self) -> Option<Node<'a>> {
+        (self.id != 0).then(|| self.with_id(self.slot().parent))
+    }
+
+    /// How many items or entries a collection has; 0 for a scalar.
+    #[inline]
+    pub fn len(self) -> usize {
+        if self.is_collection() { self.slot().text.len as usize } else { 0 }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The items of a list, or the values of a map.
+    #[inline]
+    pub fn children(self) -> Children<'a> {
+        Children { document: self.document, next: self.id + 1, end: self.slot().end }
+    }
+
+    #[inline]
+    pub fn no_children(self) -> Children<'a> {
+        Children { document: self.document, next: 0, end: 0 }
+    }
+
+    /// This node and all below it, in document order.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
+        let mut ids = self.ids();
+        std::iter::from_fn(move || {
+            loop {
+                let node = self.with_id(ids.next()?);
+                if !node.slot().is_dropped {
+                    return Some(node);
+                }
+                ids.start = node.slot().end;
+            }
+        })
+    }
+
+    #[inline]
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        if self.kind() != Kind::Map {
+            return None;
+        }
+        self.children().find(|child| {
+            let found = child.slot().key;
+            found.len as usize == key.len() && (key.is_empty() || self.document.bytes(found) == key.as_bytes())
+        })
+    }
+
+    /// The string under a key.
+    pub fn get_str(self, key: &str) -> Option<&'a str> {
+        self.get(key)?.as_str()
+    }
+
+    /// Where a finding about this node sits: a scalar's text, else its key, else the first thing inside it.
+    pub fn highlight(self) -> Span {
+        let mut node = self;
+        loop {
+            if !node.is_collection() && !node.span().is_empty() {
+                return node.span();
+            }
+            if let Some(key) = node.key_span() {
+                return key;
+            }
+            match node.children().next() {
+                Some(first) if node.kind() == Kind::Map => return first.slot().key_span,
+                Some(first) => node = first,
+                None => return node.span(),
+            }
+        }
+    }
+
+    /// The way down from `top`, such as `spec.ports[0].name`.
+    pub fn path_from(self, top: Node<'a>) -> String {
+        let below_top = std::iter::successors(Some(self), |node| node.parent()).take_while(|node| node.id > top.id);
+        let mut path = String::new();
+        for step in below_top.collect::<Vec<_>>().into_iter().rev() {
+            let _ = match step.index() {
+                Some(index) => write!(path, "[{index}]"),
+                None if path.is_empty() => write!(path, "{:.400}", step.key()),
+                None => write!(path, ".{:.400}", step.key()),
+            };
+        }
+        path
+    }
+
+    /// Equal as JSON values.
+    pub fn same_value(self, other: Node<'_>) -> bool {
+        match (self.kind(), other.kind()) {
+            (Kind::Null, Kind::Null) => true,
+            (Kind::Bool, Kind::Bool) => self.as_bool() == other.as_bool(),
+            (Kind::Int, Kind::Int) => self.as_i64() == other.as_i64(),
+            (Kind::Float, Kind::Float) => self.as_f64() == other.as_f64(),
+            (Kind::Str, Kind::Str) => self.text() == other.text(),
+            (Kind::List, Kind::List) => {
+                self.len() == other.len() && self.children().zip(other.children()).all(|(a, b)| a.same_value(b))
+            }
+            (Kind::Map, Kind::Map) => {
+                self.len() == other.len()
+                    && self.children().all(|a| other.get(a.key()).is_some_and(|b| a.same_value(b)))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn to_json(self) -> serde_json::Value {
+        match self.kind() {
+            Kind::Null => serde_json::Value::Null,
+            Kind::Bool => self.as_bool().into(),
+            Kind::Int => self.as_i64().into(),
+            Kind::Float => self.as_f64().into(),
+            Kind::Str => self.text().into(),
+            Kind::List => self.children().map(Node::to_json).collect(),
+            Kind::Map => self.children().map(|child| (child.key(), child.to_json())).collect(),
+        }
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.to_json())
+    }
+}
+
+#[derive(Clone)]
+pub struct Children<'a> {
+    document: &'a Document<'a>,
+    next: u32,
+    end: u32,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'a>> {
+        while self.next < self.end {
+            let node = Node { document: self.document, id: self.next };
+            let slot = node.slot();
+            self.next = slot.end;
+            if !slot.is_dropped {
+                return Some(node);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,18 @@
+//! Tests that run the command. They are one binary, since linking takes longer than they do.
+
+mod support;
+
+mod check;
+mod connectivity;
+mod custom_resources;
+mod editor;
+mod fixes;
+mod formats;
+mod input;
+mod kinds;
+mod limits;
+mod network;
+mod policies;
+mod projects;
+mod rule_pages;
+mod warnings;
