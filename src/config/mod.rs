@@ -1,1 +1,190 @@
-//! Settings.
+//! The settings of a run: the defaults, then `.kubevet.yaml`, then the flags.
+
+mod failure;
+mod file;
+mod globs;
+pub mod paths;
+mod selection;
+
+use std::{
+    collections::BTreeMap,
+    env,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+pub use failure::{Failure, Location};
+pub use globs::Globs;
+pub use selection::{Level, Selection, Selector};
+
+use crate::{diagnostic::Severity, source::Source, version::Version};
+
+pub const FILE_NAMES: [&str; 2] = [".kubevet.yaml", ".kubevet.yml"];
+
+/// Whether Kustomize overlays and Helm charts are rendered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Render {
+    /// Where that is possible offline.
+    #[default]
+    Auto,
+    /// One that cannot be rendered makes the run incomplete.
+    Always,
+    Never,
+}
+
+/// Files and folders that are deployed together.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub name: String,
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConfigFile {
+    pub path: PathBuf,
+    /// Relative to the working directory.
+    pub shown: PathBuf,
+    pub source: Arc<Source>,
+}
+
+/// Every path is absolute.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub working_dir: PathBuf,
+    /// The config's folder, else the working directory.
+    pub root: PathBuf,
+    pub file: Option<ConfigFile>,
+    pub version: Version,
+    pub exclude: Globs,
+    pub crds: Vec<PathBuf>,
+    pub schemas: Vec<PathBuf>,
+    pub policies: Vec<PathBuf>,
+    pub rules: Selection,
+    pub fail_on: Severity,
+    pub baseline: Option<PathBuf>,
+    /// The files that hold server-side-apply patches.
+    pub patches: Globs,
+    /// `--patch`: so does every file that is named.
+    pub all_are_patches: bool,
+    pub variables: BTreeMap<String, String>,
+    /// For a chart's folder, each set of values files to render it with.
+    pub helm_values: BTreeMap<PathBuf, Vec<Vec<PathBuf>>>,
+    pub render: Render,
+    pub render_timeout: Duration,
+    pub scopes: Vec<Scope>,
+    /// The expectations themselves are read from `file`, with their places, by the rule that checks them.
+    pub has_expectations: bool,
+    /// By default, one for each core.
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// What the command line says. Paths are relative to the working directory.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    pub config: Option<PathBuf>,
+    pub no_config: bool,
+    pub version: Option<Version>,
+    /// These four add to the config's.
+    pub exclude: Vec<String>,
+    pub crds: Vec<PathBuf>,
+    pub schemas: Vec<PathBuf>,
+    pub policies: Vec<PathBuf>,
+    /// Rule ids, `policy/NAME`, `pack:NAME`, `default` or `all`.
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+    pub fail_on: Option<Severity>,
+    pub baseline: Option<PathBuf>,
+    pub patch: bool,
+    pub render: Option<Render>,
+    pub jobs: Option<NonZeroUsize>,
+}
+
+impl Settings {
+    /// With the config that is found by walking up from the working directory.
+    pub fn load(flags: &Flags) -> Result<Settings, Failure> {
+        Settings::load_from(Path::new("."), flags)
+    }
+
+    /// With the config that is found by walking up from `folder`.
+    pub fn load_from(folder: &Path, flags: &Flags) -> Result<Settings, Failure> {
+        let working_dir = env::current_dir();
+        let here = working_dir.map_err(|error| Failure::new(format!("cannot find the working directory: {error}")))?;
+        let path = match &flags.config {
+            _ if flags.no_config => None,
+            Some(path) => Some(paths::join(&here, path)),
+            None => find_config(&paths::join(&here, folder)),
+        };
+        let mut settings = Settings::defaults(here);
+        if let Some(path) = path {
+            let shown = settings.shown(&path);
+            let unreadable = |error| Failure::new(format!("cannot read the config {}: {error}", shown.display()));
+            let source = Arc::new(Source::open(&path).map_err(unreadable)?);
+            settings.root = path.parent().unwrap_or(&path).into();
+            let config = ConfigFile { path, shown, source };
+            file::apply(&config, &mut settings)?;
+            settings.file = Some(config);
+        }
+        settings.apply(flags)?;
+        Ok(settings)
+    }
+
+    pub fn defaults(working_dir: PathBuf) -> Settings {
+        Settings {
+            root: working_dir.clone(),
+            working_dir,
+            file: None,
+            version: Version::default(),
+            exclude: Globs::default(),
+            crds: Vec::new(),
+            schemas: Vec::new(),
+            policies: Vec::new(),
+            rules: Selection::default(),
+            fail_on: Severity::Error,
+            baseline: None,
+            patches: Globs::default(),
+            all_are_patches: false,
+            variables: BTreeMap::new(),
+            helm_values: BTreeMap::new(),
+            render: Render::Auto,
+            render_timeout: Duration::from_secs(60),
+            scopes: Vec::new(),
+            has_expectations: false,
+            jobs: None,
+        }
+    }
+
+    fn apply(&mut self, flags: &Flags) -> Result<(), Failure> {
+        let absolute = |path: &PathBuf| paths::join(&self.working_dir, path);
+        self.crds.extend(flags.crds.iter().map(absolute));
+        self.schemas.extend(flags.schemas.iter().map(absolute));
+        self.policies.extend(flags.policies.iter().map(absolute));
+        self.baseline = flags.baseline.as_ref().map(absolute).or(self.baseline.take());
+        self.version = flags.version.unwrap_or(self.version);
+        self.fail_on = flags.fail_on.unwrap_or(self.fail_on);
+        self.render = flags.render.unwrap_or(self.render);
+        self.all_are_patches = flags.patch;
+        self.jobs = flags.jobs;
+        self.exclude.extend(&self.root, &flags.exclude).map_err(|(_, message)| Failure::new(message))?;
+        self.rules.select(&flags.select)?;
+        for id in &flags.ignore {
+            self.rules.set(Selector::parse(id)?, Level::Off);
+        }
+        Ok(())
+    }
+
+    /// A path from the command line or a report, made absolute.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        paths::join(&self.working_dir, path)
+    }
+
+    /// An absolute path as reports show it.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        paths::relative(&self.working_dir, path)
+    }
+}
+
+fn find_config(start: &Path) -> Option<PathBuf> {
+    start.ancestors().flat_map(|folder| FILE_NAMES.map(|name| folder.join(name))).find(|path| path.is_file())
+}
