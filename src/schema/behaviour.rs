@@ -1,1 +1,28 @@
 //! The rules that changed between Kubernetes versions.
+//!
+//! A server has its default feature gates. What came or went as a field or an API is in the generated tables instead.
+
+use crate::version::Version;
+
+/// Something that servers do from some version on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Behaviour {
+    pub since: Version,
+}
+
+impl Behaviour {
+    pub fn holds_in(self, version: Version) -> bool {
+        version >= self.since
+    }
+}
+
+const fn since(minor: u8) -> Behaviour {
+    Behaviour { since: Version(minor) }
+}
+
+/// Addresses with leading zeros or in IPv4-mapped form, and ranges with host bits, are refused.
+pub const STRICT_ADDRESSES: Behaviour = since(36);
+/// The name of a Service may start with a digit.
+pub const SERVICE_NAME_STARTS_WITH_DIGIT: Behaviour = since(36);
+/// `trafficDistribution` takes `PreferSameZone` and `PreferSameNode`.
+pub const PREFER_SAME_TRAFFIC: Behaviour = since(34);
