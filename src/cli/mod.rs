@@ -1,5 +1,92 @@
 //! The command line.
 
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+mod check;
+mod connectivity;
+mod explain;
+mod progress;
+mod settings;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+use crate::config::Failure;
+use terminal::Terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  kubevet                                   check everything below this folder
+  kubevet --kubernetes-version 1.33 apps/   check a folder against one release
+  helm template . | kubevet -               check standard input
+  kubevet --diff                            show the safe fixes; --fix applies them
+  kubevet --output sarif=kubevet.sarif      also write a report for code scanning
+  kubevet explain port-range                read about a rule
+  kubevet reach shop/web shop/db --port 5432
+
+Exit codes:
+  0  nothing at the failing level
+  1  findings
+  2  kubevet could not run, or could not read a path";
+
+/// The Kubernetes API server's verdict on your manifests: offline, in milliseconds, at the exact line.
+#[derive(Parser)]
+#[command(name = "kubevet", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Args,
+    /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check manifests (the default)
+    #[command(after_help = EXAMPLES)]
+    Check(check::Args),
+    /// List who can reach whom under the network policies
+    Connections(connectivity::ConnectionsArgs),
+    /// Say whether one peer can reach another, and why
+    Reach(connectivity::ReachArgs),
+    /// Show a rule's page, or list the rules
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Clean = 0,
+    /// For `reach`: denied.
+    Findings = 1,
+    /// For `reach`: cannot tell.
+    NoVerdict = 2,
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal::new(cli.color);
+    let ended = match cli.command.unwrap_or(Command::Check(cli.check)) {
+        Command::Check(args) => check::run(&args, terminal),
+        Command::Connections(args) => connectivity::connections(&args, terminal),
+        Command::Reach(args) => connectivity::reach(&args, terminal),
+        Command::Explain(args) => explain::run(&args, terminal),
+        Command::Completions { shell } => completions(shell, terminal),
+    };
+    let exit = ended.unwrap_or_else(|failure| {
+        terminal.complain(&failure);
+        Exit::NoVerdict
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn completions(shell: clap_complete::Shell, terminal: Terminal) -> Result<Exit, Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "kubevet", &mut script);
+    terminal.print(|out| out.write_all(&script))?;
+    Ok(Exit::Clean)
 }

@@ -1,0 +1,153 @@
+//! `kubevet check`.
+
+use std::{fs::File, io::BufWriter, path::PathBuf};
+
+use clap::{
+    ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+
+use super::{
+    Exit,
+    progress::Bar,
+    settings::{Inputs, SettingsArgs},
+    terminal::Terminal,
+};
+use crate::{
+    config::{Failure, Flags, Settings},
+    diagnostic::Severity,
+    engine::{self, Outcome, Request},
+    report::{
+        Format, Report, summary,
+        text::{counted, printable},
+    },
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders to check; `-` is standard input [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Read standard input as if it were this file
+    #[arg(long, value_name = "FILE")]
+    stdin_filename: Option<PathBuf>,
+    /// The files are server-side-apply patches, which may leave fields out
+    #[arg(long)]
+    patch: bool,
+
+    /// The rules to run: ids, policy/NAME, pack:NAME, `default` or `all`
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Rules")]
+    select: Vec<String>,
+    /// The rules to turn off
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Rules")]
+    ignore: Vec<String>,
+    /// The lowest severity that fails the run [default: error]
+    #[arg(long, value_name = "LEVEL", value_parser = failing_levels(), help_heading = "Rules")]
+    fail_on: Option<Severity>,
+    /// Fail if an object's kind has no schema
+    #[arg(long, help_heading = "Rules")]
+    require_schemas: bool,
+    /// Report only the findings that this baseline does not hold
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    baseline: Option<PathBuf>,
+    /// Record the findings as a baseline instead of reporting them
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    write_baseline: Option<PathBuf>,
+
+    /// The format of the report on standard output
+    #[arg(long, default_value = "pretty", help_heading = "Output")]
+    format: Format,
+    /// Also write a report to a file, such as sarif=kubevet.sarif (repeatable)
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = parse_output, help_heading = "Output")]
+    output: Vec<(Format, PathBuf)>,
+    /// Name everything that was skipped, and why
+    #[arg(long, short, help_heading = "Output")]
+    verbose: bool,
+
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+fn failing_levels() -> impl TypedValueParser<Value = Severity> {
+    let level = |name: String| if name == "warning" { Severity::Warning } else { Severity::Error };
+    PossibleValuesParser::new(["error", "warning"]).map(level)
+}
+
+fn parse_output(argument: &str) -> Result<(Format, PathBuf), String> {
+    let parts = argument.split_once('=').filter(|(_, file)| !file.is_empty());
+    parts.and_then(|(format, file)| Some((Format::from_str(format, false).ok()?, file.into()))).ok_or_else(|| {
+        let names =
+            Format::value_variants().iter().filter_map(|it| Some(it.to_possible_value()?.get_name().to_owned()));
+        format!("write FORMAT=FILE, with one of these formats: {}", names.collect::<Vec<_>>().join(", "))
+    })
+}
+
+pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
+    let settings = Settings::load(&Flags {
+        select: args.select.clone(),
+        ignore: args.ignore.clone(),
+        fail_on: args.fail_on,
+        baseline: args.baseline.clone(),
+        patch: args.patch,
+        ..args.settings.flags()
+    })?;
+    let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref())?;
+    let request = Request {
+        stdin: inputs.stdin.as_ref(),
+        wants_every_finding: args.write_baseline.is_some(),
+        ..Request::new(&settings, &inputs.paths)
+    };
+    let outcome = run_with_progress(request)?;
+    let exit = match &args.write_baseline {
+        Some(path) if !outcome.summary.is_incomplete => {
+            let recorded = counted(engine::write_baseline(&outcome, &settings, path)?, "finding");
+            terminal.remark(|out| writeln!(out, "Recorded {recorded} in {}.", printable(&path.to_string_lossy())));
+            Exit::Clean
+        }
+        _ => report(args, &settings, &outcome, terminal)?,
+    };
+    // The process ends here, and freeing a large run takes time.
+    std::mem::forget(outcome);
+    Ok(exit)
+}
+
+fn run_with_progress(request: Request<'_>) -> Result<Outcome, Failure> {
+    match Bar::on_terminal() {
+        Some(bar) => engine::run(&Request { progress: Some(&|progress| bar.update(progress)), ..request }),
+        None => engine::run(&request),
+    }
+}
+
+fn report(args: &Args, settings: &Settings, outcome: &Outcome, terminal: Terminal) -> Result<Exit, Failure> {
+    let report = |colour| {
+        let mut report = Report::new(outcome, colour);
+        (report.is_verbose, report.fail_on) = (args.verbose, settings.fail_on);
+        report
+    };
+    let shown = report(terminal.has_colour());
+    terminal.print(|out| shown.write(args.format, out))?;
+    let has_summary =
+        args.format == Format::Pretty || args.format == Format::Json && !args.verbose && outcome.summary.files > 0;
+    if !has_summary {
+        terminal.remark(|out| summary::write(&report(terminal.errors_have_colour()), out));
+    }
+
+    let mut failures: Vec<String> = shown.failures().collect();
+    for (format, path) in &args.output {
+        let written = File::create(path).and_then(|file| report(false).write(*format, &mut BufWriter::new(file)));
+        failures.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));
+    }
+    failures.iter().for_each(|failure| terminal.complain(&Failure::new(failure)));
+    let lacks_schemas = args.require_schemas && outcome.summary.skipped > 0;
+    if lacks_schemas {
+        let objects = counted(outcome.summary.skipped, "object");
+        terminal.complain(&Failure::new(format!("--require-schemas is set, and there is no schema for {objects}")));
+    }
+    Ok(if outcome.summary.is_incomplete || !failures.is_empty() {
+        Exit::NoVerdict
+    } else if lacks_schemas || outcome.fails_at(settings.fail_on) {
+        Exit::Findings
+    } else {
+        Exit::Clean
+    })
+}

@@ -1,0 +1,45 @@
+//! A progress bar, for a slow run on a terminal.
+
+use std::{
+    io::{self, IsTerminal},
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::engine::Progress;
+
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Nothing is built or drawn until the run has proved slow. Dropping it clears the line.
+pub struct Bar {
+    started: Instant,
+    shown: OnceLock<ProgressBar>,
+}
+
+impl Bar {
+    pub fn on_terminal() -> Option<Bar> {
+        io::stderr().is_terminal().then(|| Bar { started: Instant::now(), shown: OnceLock::new() })
+    }
+
+    pub fn update(&self, progress: Progress) {
+        if self.started.elapsed() < PATIENCE {
+            return;
+        }
+        let bar = self.shown.get_or_init(|| {
+            let style = ProgressStyle::with_template("{spinner} Checking {bar:30} {pos}/{len} {elapsed}");
+            let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        });
+        bar.set_length(progress.total as u64);
+        bar.set_position(progress.done as u64);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.shown.get().map(ProgressBar::finish_and_clear);
+    }
+}

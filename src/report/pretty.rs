@@ -1,0 +1,45 @@
+//! The reports that people read.
+
+use std::io::{self, Write};
+
+use super::{Entry, Report, summary, text::printable};
+use crate::diagnostic::Safety;
+
+pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let paint = report.paint;
+    for entry in report.entries() {
+        let finding = entry.finding;
+        writeln!(out, "{} {}", heading(report, &entry), paint.bold(&printable(&entry.message)))?;
+        let related = finding.related.iter().zip(&entry.related).map(|(other, (_, text))| (other.place, Some(&**text)));
+        let labels: Vec<_> = [(finding.place, None)].into_iter().chain(related).collect();
+        out.write_all(report.snippets.draw(&labels).as_bytes())?;
+        let mut footnote = |name: &str, text: &str| writeln!(out, "  {} {}", paint.bold(name), printable(text));
+        match (&finding.object, &finding.field) {
+            (Some(object), Some(field)) => footnote("  in:", &format!("{object}, {field}"))?,
+            (Some(object), None) => footnote("  in:", object)?,
+            (None, _) => {}
+        }
+        if let Some(help) = &entry.help {
+            footnote("help:", help)?;
+        }
+        if let Some(fix) = entry.fix {
+            footnote(" fix:", &format!("{}{}", fix.title, if fix.safety == Safety::Safe { "" } else { " (unsafe)" }))?;
+        }
+        writeln!(out)?;
+    }
+    summary::write(report, out)
+}
+
+pub fn write_short(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    for entry in report.entries() {
+        let (at, message) = (&entry.at, printable(&entry.message));
+        let file = report.paint.bold(&printable(&at.file));
+        writeln!(out, "{file}:{}:{}: {} {message}", at.line, at.column, heading(report, &entry))?;
+    }
+    Ok(())
+}
+
+fn heading(report: &Report<'_>, entry: &Entry<'_>) -> String {
+    let severity = entry.finding.severity;
+    report.paint.severity(severity, &format!("{}[{}]", severity.name(), printable(&entry.id)))
+}

@@ -1,0 +1,114 @@
+//! SARIF 2.1.0.
+
+use std::{
+    fmt::Write as _,
+    io::{self, Write},
+};
+
+use serde_json::{Value, json};
+
+use super::{Entry, Location, Report, write_json};
+use crate::{
+    diagnostic::{Edit, Fix, Rule, Safety},
+    source::Place,
+};
+
+pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let mut rules: Vec<Value> = Vec::new();
+    let mut results = Vec::new();
+    for (entry, fingerprint) in report.fingerprinted() {
+        let index = rules.iter().position(|rule| rule["id"] == *entry.id).unwrap_or_else(|| {
+            rules.push(rule(&entry.id, entry.finding.rule));
+            rules.len() - 1
+        });
+        results.push(result(report, &entry, index, &fingerprint));
+    }
+    let failures: Vec<Value> =
+        report.failures().map(|text| json!({"level": "error", "message": message(&text)})).collect();
+    let run = json!({
+        "tool": {"driver": {"name": "kubevet", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    });
+    let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+    write_json(&json!({"$schema": schema, "version": "2.1.0", "runs": [run]}), out)
+}
+
+fn rule(id: &str, rule: Rule) -> Value {
+    json!({
+        "id": id,
+        "shortDescription": {"text": rule.summary()},
+        "fullDescription": {"text": rule.summary()},
+        "help": {"text": rule.page(), "markdown": rule.page()},
+        "defaultConfiguration": {"level": rule.severity().name()},
+    })
+}
+
+fn result(report: &Report<'_>, entry: &Entry<'_>, rule_index: usize, fingerprint: &str) -> Value {
+    let text =
+        entry.help.as_ref().map_or_else(|| entry.message.clone(), |help| format!("{}\nhelp: {help}", entry.message));
+    let related = entry
+        .related
+        .iter()
+        .zip(1..)
+        .map(|((at, text), id)| json!({"id": id, "physicalLocation": physical(at), "message": message(text)}));
+    let objects = entry.finding.object.iter().map(|name| json!({"fullyQualifiedName": name, "kind": "resource"}));
+    json!({
+        "ruleId": entry.id,
+        "ruleIndex": rule_index,
+        "level": entry.finding.severity.name(),
+        "message": message(&text),
+        "locations": [{"physicalLocation": physical(&entry.at), "logicalLocations": objects.collect::<Value>()}],
+        "relatedLocations": related.collect::<Value>(),
+        "partialFingerprints": {"kubevet/v1": fingerprint},
+        "fixes": entry.fix.iter().map(|offered| fix(report, entry, offered)).collect::<Value>(),
+    })
+}
+
+fn fix(report: &Report<'_>, entry: &Entry<'_>, fix: &Fix) -> Value {
+    let replacement = |edit: &Edit| {
+        let at = report.locate(Place { span: edit.span, ..entry.finding.place });
+        json!({"deletedRegion": region(&at), "insertedContent": {"text": edit.text}})
+    };
+    json!({
+        "description": message(&fix.title),
+        "artifactChanges": [{
+            "artifactLocation": {"uri": uri(&entry.at.file)},
+            "replacements": fix.edits.iter().map(replacement).collect::<Value>(),
+        }],
+        "properties": {"safe": fix.safety == Safety::Safe},
+    })
+}
+
+/// In a SARIF message, `[text](target)` is a link.
+fn message(text: &str) -> Value {
+    let text = if text.contains("](") {
+        text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+    } else {
+        text.to_owned()
+    };
+    json!({"text": text})
+}
+
+fn physical(at: &Location) -> Value {
+    json!({"artifactLocation": {"uri": uri(&at.file)}, "region": region(at)})
+}
+
+fn region(at: &Location) -> Value {
+    json!({"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column})
+}
+
+fn uri(file: &str) -> String {
+    if let Ok(absolute) = url::Url::from_file_path(file) {
+        return absolute.into();
+    }
+    file.bytes().fold(String::new(), |mut uri, byte| {
+        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+            uri.push(byte.into());
+        } else {
+            let _ = write!(uri, "%{byte:02X}");
+        }
+        uri
+    })
+}

@@ -1,0 +1,189 @@
+//! Draws a few lines of a file, with places in them underlined.
+
+use std::{cell::RefCell, fmt, rc::Rc};
+
+use miette::{
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
+    SourceSpan, SpanContents,
+};
+use rustc_hash::FxHashMap;
+
+use super::{
+    secrets::{HIDDEN, Secrets},
+    text::{is_unprintable, portable, printable},
+};
+use crate::source::{FileId, Place, Position, Sources, Span};
+
+const LINES_BEFORE: usize = 2;
+const LINES_AFTER: usize = 1;
+/// A place that is further from the first gets a snippet of its own.
+const NEARBY_LINES: usize = 6;
+/// A longer line is cut around the place.
+const LINE_BYTES: u32 = 160;
+
+/// A place, and what to write under it.
+pub type Label<'a> = (Place, Option<&'a str>);
+
+pub struct Snippets<'a> {
+    sources: &'a Sources,
+    handler: GraphicalReportHandler,
+    secrets: RefCell<FxHashMap<FileId, Rc<Secrets>>>,
+}
+
+impl<'a> Snippets<'a> {
+    pub fn new(sources: &'a Sources, colour: bool) -> Snippets<'a> {
+        let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).without_syntax_highlighting();
+        Snippets { sources, handler, secrets: RefCell::default() }
+    }
+
+    pub(super) fn secrets(&self, file: FileId) -> Rc<Secrets> {
+        self.secrets.borrow_mut().entry(file).or_insert_with(|| Rc::new(Secrets::new(self.sources.get(file)))).clone()
+    }
+
+    /// One snippet for the first label and those near it, then others for the rest.
+    pub fn draw(&self, labels: &[Label<'_>]) -> String {
+        let mut drawing = String::new();
+        let mut left = labels.to_vec();
+        while !left.is_empty() {
+            let excerpt = self.excerpt(&mut left);
+            let mut drawn = String::new();
+            // Writing to a string fails only if an excerpt cannot be read, and ours always can.
+            let _ = self.handler.render_report(&mut drawn, &excerpt);
+            // The first line is for a message, which our reports write themselves.
+            drawn.lines().skip(1).for_each(|line| drawing.extend([line.trim_end(), "\n"]));
+        }
+        drawing
+    }
+
+    /// Takes the labels that it shows out of `left`, the first among them.
+    fn excerpt(&self, left: &mut Vec<Label<'_>>) -> Excerpt {
+        let file = left[0].0.file;
+        let secrets = self.secrets(file);
+        let source = &secrets.source;
+        // The file may have changed since it was checked.
+        let offset = |at: u32| floor_boundary(&source.text, at);
+        let line_of = |place: Place| source.position(offset(place.span.start)).line;
+        let position = source.position(offset(left[0].0.span.start));
+        let is_near = |place: Place| place.file == file && line_of(place).abs_diff(position.line) <= NEARBY_LINES;
+        let near = left.iter().map(|label| label.0).filter(|&place| is_near(place)).map(line_of);
+        let (top, bottom) = near.fold((position.line, position.line), |(a, b), line| (a.min(line), b.max(line)));
+        let is_blank = |line: usize| {
+            let text = source.slice(source.line(line));
+            text.len() < 200 && matches!(text.trim(), "" | "---")
+        };
+        let top = (top.saturating_sub(LINES_BEFORE).max(1)..top)
+            .rev()
+            .take_while(|&line| !is_blank(line))
+            .last()
+            .unwrap_or(top);
+        let bottom = (bottom + 1..=bottom + LINES_AFTER).take_while(|&line| !is_blank(line)).last().unwrap_or(bottom);
+
+        let name = printable(&portable(&self.sources.path(file))).into_owned();
+        let mut excerpt = Excerpt { name, position, top, text: String::new(), labels: Vec::new() };
+        let first = left[0];
+        for number in top..=bottom {
+            let line = source.line(number);
+            let is_here = |place: Place| place.file == file && line_of(place) == number;
+            let start_of = |place: Place| offset(place.span.start).clamp(line.start, line.end);
+            let focus = left.iter().find(|label| is_here(label.0)).map_or(line.start, |label| start_of(label.0));
+            let shown = window(&source.text, line, focus);
+            let here =
+                left.extract_if(.., |label| is_here(label.0) && (shown.start..=shown.end).contains(&start_of(label.0)));
+            let here: Vec<_> = here.collect();
+            let offsets = excerpt.push_line(&secrets, line, shown);
+            let moved = |at: u32| offsets[(at.clamp(shown.start, shown.end) - shown.start) as usize];
+            for label @ (place, message) in here {
+                let (start, end) = (moved(start_of(place)), moved(offset(place.span.end)));
+                let (message, span) = (message.map(|text| printable(text).into_owned()), start..end.max(start + 1));
+                excerpt.labels.push(if label == first {
+                    LabeledSpan::new_primary_with_span(message, span)
+                } else {
+                    LabeledSpan::new_with_span(message, span)
+                });
+            }
+        }
+        excerpt
+    }
+}
+
+/// The part of a line that is shown.
+fn window(text: &str, line: Span, focus: u32) -> Span {
+    let is_early = line.end - line.start <= LINE_BYTES || focus - line.start < LINE_BYTES / 2;
+    let start = if is_early { line.start } else { floor_boundary(text, focus - LINE_BYTES / 4) };
+    Span { start, end: floor_boundary(text, line.end.min(start + LINE_BYTES)) }
+}
+
+fn floor_boundary(text: &str, offset: u32) -> u32 {
+    (0..=offset.min(text.len() as u32)).rev().find(|&at| text.is_char_boundary(at as usize)).unwrap_or(0)
+}
+
+/// The lines to draw, already cut, masked and escaped. miette never sees the file.
+#[derive(Debug)]
+struct Excerpt {
+    name: String,
+    position: Position,
+    top: usize,
+    text: String,
+    labels: Vec<LabeledSpan>,
+}
+
+impl Excerpt {
+    /// Returns where each byte of `shown`, and its end, came to stand.
+    fn push_line(&mut self, secrets: &Secrets, line: Span, shown: Span) -> Vec<usize> {
+        let mut offsets = Vec::new();
+        self.text.extend((shown.start > line.start).then_some('…'));
+        for (piece, is_secret) in secrets.pieces(shown) {
+            if is_secret {
+                offsets.extend(piece.range().map(|_| self.text.len()));
+                self.text.push_str(HIDDEN);
+                continue;
+            }
+            for character in secrets.source.slice(piece).chars() {
+                offsets.extend((0..character.len_utf8()).map(|_| self.text.len()));
+                if character != '\t' && is_unprintable(character) {
+                    self.text.extend(character.escape_default());
+                } else {
+                    self.text.push(character);
+                }
+            }
+        }
+        offsets.resize(shown.range().len() + 1, self.text.len());
+        // The space gives a place at the end of the line something to underline.
+        self.text.push_str(if shown.end < line.end { "…\n" } else { " \n" });
+        offsets
+    }
+}
+
+impl SourceCode for Excerpt {
+    fn read_span<'a>(
+        &'a self,
+        _: &SourceSpan,
+        before: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        // miette asks without context only to learn the position for the header.
+        let Position { line, column } =
+            if before == 0 { self.position } else { Position { line: self.top, column: 1 } };
+        let (bytes, all) = (self.text.as_bytes(), (0..self.text.len()).into());
+        Ok(Box::new(MietteSpanContents::new_named(self.name.clone(), bytes, all, line - 1, column - 1, 1)))
+    }
+}
+
+impl Diagnostic for Excerpt {
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        Some(self)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        Some(Box::new(self.labels.iter().cloned()))
+    }
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Ok(())
+    }
+}
+
+impl std::error::Error for Excerpt {}

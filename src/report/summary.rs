@@ -1,0 +1,87 @@
+//! The closing lines of a run: what was checked, and what was not.
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use super::{
+    Report,
+    text::{counted, portable, printable},
+};
+use crate::diagnostic::{Safety, Severity};
+
+/// Without `--verbose`, a list names only this many.
+const NAMED: usize = 3;
+
+pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let lines = left_out(report).into_iter().map(|line| printable(&line).into_owned());
+    lines.chain([verdict(report)]).chain(fixes(report)).try_for_each(|line| writeln!(out, "{line}"))
+}
+
+fn left_out(report: &Report<'_>) -> Vec<String> {
+    let summary = &report.outcome.summary;
+    let limit = if report.is_verbose { usize::MAX } else { NAMED };
+    let about = |path: &Path, text: &str| format!("{}: {text}", portable(path));
+    let mut lines = Vec::new();
+    for (path, count) in &summary.not_shown {
+        lines.push(about(path, &format!("{} not shown", counted(*count, "more finding"))));
+    }
+    if report.is_verbose {
+        lines.extend(summary.skips.iter().map(|skip| format!("Skipped {}", about(&skip.path, &skip.reason))));
+    }
+    let not_rendered = summary.not_rendered.iter().take(limit);
+    lines.extend(not_rendered.map(|remark| format!("Not rendered: {}", about(&remark.path, &remark.reason))));
+    if summary.not_rendered.len() > limit {
+        lines.push(format!("Not rendered: {} more (--verbose names them)", summary.not_rendered.len() - limit));
+    }
+    if !summary.without_schema.is_empty() {
+        let kinds = summary.without_schema.iter().take(limit).map(|(kind, count)| format!("{kind} ({count})"));
+        let more = summary.without_schema.len().saturating_sub(limit);
+        let kinds: Vec<_> = kinds.chain((more > 0).then(|| counted(more, "more kind"))).collect();
+        lines.push(format!("No schema for {}: add the CRDs with --crds", kinds.join(", ")));
+    }
+    lines
+}
+
+fn verdict(report: &Report<'_>) -> String {
+    let summary = &report.outcome.summary;
+    let some = |count: usize, noun, rest: &str| (count > 0).then(|| format!("{}{rest}", counted(count, noun)));
+    let found =
+        [(summary.errors, Severity::Error), (summary.warnings, Severity::Warning), (summary.notes, Severity::Note)];
+    let found = found.map(|(count, level)| Some(report.paint.severity(level, &some(count, level.name(), "")?)));
+    let found = found.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let mut line = if summary.files == 0 && found.is_empty() {
+        "No manifest found".to_owned()
+    } else {
+        let (objects, files) = (counted(summary.checked, "object"), counted(summary.files, "file"));
+        format!("Checked {objects} in {files}: {}", if found.is_empty() { "no findings" } else { &found })
+    };
+    let asides = [
+        some(summary.skipped, "object", " with no schema"),
+        some(summary.skips.len(), "other file", " skipped"),
+        some(summary.unreadable.len(), "path", " not read"),
+        (summary.rendered > 0).then(|| format!("{} rendered", summary.rendered)),
+        some(summary.placeholders, "placeholder", " not checked"),
+        (summary.suppressed > 0).then(|| format!("{} suppressed", summary.suppressed)),
+        (summary.baselined > 0).then(|| format!("{} in the baseline", summary.baselined)),
+    ];
+    let asides: Vec<_> = asides.into_iter().flatten().collect();
+    if !asides.is_empty() {
+        line += &format!(" ({})", asides.join(", "));
+    }
+    line + "."
+}
+
+fn fixes(report: &Report<'_>) -> Option<String> {
+    let offered = report.outcome.findings.iter().filter_map(|finding| finding.fix.as_ref());
+    let count = |safety| offered.clone().filter(|fix| fix.safety == safety).count();
+    let fixable = match (count(Safety::Safe), count(Safety::Unsafe)) {
+        (0, 0) => None,
+        (safe, 0) => Some(format!("{safe} can be fixed with --fix.")),
+        (0, others) => Some(format!("{others} can be fixed with --fix --unsafe-fixes.")),
+        (safe, others) => Some(format!("{safe} can be fixed with --fix, and {others} more with --unsafe-fixes.")),
+    };
+    let fixed = report.fixed.filter(|&count| count > 0).map(|count| format!("Fixed {}.", counted(count, "finding")));
+    fixed.into_iter().chain(fixable).reduce(|fixed, fixable| format!("{fixed} {fixable}"))
+}
