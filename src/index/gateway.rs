@@ -1,0 +1,172 @@
+//! Gateway API: gateways, routes and grants.
+
+use super::{Backend, Identity, List, Maybe, Name, Placed, PortRef, Selector, port_number, value::position};
+use crate::{schema::Field, source::Place};
+
+pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
+
+#[derive(Clone, Debug)]
+pub struct Gateway {
+    pub id: Identity,
+    pub listeners: List<Listener>,
+    pub listeners_place: Place,
+    /// Secrets in another namespace, or in one that is spelled out.
+    pub certificates: Box<[Certificate]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listener {
+    pub name: Placed<Name>,
+    pub port: Option<u16>,
+    pub protocol: Maybe<Name>,
+    pub hostname: Placed<Maybe<Name>>,
+    pub namespaces: Placed<Allowed>,
+    /// If empty, the protocol decides.
+    pub kinds: Placed<List<Name>>,
+}
+
+/// The namespaces whose routes a listener takes.
+#[derive(Clone, Debug)]
+pub enum Allowed {
+    Same,
+    Selected(Selector),
+    /// All, or unknown.
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Certificate {
+    pub name: Name,
+    pub namespace: Placed<Maybe<Name>>,
+    /// In `listeners`, and in that listener's `certificateRefs`.
+    pub positions: [u32; 2],
+}
+
+impl Gateway {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> Gateway {
+        let listeners = root.get("spec").get("listeners");
+        let mut certificates = Vec::new();
+        for listener in listeners.items() {
+            for secret in listener.get("tls").get("certificateRefs").items() {
+                let is_wanted = secret.get("namespace").is_set() && refers_to(secret, "", "Secret");
+                let positions = [position(listener), position(secret)];
+                let name = Name::of(secret.get("name")).filter(|_| is_wanted);
+                certificates.extend(name.map(|name| Certificate {
+                    name,
+                    namespace: optional(secret, "namespace"),
+                    positions,
+                }));
+            }
+        }
+        Gateway {
+            id,
+            listeners: List::read(listeners, Listener::read),
+            listeners_place: listeners.place(),
+            certificates: certificates.into(),
+        }
+    }
+}
+
+impl Listener {
+    fn read(listener: Field<'_>) -> Option<Listener> {
+        let allowed = listener.get("allowedRoutes");
+        let (from, kinds) = (allowed.get("namespaces").get("from"), allowed.get("kinds"));
+        let namespaces = match from.str_or("Same") {
+            Some("Same") => Allowed::Same,
+            Some("Selector") => Allowed::Selected(Selector::of(allowed.get("namespaces").get("selector"))),
+            _ => Allowed::Any,
+        };
+        Some(Listener {
+            name: Placed::name(listener.get("name"))?,
+            port: port_number(listener.get("port")),
+            protocol: Maybe::of(listener.get("protocol")),
+            hostname: optional(listener, "hostname"),
+            namespaces: Placed { value: namespaces, place: from.place() },
+            kinds: Placed { value: List::read(kinds, |kind| Name::of(kind.get("kind"))), place: kinds.place() },
+        })
+    }
+}
+
+/// An HTTPRoute, GRPCRoute, TLSRoute, TCPRoute or UDPRoute.
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub id: Identity,
+    /// The Gateways among its parents.
+    pub parents: List<Parent>,
+    pub hostnames: List<Placed<Name>>,
+    /// The Services among its backends, each with its position in `rules` and in that rule's `backendRefs`.
+    pub backends: Box<[(Backend, [u32; 2])]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parent {
+    pub name: Placed<Name>,
+    /// Unset for the route's namespace.
+    pub namespace: Maybe<Name>,
+    pub section: Placed<Maybe<Name>>,
+    pub port: Option<Placed<u16>>,
+    pub position: u32,
+}
+
+impl Route {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> Route {
+        let spec = root.get("spec");
+        let parent = |parent: Field<'_>| {
+            Some(Parent {
+                name: Placed::name(parent.get("name")).filter(|_| refers_to(parent, GATEWAY_GROUP, "Gateway"))?,
+                namespace: Maybe::of(parent.get("namespace")),
+                section: optional(parent, "sectionName"),
+                port: port_number(parent.get("port")).map(|value| Placed { value, place: parent.get("port").place() }),
+                position: position(parent),
+            })
+        };
+        let mut backends = Vec::new();
+        for rule in spec.get("rules").items() {
+            for backend in rule.get("backendRefs").items().filter(|&backend| refers_to(backend, "", "Service")) {
+                let Some(name) = Placed::name(backend.get("name")) else { continue };
+                let port = backend.get("port");
+                let port =
+                    port_number(port).map(|number| Placed { value: PortRef::Number(number), place: port.place() });
+                let positions = [position(rule), position(backend)];
+                backends.push((Backend { name, namespace: optional(backend, "namespace"), port }, positions));
+            }
+        }
+        Route {
+            id,
+            parents: List::read(spec.get("parentRefs"), parent),
+            hostnames: List::read(spec.get("hostnames"), Placed::name),
+            backends: backends.into(),
+        }
+    }
+}
+
+/// A ReferenceGrant.
+#[derive(Clone, Debug)]
+pub struct Grant {
+    pub id: Identity,
+    /// Kinds and their namespaces.
+    pub from: List<(Name, Name)>,
+    /// Kinds and, if only one object is granted, its name.
+    pub to: List<(Name, Maybe<Name>)>,
+}
+
+impl Grant {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> Grant {
+        let spec = root.get("spec");
+        Grant {
+            id,
+            from: List::read(spec.get("from"), |from| Name::of(from.get("kind")).zip(Name::of(from.get("namespace")))),
+            to: List::read(spec.get("to"), |to| Some((Name::of(to.get("kind"))?, Maybe::of(to.get("name"))))),
+        }
+    }
+}
+
+/// Whether a reference is to the kind that it has by default.
+fn refers_to(reference: Field<'_>, group: &str, kind: &str) -> bool {
+    let written = reference.get("group");
+    (written.is_absent() || written.str() == Some(group)) && reference.get("kind").str_or(kind) == Some(kind)
+}
+
+fn optional(owner: Field<'_>, name: &'static str) -> Placed<Maybe<Name>> {
+    Placed { value: Maybe::of(owner.get(name)), place: owner.get(name).place() }
+}

@@ -1,0 +1,105 @@
+//! Ingresses and their classes.
+
+use super::{Backend, Identity, Maybe, Name, Placed, PortRef, value::position};
+use crate::{
+    model::{meta::Meta, networking::ingress_class},
+    schema::Field,
+    source::Place,
+};
+
+#[derive(Clone, Debug)]
+pub struct Ingress {
+    pub id: Identity,
+    pub class: Maybe<Name>,
+    /// An annotation tells it from other Ingresses with the same host and path, as for a canary.
+    pub is_conditional: bool,
+    pub default_backend: Option<Backend>,
+    /// Those that lead to a Service with a known name.
+    pub paths: Box<[IngressPath]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct IngressPath {
+    pub host: Maybe<Name>,
+    pub path: Placed<Maybe<Name>>,
+    pub path_type: Maybe<Name>,
+    pub backend: Backend,
+    /// In `rules`, and in that rule's `paths`.
+    pub positions: [u32; 2],
+}
+
+/// Parts of the annotation keys with which controllers split one host and path between backends.
+const CONDITIONS: [&str; 9] = [
+    "canary",
+    "weight",
+    "/conditions.",
+    "/group.",
+    "listen-ports",
+    "entrypoints",
+    "priority",
+    "predicate",
+    "konghq.com/",
+];
+
+impl Ingress {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> Ingress {
+        let (spec, annotations) = (root.get("spec"), Meta::of(root).0.get("annotations"));
+        let mut paths = Vec::new();
+        for rule in spec.get("rules").items() {
+            for entry in rule.get("http").get("paths").items() {
+                paths.extend(backend(entry.get("backend")).map(|backend| IngressPath {
+                    host: Maybe::of(rule.get("host")),
+                    path: Placed { value: Maybe::of(entry.get("path")), place: entry.get("path").place() },
+                    path_type: Maybe::of(entry.get("pathType")),
+                    backend,
+                    positions: [position(rule), position(entry)],
+                }));
+            }
+        }
+        let is_condition = |(key, value): (&str, Field<'_>)| {
+            CONDITIONS.iter().any(|part| key.contains(part)) && value.str() != Some("false")
+        };
+        Ingress {
+            id,
+            class: Maybe::of(ingress_class(root)),
+            is_conditional: annotations.is_partial() || annotations.entries().any(is_condition),
+            default_backend: backend(spec.get("defaultBackend")),
+            paths: paths.into(),
+        }
+    }
+
+    pub fn backends(&self) -> impl Iterator<Item = &Backend> {
+        self.default_backend.iter().chain(self.paths.iter().map(|path| &path.backend))
+    }
+}
+
+fn backend(backend: Field<'_>) -> Option<Backend> {
+    let service = backend.get("service");
+    let (number, name) = (service.get("port").get("number"), service.get("port").get("name"));
+    // To the AWS load balancer controller, this port makes the Service's name that of an annotation.
+    if name.str() == Some("use-annotation") {
+        return None;
+    }
+    let port = if number.is_set() { number } else { name };
+    Some(Backend {
+        name: Placed::name(service.get("name"))?,
+        namespace: Placed { value: Maybe::Unset, place: service.place() },
+        port: PortRef::of(port).map(|value| Placed { value, place: port.place() }),
+    })
+}
+
+#[derive(Clone, Debug)]
+pub struct IngressClass {
+    pub id: Identity,
+    /// The annotation that makes it the default.
+    pub default_mark: Option<Place>,
+}
+
+impl IngressClass {
+    pub const DEFAULT_ANNOTATION: &str = "ingressclass.kubernetes.io/is-default-class";
+
+    pub(super) fn read(root: Field<'_>, id: Identity) -> IngressClass {
+        let mark = Meta::of(root).annotation(Self::DEFAULT_ANNOTATION);
+        IngressClass { id, default_mark: (mark.str() == Some("true")).then(|| mark.place()) }
+    }
+}

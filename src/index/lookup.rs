@@ -1,0 +1,105 @@
+//! Finds the label sets that a selector matches, without trying each.
+
+use std::{hash::Hash, ops::Range};
+
+use rustc_hash::FxHashMap;
+
+use super::{Labels, Selector, Term, labels::Controller};
+use crate::syntax::selector::Operator;
+
+/// The items that share a part and a set of labels.
+pub struct Group<'a, P> {
+    pub part: P,
+    pub labels: &'a Labels,
+    /// Positions in the sequence that the look-up was built from, in order.
+    pub members: Vec<usize>,
+}
+
+/// Labelled items, divided into parts such as namespaces.
+pub struct LabelIndex<'a, P> {
+    /// Sorted by part, so that a part is a range of each list below.
+    groups: Vec<Group<'a, P>>,
+    by_key: FxHashMap<&'a str, Vec<u32>>,
+    /// `None` stands for an unknown value.
+    by_label: FxHashMap<(&'a str, Option<&'a str>), Vec<u32>>,
+    open: Vec<u32>,
+}
+
+impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
+    pub fn new(items: impl IntoIterator<Item = (P, &'a Labels)>) -> LabelIndex<'a, P> {
+        let mut groups: Vec<Group<'a, P>> = Vec::new();
+        let mut seen = FxHashMap::default();
+        for (member, (part, labels)) in items.into_iter().enumerate() {
+            let at = *seen.entry((part, labels)).or_insert_with(|| {
+                groups.push(Group { part, labels, members: Vec::new() });
+                groups.len() - 1
+            });
+            groups[at].members.push(member);
+        }
+        groups.sort_by_key(|group| group.part);
+        let (mut by_key, mut by_label) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut open = Vec::new();
+        for (group, at) in groups.iter().zip(0..) {
+            if group.labels.is_open {
+                open.push(at);
+                continue;
+            }
+            for (key, value) in group.labels.iter() {
+                by_key.entry(key).or_default().push(at);
+                by_label.entry((key, value)).or_default().push(at);
+            }
+        }
+        LabelIndex { groups, by_key, by_label, open }
+    }
+
+    /// The groups of one part, or of all.
+    pub fn groups(&self, part: Option<P>) -> &[Group<'a, P>] {
+        &self.groups[self.range(part)]
+    }
+
+    /// The groups of one part, or of all, that the selector may match. The flag says that it surely does.
+    pub fn select<'s>(
+        &'s self,
+        part: Option<P>,
+        selector: &'s Selector,
+    ) -> impl Iterator<Item = (&'s Group<'a, P>, bool)> {
+        let found = self.candidates(part, &selector.terms);
+        found.filter_map(|group| match selector.matches(group.labels) {
+            Some(false) => None,
+            answer => Some((group, answer.is_some())),
+        })
+    }
+
+    /// Every group for which all of `terms` may hold, and some others.
+    pub fn candidates<'s>(&'s self, part: Option<P>, terms: &'s [Term]) -> impl Iterator<Item = &'s Group<'a, P>> {
+        let range = self.range(part);
+        let within = {
+            let range = range.clone();
+            move |list: &'s [u32]| {
+                let bound = |end: usize| list.partition_point(|&at| (at as usize) < end);
+                &list[bound(range.start)..bound(range.end)]
+            }
+        };
+        let usable = terms.iter().filter(|term| matches!(term.operator, Operator::In | Operator::Exists));
+        let rarest = usable
+            .filter(|term| !Controller::adds(&term.key))
+            .min_by_key(|term| self.lists(term).map(|list| within(list).len()).sum::<usize>());
+        let listed = rarest.into_iter().flat_map(|term| self.lists(term).chain([&self.open[..]])).flat_map(within);
+        let all = if rarest.is_some() { 0..0 } else { range };
+        listed.map(|&at| at as usize).chain(all).map(|at| &self.groups[at])
+    }
+
+    /// Disjoint lists that hold every closed group that an `In` or `Exists` term may hold for.
+    fn lists<'s>(&'s self, term: &'s Term) -> impl Iterator<Item = &'s [u32]> {
+        let by_label: &'s FxHashMap<(&'s str, Option<&'s str>), Vec<u32>> = &self.by_label;
+        let is_by_value = term.operator == Operator::In;
+        let values = term.values().iter().map(|value| Some(value.as_str())).chain(is_by_value.then_some(None));
+        let with_key = self.by_key.get(term.key.as_str()).filter(|_| !is_by_value);
+        values.filter_map(move |value| by_label.get(&(term.key.as_str(), value))).chain(with_key).map(Vec::as_slice)
+    }
+
+    fn range(&self, part: Option<P>) -> Range<usize> {
+        let Some(part) = part else { return 0..self.groups.len() };
+        self.groups.partition_point(|group| group.part < part)..self.groups.partition_point(|group| group.part <= part)
+    }
+}

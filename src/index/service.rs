@@ -1,0 +1,76 @@
+//! Services, and references to them.
+
+use super::{Identity, List, Maybe, Name, Placed, PortRef, Protocol, Selector, port_number, value::position};
+use crate::{
+    model::service::{ServiceSpec, ServiceType, target_port},
+    schema::Field,
+    source::Place,
+};
+
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub id: Identity,
+    /// `None` if it is opaque or invalid.
+    pub service_type: Option<ServiceType>,
+    pub is_headless: Option<bool>,
+    /// `None` if the Service selects no pods: it has no selector, or is an ExternalName.
+    pub selector: Option<Selector>,
+    pub ports: List<ServicePort>,
+    pub ports_place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct ServicePort {
+    pub name: Maybe<Name>,
+    pub number: u16,
+    pub protocol: Protocol,
+    /// The pod's port, which defaults to `number`. `None` if it is opaque or invalid.
+    pub target: Option<PortRef>,
+    /// Of `targetPort`, or else of `port`.
+    pub target_place: Place,
+    pub position: u32,
+}
+
+impl Service {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> Service {
+        let spec = ServiceSpec(root.get("spec"));
+        let (service_type, selector, ports) = (spec.service_type(), spec.0.get("selector"), spec.0.get("ports"));
+        let selects = !selector.is_unset() && service_type != Some(ServiceType::ExternalName);
+        let port = |port: Field<'_>| {
+            Some(ServicePort {
+                name: Maybe::of(port.get("name")),
+                number: port_number(port.get("port"))?,
+                protocol: Protocol::of(port)?,
+                target: PortRef::of(target_port(port)),
+                target_place: target_port(port).place(),
+                position: position(port),
+            })
+        };
+        Service {
+            id,
+            service_type,
+            is_headless: spec.is_headless(),
+            selector: selects.then(|| Selector::of_map(selector)),
+            ports: List::read(ports, port),
+            ports_place: ports.place(),
+        }
+    }
+
+    /// The entries that a number or a name refers to: one for each protocol.
+    pub fn ports_for<'s>(&'s self, wanted: &'s PortRef) -> impl Iterator<Item = &'s ServicePort> {
+        self.ports.iter().filter(move |port| match wanted {
+            PortRef::Number(number) => port.number == *number,
+            PortRef::Name(name) => port.name.get() == Some(name),
+        })
+    }
+}
+
+/// A Service that an Ingress or a route sends requests to.
+#[derive(Clone, Debug)]
+pub struct Backend {
+    pub name: Placed<Name>,
+    /// Unset for the namespace of the Ingress or route.
+    pub namespace: Placed<Maybe<Name>>,
+    /// `None` if it is absent, opaque or invalid.
+    pub port: Option<Placed<PortRef>>,
+}

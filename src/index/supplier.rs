@@ -1,0 +1,71 @@
+//! Custom resources from which a controller makes objects that no manifest shows.
+
+use super::{Identity, Maybe, Name};
+use crate::schema::Field;
+
+#[derive(Clone, Debug)]
+pub struct Supplier {
+    pub id: Identity,
+    pub output: Output,
+    /// Where it puts what it makes.
+    pub namespace: Maybe<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// Installs a chart or a set of manifests.
+    Anything,
+    /// An operator's pods and Services, which are named after the resource.
+    Workloads,
+    /// Writes the keys of a Secret.
+    Secret,
+}
+
+/// Groups whose kinds only configure something that already runs.
+const INERT_GROUPS: [&str; 18] = [
+    "cert-manager.io",
+    "cilium.io",
+    "cloud.google.com",
+    "constraints.gatekeeper.sh",
+    "gateway.envoyproxy.io",
+    "gateway.networking.k8s.io",
+    "image.toolkit.fluxcd.io",
+    "kustomize.config.k8s.io",
+    "kyverno.io",
+    "monitoring.googleapis.com",
+    "networking.gke.io",
+    "networking.istio.io",
+    "notification.toolkit.fluxcd.io",
+    "security.istio.io",
+    "source.toolkit.fluxcd.io",
+    "telemetry.istio.io",
+    "traefik.containo.us",
+    "traefik.io",
+];
+
+impl Supplier {
+    pub(super) fn read(root: Field<'_>, id: &Identity) -> Option<Supplier> {
+        let spec = root.get("spec");
+        let or_own = |field| match Maybe::of(field) {
+            Maybe::Unset => id.namespace.clone(),
+            namespace => namespace,
+        };
+        let (output, namespace) = match (id.group.as_str(), id.kind.as_str()) {
+            (_, "HelmRelease" | "HelmChart") => (Output::Anything, or_own(spec.get("targetNamespace"))),
+            ("kustomize.toolkit.fluxcd.io", _) => (Output::Anything, Maybe::of(spec.get("targetNamespace"))),
+            ("argoproj.io", "Application") => (Output::Anything, Maybe::of(spec.get("destination").get("namespace"))),
+            (_, "ApplicationSet" | "IstioOperator" | "ResourceSet" | "Template" | "Bundle") => {
+                (Output::Anything, Maybe::Unknown)
+            }
+            (_, "ExternalSecret" | "SealedSecret") => (Output::Secret, id.namespace.clone()),
+            (_, "Gateway") if id.group.as_str() == super::GATEWAY_GROUP => (Output::Workloads, id.namespace.clone()),
+            (group, _) if INERT_GROUPS.contains(&group) => return None,
+            (_, "ServiceMonitor" | "PodMonitor" | "PrometheusRule" | "Probe" | "AppProject" | "AnalysisTemplate") => {
+                return None;
+            }
+            ("argoproj.io", "Rollout") if spec.get("template").is_present() => return None,
+            _ => (Output::Workloads, id.namespace.clone()),
+        };
+        Some(Supplier { id: id.clone(), output, namespace })
+    }
+}

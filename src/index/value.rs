@@ -1,0 +1,248 @@
+//! The small values that facts are made of.
+
+use std::{borrow::Borrow, fmt, ops::Deref, sync::Arc};
+
+use crate::{
+    model::{meta::Meta, networking},
+    schema::{Absence, Field, Object},
+    source::Place,
+};
+
+/// A string that is cheap to keep and to clone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(Arc<str>);
+
+impl Name {
+    /// The field's text, unless it is absent, empty or opaque.
+    pub fn of(field: Field<'_>) -> Option<Name> {
+        field.text().map(Name::from)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name(text.into())
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for Name {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// An optional field.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Maybe<T> {
+    Unset,
+    Set(T),
+    Unknown,
+}
+
+impl<T> Maybe<T> {
+    pub fn get(&self) -> Option<&T> {
+        match self {
+            Self::Set(value) => Some(value),
+            Self::Unset | Self::Unknown => None,
+        }
+    }
+}
+
+impl Maybe<Name> {
+    pub fn of(field: Field<'_>) -> Maybe<Name> {
+        match field.str_or("") {
+            Some("") => Maybe::Unset,
+            Some(text) => Maybe::Set(text.into()),
+            None => Maybe::Unknown,
+        }
+    }
+
+    /// `None` if it is unknown.
+    pub fn or<'a>(&'a self, default: &'a str) -> Option<&'a str> {
+        match self {
+            Self::Unset => Some(default),
+            Self::Set(name) => Some(name),
+            Self::Unknown => None,
+        }
+    }
+
+    /// False only if both are set, to different names.
+    pub fn may_equal(&self, other: &Maybe<Name>) -> bool {
+        self.get().zip(other.get()).is_none_or(|(a, b)| a == b)
+    }
+}
+
+/// The items of a list that could be read.
+#[derive(Clone, Debug)]
+pub struct List<T> {
+    items: Box<[T]>,
+    /// There may be more items.
+    pub is_open: bool,
+}
+
+impl<T> List<T> {
+    pub fn new(items: Vec<T>, is_open: bool) -> List<T> {
+        List { items: items.into(), is_open }
+    }
+
+    /// An item that `read` gives up on opens the list.
+    pub fn read<'a>(list: Field<'a>, read: impl FnMut(Field<'a>) -> Option<T>) -> List<T> {
+        let mut items = Vec::with_capacity(list.node().map_or(0, |node| node.len()));
+        let mut is_open = list.is_partial();
+        items.extend(list.items().map(read).inspect(|item| is_open |= item.is_none()).flatten());
+        List::new(items, is_open)
+    }
+
+    pub fn is_surely_empty(&self) -> bool {
+        self.items.is_empty() && !self.is_open
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+/// A value, and where it is written.
+#[derive(Clone, Debug)]
+pub struct Placed<T> {
+    pub value: T,
+    pub place: Place,
+}
+
+impl Placed<Name> {
+    pub fn name(field: Field<'_>) -> Option<Placed<Name>> {
+        Some(Placed { value: Name::of(field)?, place: field.place() })
+    }
+}
+
+/// Which object a fact is about.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub group: Name,
+    pub kind: Name,
+    /// Unset under `generateName`.
+    pub name: Maybe<Name>,
+    /// An unset one is `default` to kubectl, unless it is told another.
+    pub namespace: Maybe<Name>,
+    /// Of the name.
+    pub place: Place,
+    /// Not a patch, nor anything else that is completed elsewhere.
+    pub is_whole: bool,
+}
+
+impl Identity {
+    pub fn of(object: &Object<'_>) -> Identity {
+        let meta = Meta::of(object.field());
+        let is_left_out = |field: Field<'_>| field.written().is_none() && meta.0.is_present();
+        // A patch without a namespace goes where a whole object without one would.
+        let namespace = match object.absence {
+            Absence::Patch if is_left_out(meta.namespace()) => Maybe::Unset,
+            _ => Maybe::of(meta.namespace()),
+        };
+        Identity {
+            group: object.group().into(),
+            kind: object.kind.into(),
+            name: Maybe::of(meta.name()),
+            namespace,
+            place: meta.name().place(),
+            is_whole: object.absence == Absence::Final,
+        }
+    }
+
+    /// `None` if it is generated or unknown.
+    pub fn name(&self) -> Option<&str> {
+        self.name.get().map(Name::as_str)
+    }
+
+    /// `default` for an unset one, `None` if it is unknown.
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.or("default")
+    }
+
+    /// `Kind/namespace/name`, without the parts that the object lacks.
+    pub fn label(&self) -> String {
+        let parts = [Some(&self.kind), self.namespace.get(), self.name.get()];
+        parts.into_iter().flatten().map(|part| format!("{part:.253}")).collect::<Vec<_>>().join("/")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Protocol {
+    Tcp,
+    Udp,
+    Sctp,
+}
+
+impl Protocol {
+    pub const ALL: [Protocol; 3] = [Protocol::Tcp, Protocol::Udp, Protocol::Sctp];
+
+    pub fn name(self) -> &'static str {
+        networking::PROTOCOLS[self as usize]
+    }
+
+    /// In any letter case.
+    pub fn parse(text: &str) -> Option<Protocol> {
+        Self::ALL.into_iter().find(|protocol| protocol.name().eq_ignore_ascii_case(text))
+    }
+
+    /// The protocol of any kind of port. `None` if it is opaque or invalid.
+    pub fn of(port: Field<'_>) -> Option<Protocol> {
+        Protocol::parse(networking::protocol(port)?)
+    }
+}
+
+/// A port given by number or by name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PortRef {
+    Number(u16),
+    Name(Name),
+}
+
+impl PortRef {
+    /// `None` if the field is absent, opaque or no port.
+    pub fn of(field: Field<'_>) -> Option<PortRef> {
+        let name = || field.text().filter(|text| text.bytes().any(|byte| byte.is_ascii_alphabetic()));
+        port_number(field).map(PortRef::Number).or_else(|| name().map(|name| PortRef::Name(name.into())))
+    }
+}
+
+impl fmt::Display for PortRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Name(name) => crate::diagnostic::Quoted(name).fmt(f),
+        }
+    }
+}
+
+/// A number from 1 to 65535.
+pub fn port_number(field: Field<'_>) -> Option<u16> {
+    u16::try_from(field.int()?).ok().filter(|&number| number != 0)
+}
+
+/// The position of a field in its list.
+pub(super) fn position(item: Field<'_>) -> u32 {
+    item.written().and_then(|node| node.index()).unwrap_or(0) as u32
+}
