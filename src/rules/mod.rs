@@ -29,7 +29,7 @@ pub const fn on(type_name: &'static str, run: Run) -> Check {
 }
 
 fn all_checks() -> impl Iterator<Item = &'static Check> {
-    let topics = [&[meta::CHECKS, selector::CHECKS], network::TOPICS, kinds::TOPICS, crd::TOPICS, mistakes::TOPICS];
+    let topics = [&[selector::CHECKS], network::TOPICS, kinds::TOPICS, crd::TOPICS, mistakes::TOPICS];
     topics.into_iter().flatten().copied().flatten()
 }
 

@@ -34,6 +34,8 @@ pub struct Object<'a> {
     pub absence: Absence,
     /// False where a tool makes up the name.
     pub needs_name: bool,
+    /// kubectl is stricter about the items of a List.
+    pub(super) is_list_item: bool,
     /// One for each node, and empty until the first is set, so that a clean object allocates nothing.
     marks: Vec<u8>,
     intended: Vec<(u32, &'static str)>,
@@ -42,7 +44,11 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     pub fn new(file: FileId, root: Node<'a>, api_version: &'a str, kind: &'a str) -> Object<'a> {
         let absence = Absence::Final;
-        Object { file, root, api_version, kind, absence, needs_name: true, marks: Vec::new(), intended: Vec::new() }
+        Object { file, root, api_version, kind, absence, needs_name: true, is_list_item: false, marks: Vec::new(), intended: Vec::new() }
+    }
+
+    pub(super) fn list_item(file: FileId, root: Node<'a>, api_version: &'a str, kind: &'a str) -> Object<'a> {
+        Object { is_list_item: true, ..Object::new(file, root, api_version, kind) }
     }
 
     /// Empty for the core group.
