@@ -4,7 +4,7 @@ use super::checks;
 use crate::{
     diagnostic::{Quoted, Rule},
     model::meta::Meta,
-    schema::{Absence, Context, Field, KindDef, Object},
+    schema::{Absence, Context, Field, KindDef, Object, behaviour},
     syntax::name::Form,
     yaml::Node,
 };
@@ -36,7 +36,7 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
         _ => {}
     }
     names(meta, name_form(kind, object.group(), cx), cx);
-    labels(meta, kind, cx);
+    checks::labels(meta.labels(), cx);
     annotations(meta.0.get("annotations"), cx);
     owners(meta.0.get("ownerReferences"), cx);
     finalizers(meta.0.get("finalizers"), kind.is_some_and(needs_finalizer_prefix), cx);
@@ -47,17 +47,27 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
 }
 
 pub fn service_name_form(cx: &Context<'_>) -> Form {
-    if cx.version.0 >= 36 { Form::DnsLabel } else { Form::LetterLabel }
+    if behaviour::SERVICE_NAME_STARTS_WITH_DIGIT.holds_in(cx.version) { Form::DnsLabel } else { Form::LetterLabel }
 }
 
 fn name_form(kind: Option<&str>, group: &str, cx: &Context<'_>) -> Form {
     match kind {
         Some("Service") => service_name_form(cx),
         Some("Namespace") => Form::DnsLabel,
-        Some("StatefulSet") if cx.version.0 >= 27 => Form::DnsLabel,
+        Some("StatefulSet") if behaviour::STATEFUL_SET_NAME_IS_LABEL.holds_in(cx.version) => Form::DnsLabel,
         Some(
-            "Role" | "RoleBinding" | "ClusterRole" | "ClusterRoleBinding" | "PodDisruptionBudget" | "APIService" | "Event"
-            | "CertificateSigningRequest" | "ClusterTrustBundle" | "IPAddress" | "LeaseCandidate" | "CSIDriver"
+            "Role"
+            | "RoleBinding"
+            | "ClusterRole"
+            | "ClusterRoleBinding"
+            | "PodDisruptionBudget"
+            | "APIService"
+            | "Event"
+            | "CertificateSigningRequest"
+            | "ClusterTrustBundle"
+            | "IPAddress"
+            | "LeaseCandidate"
+            | "CSIDriver"
             | "StorageVersion",
         ) => Form::PathSegment,
         // OpenShift serves these itself, with names such as `image:tag`.
@@ -69,7 +79,13 @@ fn name_form(kind: Option<&str>, group: &str, cx: &Context<'_>) -> Form {
 fn needs_finalizer_prefix(kind: &str) -> bool {
     !matches!(
         kind,
-        "PodDisruptionBudget" | "CustomResourceDefinition" | "APIService" | "Event" | "Lease" | "RuntimeClass" | "CSIDriver"
+        "PodDisruptionBudget"
+            | "CustomResourceDefinition"
+            | "APIService"
+            | "Event"
+            | "Lease"
+            | "RuntimeClass"
+            | "CSIDriver"
     ) && !kind.starts_with("Validating")
         && !kind.starts_with("Mutating")
 }
@@ -78,9 +94,23 @@ fn needs_finalizer_prefix(kind: &str) -> bool {
 fn keeps_generation(kind: &str) -> bool {
     matches!(
         kind,
-        "ConfigMap" | "Secret" | "Service" | "ServiceAccount" | "Namespace" | "Endpoints" | "LimitRange" | "ResourceQuota"
-            | "PersistentVolume" | "PersistentVolumeClaim" | "StorageClass" | "Role" | "RoleBinding" | "ClusterRole"
-            | "ClusterRoleBinding" | "ServiceCIDR" | "IPAddress"
+        "ConfigMap"
+            | "Secret"
+            | "Service"
+            | "ServiceAccount"
+            | "Namespace"
+            | "Endpoints"
+            | "LimitRange"
+            | "ResourceQuota"
+            | "PersistentVolume"
+            | "PersistentVolumeClaim"
+            | "StorageClass"
+            | "Role"
+            | "RoleBinding"
+            | "ClusterRole"
+            | "ClusterRoleBinding"
+            | "ServiceCIDR"
+            | "IPAddress"
     )
 }
 
@@ -96,20 +126,16 @@ fn names(meta: Meta<'_>, form: Form, cx: &mut Context<'_>) {
         };
         let made = if name.is_unset() { form.check(&format!("{text:.58}abcde")) } else { Ok(()) };
         if let Err(flaw) = form.check(&masked).and(made) {
-            cx.report(Rule::InvalidName, prefix, format!("{} cannot start a name: it {flaw}", Quoted(text))).help(form.help());
+            cx.report(Rule::InvalidName, prefix, format!("{} cannot start a name: it {flaw}", Quoted(text)))
+                .help(form.help());
         }
     } else if object.needs_name && name.is_unset() && prefix.is_unset() {
         checks::missing(Rule::RequiredField, name, cx).help("give the object a `metadata.name`");
-    } else if object.needs_name && object.absence == Absence::Patch && name.written().is_none_or(|node| node.text().is_empty()) {
+    } else if object.needs_name
+        && object.absence == Absence::Patch
+        && name.written().is_none_or(|node| node.text().is_empty())
+    {
         cx.report_key(Rule::RequiredField, name, "a patch needs `metadata.name`, to say which object it changes");
-    }
-}
-
-fn labels(meta: Meta<'_>, kind: Option<&str>, cx: &mut Context<'_>) {
-    // The server overwrites this label with the Namespace's name.
-    let is_replaced = |label: &Field<'_>| kind == Some("Namespace") && label.key() == Some("kubernetes.io/metadata.name");
-    for label in meta.labels().items().filter(|label| !is_replaced(label)) {
-        checks::label(label, cx);
     }
 }
 
@@ -124,7 +150,11 @@ pub fn annotations(map: Field<'_>, cx: &mut Context<'_>) {
         }
     }
     if bytes > MAX_ANNOTATION_BYTES {
-        cx.report(Rule::TooLarge, map, format!("the annotations have {bytes} bytes where at most {MAX_ANNOTATION_BYTES} fit"));
+        cx.report(
+            Rule::TooLarge,
+            map,
+            format!("the annotations have {bytes} bytes where at most {MAX_ANNOTATION_BYTES} fit"),
+        );
     }
 }
 

@@ -47,6 +47,10 @@ impl<'f> Context<'f> {
         self.findings
     }
 
+    pub fn findings_mut(&mut self) -> &mut [Finding] {
+        self.findings
+    }
+
     fn add<'a>(&mut self, finding: Finding, field: Field<'a>) -> Report<'_, 'a> {
         let key = (finding.place, field.path());
         let is_one_value = !field.node().is_some_and(yaml::Node::is_collection);

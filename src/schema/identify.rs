@@ -10,7 +10,10 @@ use crate::{
 pub enum Content<'a> {
     Empty,
     /// One object or the items of a List, and what is wrong with the parts that could not be read as objects.
-    Objects { objects: Vec<Object<'a>>, faults: Vec<Finding> },
+    Objects {
+        objects: Vec<Object<'a>>,
+        faults: Vec<Finding>,
+    },
     /// Another tool's file that has the header of a manifest, and why it is none.
     Config(&'static str),
     /// No manifest. Beside manifests in one file, it is a [`stray_document`].
@@ -100,7 +103,8 @@ fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str) -> Optio
         return None;
     }
     let group = api_version.split_once('/').map_or("", |(group, _)| group);
-    let is_under = |domain: &&str| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    let is_under =
+        |domain: &&str| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     match (api_version, kind) {
         ("v1", "Config") => Some("a kubeconfig"),
         _ if group == "kustomize.config.k8s.io" => Some("a kustomization"),
@@ -136,7 +140,8 @@ fn add_items<'a>(
         match header(item).or((is_bare && !item_kind.is_empty()).then_some((api_version, item_kind))) {
             Some((_, kind)) if is_list(item, kind) => {
                 let message = "kubectl does not take a List inside a List";
-                faults.push(fault(Rule::NotAManifest, file, item, message).with_help("move its items to the outer one"));
+                faults
+                    .push(fault(Rule::NotAManifest, file, item, message).with_help("move its items to the outer one"));
             }
             Some((api_version, kind)) => objects.push(Object::list_item(file, item, api_version, kind)),
             None if item.kind() == Kind::Map => faults.push(broken_header(file, item)),
@@ -152,16 +157,21 @@ fn has_half_a_header(root: Node<'_>) -> bool {
     let has_metadata = root.get("metadata").is_some_and(|metadata| metadata.kind() == Kind::Map);
     let is_builtin_kind = kind.is_some_and(|kind| !KindDef::named(kind.text()).is_empty());
     let is_api = api_version.is_some_and(|api| lookup::is_builtin_api(api.text()) || api.text().contains(".io/v"));
-    is_builtin_kind && (has_metadata || api_version.is_some()) || has_metadata && (is_api || api_version.and(kind).is_some())
+    is_builtin_kind && (has_metadata || api_version.is_some())
+        || has_metadata && (is_api || api_version.and(kind).is_some())
 }
 
 fn broken_header(file: FileId, root: Node<'_>) -> Finding {
     let name = if root.get_str("kind").is_none_or(str::is_empty) { "kind" } else { "apiVersion" };
     let misspelt = root.children().find(|entry| nearest(entry.key(), [name]).is_some());
     let finding = match (root.get(name), misspelt.and_then(Node::key_span)) {
-        (Some(value), _) => fault(Rule::RequiredField, file, value, &format!("`{name}` must be a string, and not empty")),
-        (None, Some(span)) => Finding::new(Rule::UnknownField, Place { file, span }, format!("this object has no `{name}`"))
-            .with_help(format!("did you mean `{name}`?")),
+        (Some(value), _) => {
+            fault(Rule::RequiredField, file, value, &format!("`{name}` must be a string, and not empty"))
+        }
+        (None, Some(span)) => {
+            Finding::new(Rule::UnknownField, Place { file, span }, format!("this object has no `{name}`"))
+                .with_help(format!("did you mean `{name}`?"))
+        }
         (None, None) => fault(Rule::RequiredField, file, root, &format!("`{name}` is required")),
     };
     let newest = root.get_str("kind").and_then(|kind| lookup::preferred(kind, Default::default()));

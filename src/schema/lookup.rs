@@ -76,7 +76,8 @@ fn report<'c, 'a>(rule: Rule, field: Field<'a>, message: String, cx: &'c mut Con
 
 fn report_deprecation(found: &KindDef, field: Field<'_>, cx: &mut Context<'_>) {
     if found.kind == "Endpoints" && cx.version >= retired::ENDPOINTS_DEPRECATED {
-        let message = format!("Endpoints is deprecated since Kubernetes {}, and still served", retired::ENDPOINTS_DEPRECATED);
+        let message =
+            format!("Endpoints is deprecated since Kubernetes {}, and still served", retired::ENDPOINTS_DEPRECATED);
         report(Rule::DeprecatedApi, field, message, cx)
             .severity(Severity::Note)
             .help("its successor is EndpointSlice, in `discovery.k8s.io/v1`");
@@ -86,9 +87,15 @@ fn report_deprecation(found: &KindDef, field: Field<'_>, cx: &mut Context<'_>) {
     }
     let (best, last) = (preferred(found.kind, cx.version).unwrap_or(found), found.versions.last());
     if best.api_version != found.api_version {
-        let end = if last < Version::NEWEST { format!("; Kubernetes {last} is the last to serve it") } else { String::new() };
-        report(Rule::DeprecatedApi, field, format!("`{}` is deprecated for {}{end}", found.api_version, found.kind), cx)
-            .help(format!("write `{}`", best.api_version));
+        let end =
+            if last < Version::NEWEST { format!("; Kubernetes {last} is the last to serve it") } else { String::new() };
+        report(
+            Rule::DeprecatedApi,
+            field,
+            format!("`{}` is deprecated for {}{end}", found.api_version, found.kind),
+            cx,
+        )
+        .help(format!("write `{}`", best.api_version));
     }
 }
 
@@ -106,7 +113,9 @@ fn report_removal(object: &Object<'_>, removed: Version, cx: &mut Context<'_>) {
             let help = format!("move to `{successor}`, whose fields differ");
             report.help(help).fix(Safety::Unsafe, format!("Rewrite for `{successor}`"), rewrite)
         }
-        None if kind == "PodSecurityPolicy" => report.help("use Pod Security admission, through labels on the namespace"),
+        None if kind == "PodSecurityPolicy" => {
+            report.help("use Pod Security admission, through labels on the namespace")
+        }
         None => report.help("it has no successor of this name"),
     };
 }
@@ -131,7 +140,8 @@ fn report_misspelling(object: &Object<'_>, cx: &mut Context<'_>) -> bool {
     }
     let served = || KindDef::all().iter().filter(|candidate| candidate.versions.has(version));
     let in_group = served().filter(|candidate| group_of(candidate.api_version) == group);
-    let meant = nearest(kind, in_group.map(|found| found.kind)).or_else(|| nearest(kind, served().map(|found| found.kind)));
+    let meant =
+        nearest(kind, in_group.map(|found| found.kind)).or_else(|| nearest(kind, served().map(|found| found.kind)));
     let message = format!("there is no kind {} in {}", Quoted(kind), Quoted(api_version));
     let report = report(Rule::UnknownKind, object.field().get("kind"), message, cx);
     match meant {

@@ -44,7 +44,17 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     pub fn new(file: FileId, root: Node<'a>, api_version: &'a str, kind: &'a str) -> Object<'a> {
         let absence = Absence::Final;
-        Object { file, root, api_version, kind, absence, needs_name: true, is_list_item: false, marks: Vec::new(), intended: Vec::new() }
+        Object {
+            file,
+            root,
+            api_version,
+            kind,
+            absence,
+            needs_name: true,
+            is_list_item: false,
+            marks: Vec::new(),
+            intended: Vec::new(),
+        }
     }
 
     pub(super) fn list_item(file: FileId, root: Node<'a>, api_version: &'a str, kind: &'a str) -> Object<'a> {

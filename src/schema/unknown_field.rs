@@ -49,7 +49,9 @@ pub(super) fn report<'a>(object: &mut Object<'a>, entry: Node<'a>, frame: &Frame
         Cause::TooShallow(sibling, name) => {
             report.help(format!("`{name}` belongs one level down, under `{sibling}`"));
             match frame.node.get(sibling).filter(|inner| inner.is_collection()) {
-                Some(inner) => object.intend(inner.children().last().filter(|last| last.index().is_some()).unwrap_or(inner), name),
+                Some(inner) => {
+                    object.intend(inner.children().last().filter(|last| last.index().is_some()).unwrap_or(inner), name)
+                }
                 None => object.intend(frame.node, sibling),
             }
         }
@@ -79,8 +81,9 @@ fn cause<'a>(key: &str, frame: &Frame<'_, 'a>, version: Version) -> Cause<'a> {
     };
     let down = || {
         let holders = type_id.fields(version).filter(|sibling| sibling.name != "status");
-        let mut holders: Vec<_> =
-            holders.filter_map(|sibling| Some((sibling.name, struct_of(sibling.shape)?.field(key, version)?.name))).collect();
+        let mut holders: Vec<_> = holders
+            .filter_map(|sibling| Some((sibling.name, struct_of(sibling.shape)?.field(key, version)?.name)))
+            .collect();
         if holders.len() > 1 {
             holders.retain(|(sibling, _)| frame.node.get(sibling).is_some_and(|inner| inner.get(key).is_none()));
         }

@@ -136,7 +136,7 @@ fn fits(node: Node<'_>, shape: Shape) -> bool {
     match (shape, node.kind()) {
         (Shape::Int32 | Shape::IntOrStr, Kind::Int) => node.as_i64().is_some_and(|value| i32::try_from(value).is_ok()),
         (Shape::Int64, Kind::Int) | (Shape::Number | Shape::Quantity, Kind::Int | Kind::Float) => true,
-        (Shape::Quantity, Kind::Str) => Quantity::parse(node.text().trim()).is_ok(),
+        (Shape::Quantity, Kind::Str) => Quantity::parse(node.text().trim()).is_some(),
         (Shape::Time, Kind::Str) => is_timestamp(node.text(), None),
         (Shape::MicroTime, Kind::Str) => is_timestamp(node.text(), Some(6)),
         (Shape::Bytes, Kind::Str) => is_base64(node.text()),

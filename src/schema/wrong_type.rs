@@ -4,6 +4,7 @@ use super::{Context, Field, Shape};
 use crate::{
     diagnostic::{Edit, Quoted, Rule, Safety},
     source::Span,
+    syntax::quantity,
     yaml::{self, Kind, Node, Style},
 };
 
@@ -16,11 +17,17 @@ pub fn report(field: Field<'_>, shape: Shape, cx: &mut Context<'_>) {
     let mismatch = format!("{subject} takes {}, not {}", expected(shape), found(node.kind()));
     match (shape, node.kind()) {
         (Shape::Quantity, Kind::Str) => {
-            cx.report(Rule::InvalidQuantity, field, format!("{value} is not a quantity")).help(quantity_help(node.text()))
+            let report = cx.report(Rule::InvalidQuantity, field, format!("{value} is not a quantity"));
+            match quantity::respell(node.text()) {
+                Some(meant) => {
+                    report.help(format!("did you mean {}?", Quoted(&meant))).fix_value(Safety::Unsafe, &meant)
+                }
+                None => report.help("write a number with an optional suffix, such as `500m`, `2` or `512Mi`"),
+            }
         }
-        (Shape::Bytes, Kind::Str) => cx.report(Rule::InvalidValue, field, format!("{subject} is not valid base64")).help(
-            if is_secret { "encode it, or move it to `stringData`" } else { "encode it, with its `=` padding" },
-        ),
+        (Shape::Bytes, Kind::Str) => cx
+            .report(Rule::InvalidValue, field, format!("{subject} is not valid base64"))
+            .help(if is_secret { "encode it, or move it to `stringData`" } else { "encode it, with its `=` padding" }),
         (Shape::Time | Shape::MicroTime, Kind::Str) => {
             let fraction = if shape == Shape::Time { "" } else { ".000000" };
             cx.report(Rule::InvalidValue, field, format!("{value} is not a timestamp"))
@@ -30,17 +37,34 @@ pub fn report(field: Field<'_>, shape: Shape, cx: &mut Context<'_>) {
             cx.report(Rule::OutOfRange, field, format!("{value} does not fit in the 32 bits of {subject}"))
         }
         (Shape::Str | Shape::Bytes, Kind::Bool | Kind::Int | Kind::Float) | (Shape::IntOrStr, Kind::Bool) => {
-            let read = node.as_bool().filter(|_| !is_secret).map_or(found(node.kind()).to_owned(), |truth| truth.to_string());
+            let read =
+                node.as_bool().filter(|_| !is_secret).map_or(found(node.kind()).to_owned(), |truth| truth.to_string());
             let is_evident = node.document().is_json || read == node.text();
-            let help = if is_evident { "put it in quotes".to_owned() } else { format!("YAML reads {value} as {read}; quote it") };
-            cx.report(Rule::WrongType, field, mismatch).help(help).fix(Safety::Safe, "Put it in quotes", add_quotes(node))
+            let help = if is_evident {
+                "put it in quotes".to_owned()
+            } else {
+                format!("YAML reads {value} as {read}; quote it")
+            };
+            cx.report(Rule::WrongType, field, mismatch).help(help).fix(
+                Safety::Safe,
+                "Put it in quotes",
+                add_quotes(node),
+            )
         }
         (Shape::Int32 | Shape::Int64 | Shape::Number | Shape::Bool, Kind::Str) if is_quoted_literal(node, shape) => {
             let edits = yaml::edit::set_json(node, node.text()).map(|edit| vec![edit]);
-            cx.report(Rule::WrongType, field, mismatch).help("remove the quotes").fix(Safety::Safe, "Remove the quotes", edits)
+            cx.report(Rule::WrongType, field, mismatch).help("remove the quotes").fix(
+                Safety::Safe,
+                "Remove the quotes",
+                edits,
+            )
         }
-        (Shape::List(_), _) => cx.report(Rule::WrongType, field, mismatch).help("start each item with `- `, or write `[]` for none"),
-        (Shape::Struct(_) | Shape::Map(_), Kind::List) => cx.report(Rule::WrongType, field, mismatch).help("remove the `- `"),
+        (Shape::List(_), _) => {
+            cx.report(Rule::WrongType, field, mismatch).help("start each item with `- `, or write `[]` for none")
+        }
+        (Shape::Struct(_) | Shape::Map(_), Kind::List) => {
+            cx.report(Rule::WrongType, field, mismatch).help("remove the `- `")
+        }
         (Shape::Struct(_) | Shape::Map(_), Kind::Str) if node.text().contains([':', '=']) => {
             cx.report(Rule::WrongType, field, mismatch).help("write `key: value`, with a colon and a plain space")
         }
@@ -81,7 +105,8 @@ fn found(kind: Kind) -> &'static str {
 /// Two insertions, so that no report of the fix repeats the value, which may be a secret.
 fn add_quotes(node: Node<'_>) -> Option<Vec<Edit>> {
     let quote = |at: u32| Edit { span: Span { start: at, end: at }, text: "\"".to_owned() };
-    (node.style() == Style::Plain && !node.is_decorated()).then(|| vec![quote(node.span().start), quote(node.span().end)])
+    (node.style() == Style::Plain && !node.is_decorated())
+        .then(|| vec![quote(node.span().start), quote(node.span().end)])
 }
 
 /// Would mean the same without its quotes: `"80"` would, and `"010"` would not.
@@ -90,13 +115,4 @@ fn is_quoted_literal(node: Node<'_>, shape: Shape) -> bool {
         Shape::Bool => matches!(node.text(), "true" | "false"),
         _ => node.text().parse::<i64>().is_ok_and(|number| number.to_string() == node.text()),
     }
-}
-
-fn quantity_help(text: &str) -> String {
-    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-    let prefix = match unit.trim().to_uppercase().trim_end_matches('B').trim_end_matches('I') {
-        prefix @ ("K" | "M" | "G" | "T" | "P") if (1..20).contains(&number.len()) => prefix.to_owned(),
-        _ => return "write a number with an optional suffix, such as `500m`, `2` or `512Mi`".to_owned(),
-    };
-    format!("write `{number}{prefix}i` for powers of 1024, or `{number}{}` for powers of 1000", prefix.replace('K', "k"))
 }

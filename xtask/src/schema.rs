@@ -72,7 +72,8 @@ fn add_fields(
     for (name, property) in definition["properties"].as_object().into_iter().flatten() {
         let facts = fields.entry((name.len(), name.clone(), shape(property, ids)?)).or_default();
         facts.versions |= version;
-        facts.is_ever_optional |= !definition["required"].as_array().is_some_and(|all| all.contains(&name.as_str().into()));
+        facts.is_ever_optional |=
+            !definition["required"].as_array().is_some_and(|all| all.contains(&name.as_str().into()));
         let target = reference(property).and_then(|name| definitions.get(name)).unwrap_or(property);
         facts.is_atomic = match property["x-kubernetes-list-type"].as_str() {
             Some(list_type) => list_type == "atomic",
@@ -122,7 +123,8 @@ fn special_shape(name: &str) -> Option<&'static str> {
 
 fn shape(property: &Value, ids: &BTreeMap<String, usize>) -> Result<String> {
     if let Some(name) = reference(property) {
-        let struct_named = |name: &str| ids.get(name).map(|id| format!("of({id})")).with_context(|| format!("no type {name}"));
+        let struct_named =
+            |name: &str| ids.get(name).map(|id| format!("of({id})")).with_context(|| format!("no type {name}"));
         return match (special_shape(name), name.split_once("Or")) {
             (Some(shape), Some((schema, _))) if shape.contains("{}") => Ok(shape.replace("{}", &struct_named(schema)?)),
             (Some(shape), _) => Ok(shape.to_owned()),

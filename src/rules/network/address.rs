@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use crate::{
     diagnostic::{Quoted, Rule, Safety},
     rules::checks,
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::address::{Address, Cidr, CidrFlaw, Quirk},
 };
 
@@ -23,8 +23,11 @@ pub fn ip(field: Field<'_>, era: Era, cx: &mut Context<'_>) -> Option<IpAddr> {
     let text = field.str()?;
     let Some(address) = Address::parse(text) else {
         let is_range = Cidr::parse(text).is_ok();
-        cx.report(Rule::InvalidAddress, field, format!("{} is not an IP address", Quoted(text)))
-            .help(if is_range { "write one address, without the `/`" } else { "write it like `192.0.2.1` or `2001:db8::1`" });
+        cx.report(Rule::InvalidAddress, field, format!("{} is not an IP address", Quoted(text))).help(if is_range {
+            "write one address, without the `/`"
+        } else {
+            "write it like `192.0.2.1` or `2001:db8::1`"
+        });
         return None;
     };
     if let Some(quirk) = address.quirk {
@@ -56,7 +59,10 @@ pub fn cidr_within(field: Field<'_>, text: &str, era: Era, cx: &mut Context<'_>)
     if let Some(quirk) = range.quirk {
         let help = match quirk {
             Quirk::HostBits => {
-                format!("write `{range}` for the whole range, or `{}` for one address", ipnet::IpNet::from(range.address))
+                format!(
+                    "write `{range}` for the whole range, or `{}` for one address",
+                    ipnet::IpNet::from(range.address)
+                )
             }
             _ => format!("write `{range}`"),
         };
@@ -65,7 +71,14 @@ pub fn cidr_within(field: Field<'_>, text: &str, era: Era, cx: &mut Context<'_>)
     Some(range)
 }
 
-fn report_quirk(field: Field<'_>, text: &str, quirk: Quirk, era: Era, (plain, help): (&str, String), cx: &mut Context<'_>) {
+fn report_quirk(
+    field: Field<'_>,
+    text: &str,
+    quirk: Quirk,
+    era: Era,
+    (plain, help): (&str, String),
+    cx: &mut Context<'_>,
+) {
     let flaw = match quirk {
         Quirk::LeadingZeros => "has a leading zero, which some programs read as octal",
         Quirk::Mapped => "is IPv4 written as IPv6",
@@ -76,7 +89,9 @@ fn report_quirk(field: Field<'_>, text: &str, quirk: Quirk, era: Era, (plain, he
     let (rule, outlook) = match era {
         Era::Strict => (Rule::InvalidAddress, ""),
         Era::Legacy if is_harmless => (Rule::AmbiguousAddress, ""),
-        Era::Legacy if cx.version.0 >= 36 => (Rule::InvalidAddress, "; Kubernetes refuses that since 1.36"),
+        Era::Legacy if behaviour::STRICT_ADDRESSES.holds_in(cx.version) => {
+            (Rule::InvalidAddress, "; Kubernetes refuses that since 1.36")
+        }
         Era::Legacy => (Rule::AmbiguousAddress, "; Kubernetes refuses that from 1.36"),
     };
     let report = cx.report(rule, field, format!("{} {flaw}{outlook}", Quoted(text))).help(help);
@@ -92,9 +107,14 @@ pub fn routable_ip(field: Field<'_>, era: Era, cx: &mut Context<'_>) -> Option<I
         IpAddr::V4(ip) => ip.is_link_local() || ip.octets()[..3] == [224, 0, 0],
         IpAddr::V6(ip) => ip.is_unicast_link_local() || ip.segments()[0] & 0xff0f == 0xff02,
     };
-    let sorts = [(ip.is_unspecified(), "the unspecified"), (ip.is_loopback(), "a loopback"), (is_link_local, "a link-local")];
+    let sorts =
+        [(ip.is_unspecified(), "the unspecified"), (ip.is_loopback(), "a loopback"), (is_link_local, "a link-local")];
     if let Some((_, sort)) = sorts.into_iter().find(|(is_of_sort, _)| *is_of_sort) {
-        cx.report(Rule::InvalidAddress, field, format!("{ip} is {sort} address, to which a Service cannot send traffic"));
+        cx.report(
+            Rule::InvalidAddress,
+            field,
+            format!("{ip} is {sort} address, to which a Service cannot send traffic"),
+        );
     }
     Some(ip)
 }
@@ -105,7 +125,11 @@ pub fn family(ip: IpAddr) -> &'static str {
 }
 
 /// Checks a list that holds one address or range, or one of each family.
-pub fn one_of_each_family<'a>(list: Field<'a>, mut check: impl FnMut(Field<'a>, &mut Context<'_>) -> Option<IpAddr>, cx: &mut Context<'_>) {
+pub fn one_of_each_family<'a>(
+    list: Field<'a>,
+    mut check: impl FnMut(Field<'a>, &mut Context<'_>) -> Option<IpAddr>,
+    cx: &mut Context<'_>,
+) {
     checks::max_items(list, 2, cx);
     let read: Vec<_> = list.items().map(|item| (item, check(item, cx))).collect();
     if let [(first, Some(a)), (second, Some(b))] = read[..]

@@ -18,7 +18,11 @@ pub const CHECKS: &[Check] = &[
 fn service_cidr(object: Field<'_>, cx: &mut Context<'_>) {
     let cidrs = object.get("spec").get("cidrs");
     checks::required(cidrs, cx);
-    address::one_of_each_family(cidrs, |item, cx| address::cidr(item, Era::Strict, cx).map(|range| range.net.addr()), cx);
+    address::one_of_each_family(
+        cidrs,
+        |item, cx| address::cidr(item, Era::Strict, cx).map(|range| range.net.addr()),
+        cx,
+    );
 }
 
 fn ip_address(object: Field<'_>, cx: &mut Context<'_>) {

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     diagnostic::{Quoted, Rule},
     rules::{Check, checks, on},
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
 
@@ -52,7 +52,11 @@ fn endpoint(endpoint: Field<'_>, address_type: Field<'_>, cx: &mut Context<'_>) 
         match address_type.str() {
             Some("FQDN") => domain_name(item, cx),
             Some(family @ ("IPv4" | "IPv6")) => {
-                let era = if family == "IPv6" && cx.version.0 >= 33 { Era::Strict } else { Era::Legacy };
+                let era = if family == "IPv6" && behaviour::STRICT_IPV6_ENDPOINTS.holds_in(cx.version) {
+                    Era::Strict
+                } else {
+                    Era::Legacy
+                };
                 if let Some(ip) = address::routable_ip(item, era, cx).filter(|&ip| address::family(ip) != family) {
                     cx.report(Rule::IpFamily, item, format!("{ip} is not an {family} address"))
                         .label(address_type, "the type of all addresses here");
@@ -64,7 +68,7 @@ fn endpoint(endpoint: Field<'_>, address_type: Field<'_>, cx: &mut Context<'_>) 
     checks::name(endpoint.get("nodeName"), Form::Subdomain, cx);
     checks::name(endpoint.get("hostname"), Form::DnsLabel, cx);
     hints(endpoint.get("hints").get("forZones"), Form::LabelValue, cx);
-    if cx.version.0 >= 34 {
+    if behaviour::PREFER_SAME_TRAFFIC.holds_in(cx.version) {
         hints(endpoint.get("hints").get("forNodes"), Form::Subdomain, cx);
     }
 }
@@ -77,13 +81,20 @@ fn hints(list: Field<'_>, form: Form, cx: &mut Context<'_>) {
             checks::name(name, form, cx);
         }
     }
-    checks::unique(names.filter_map(|name| Some((name.str_or("")?, name))), |name| format!("the hint {}", Quoted(name)), cx);
+    checks::unique(
+        names.filter_map(|name| Some((name.str_or("")?, name))),
+        |name| format!("the hint {}", Quoted(name)),
+        cx,
+    );
 }
 
 fn domain_name(field: Field<'_>, cx: &mut Context<'_>) {
     let Some(text) = field.str() else { return };
     let name = text.strip_suffix('.').unwrap_or(text);
-    if !(Form::Subdomain.accepts(name) && name.contains('.') && name.split('.').all(|label| Form::DnsLabel.accepts(label))) {
+    if !(Form::Subdomain.accepts(name)
+        && name.contains('.')
+        && name.split('.').all(|label| Form::DnsLabel.accepts(label)))
+    {
         cx.report(Rule::InvalidHost, field, format!("{} is not a full domain name", Quoted(text)))
             .help("write it like `db.example.com`");
     }

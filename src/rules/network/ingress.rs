@@ -4,7 +4,7 @@ use crate::{
     diagnostic::{Quoted, Rule, Safety},
     model::{meta::Meta, networking::INGRESS_CLASS_ANNOTATION},
     rules::{Check, checks, meta::service_name_form, on},
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::{address::Address, name::Form},
 };
 
@@ -29,9 +29,10 @@ fn ingress(ingress: Field<'_>, cx: &mut Context<'_>) {
     let (class, annotation) = (spec.get("ingressClassName"), Meta::of(ingress).annotation(INGRESS_CLASS_ANNOTATION));
     if checks::name(class, Form::Subdomain, cx)
         && let Some((named, annotated)) = class.str().zip(annotation.str())
-        && (named != annotated || cx.version.0 < 27)
+        && (named != annotated || !behaviour::CLASS_ANNOTATION_MAY_AGREE.holds_in(cx.version))
     {
-        let message = format!("the class annotation {} conflicts with `ingressClassName` {}", Quoted(annotated), Quoted(named));
+        let message =
+            format!("the class annotation {} conflicts with `ingressClassName` {}", Quoted(annotated), Quoted(named));
         cx.report(Rule::ConflictingFields, annotation, message).label(class, "the class").help("remove the annotation");
     }
 }
@@ -40,8 +41,12 @@ fn rule(rule: Field<'_>, cx: &mut Context<'_>) {
     let name = rule.get("host");
     match name.text() {
         Some(text) if Address::parse(text).is_some() => {
-            cx.report(Rule::InvalidHost, name, format!("{} is an IP address, and `host` takes a DNS name", Quoted(text)))
-                .help("leave `host` out to match requests for any host");
+            cx.report(
+                Rule::InvalidHost,
+                name,
+                format!("{} is an IP address, and `host` takes a DNS name", Quoted(text)),
+            )
+            .help("leave `host` out to match requests for any host");
         }
         Some(_) => host(name, cx),
         None => {}
@@ -124,10 +129,18 @@ fn reference(reference: Field<'_>, cx: &mut Context<'_>) {
 fn class(class: Field<'_>, cx: &mut Context<'_>) {
     let (controller, parameters) = (class.get("spec").get("controller"), class.get("spec").get("parameters"));
     if let Some(text) = checks::required_text(controller, cx) {
-        let is_path = |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte));
-        if !text.split_once('/').is_some_and(|(domain, path)| Form::Subdomain.accepts(domain) && !path.is_empty() && is_path(path)) {
-            cx.report(Rule::InvalidName, controller, format!("the controller {} is not a domain and a path", Quoted(text)))
-                .help("write it like `example.com/ingress-controller`");
+        let is_path =
+            |path: &str| path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte));
+        if !text
+            .split_once('/')
+            .is_some_and(|(domain, path)| Form::Subdomain.accepts(domain) && !path.is_empty() && is_path(path))
+        {
+            cx.report(
+                Rule::InvalidName,
+                controller,
+                format!("the controller {} is not a domain and a path", Quoted(text)),
+            )
+            .help("write it like `example.com/ingress-controller`");
         }
         checks::max_bytes(controller, 250, cx);
     }

@@ -19,7 +19,8 @@ fn policy(policy: Field<'_>, cx: &mut Context<'_>) {
     let spec = policy.get("spec");
     let selector = spec.get("podSelector");
     if selector.is_absent() {
-        let message = "`podSelector` is missing: the server accepts that, and silently selects every pod in the namespace";
+        let message =
+            "`podSelector` is missing: the server accepts that, and silently selects every pod in the namespace";
         cx.report(Rule::PodSelectorRequired, selector, message)
             .help("select the pods by their labels, or write `podSelector: {}` if you mean all of them")
             .fix_by_adding(Safety::Safe, "{}");
@@ -37,19 +38,25 @@ fn peer(peer: Field<'_>, cx: &mut Context<'_>) {
         cx.report(Rule::InvalidPeer, peer, "this peer has no `podSelector`, `namespaceSelector` or `ipBlock`")
             .help("a selector with no value counts as absent: write `{}` to select everything");
     }
-    if let Some(selector) = [pods, namespaces].into_iter().find(|selector| selector.is_present() && block.is_present()) {
+    if let Some(selector) = [pods, namespaces].into_iter().find(|selector| selector.is_present() && block.is_present())
+    {
         // The later of the two is where the dash is missing.
         let (first, second) = if block.place() < selector.place() { (block, selector) } else { (selector, block) };
-        cx.report(Rule::InvalidPeer, second, format!("one peer cannot have both `{}` and `{}`", first.name(), second.name()))
-            .label(first, "in the same peer")
-            .help(format!("start a peer of its own: `- {}:`", second.name()));
+        cx.report(
+            Rule::InvalidPeer,
+            second,
+            format!("one peer cannot have both `{}` and `{}`", first.name(), second.name()),
+        )
+        .label(first, "in the same peer")
+        .help(format!("start a peer of its own: `- {}:`", second.name()));
     }
 }
 
 fn port(entry: Field<'_>, cx: &mut Context<'_>) {
     let (port, end) = (entry.get("port"), entry.get("endPort"));
     checks::protocol(entry.get("protocol"), cx);
-    let as_range = port.str().and_then(|text| text.split_once('-')).filter(|(low, high)| is_number(low) && is_number(high));
+    let as_range =
+        port.str().and_then(|text| text.split_once('-')).filter(|(low, high)| is_number(low) && is_number(high));
     match as_range {
         Some((low, high)) => {
             cx.report(Rule::PortRange, port, format!("`{low}-{high}` is neither a port number nor a port's name"))
@@ -63,7 +70,9 @@ fn port(entry: Field<'_>, cx: &mut Context<'_>) {
     } else if let Some(name) = port.str().filter(|name| !is_number(name) && as_range.is_none()) {
         cx.report(Rule::PortRange, end, format!("a range cannot start at the named port {}", Quoted(name)))
             .label(port, "must be a number");
-    } else if let Some(first) = port.node().and_then(Node::as_i64).filter(|first| *first > last && checks::PORTS.contains(first)) {
+    } else if let Some(first) =
+        port.node().and_then(Node::as_i64).filter(|first| *first > last && checks::PORTS.contains(first))
+    {
         cx.report(Rule::PortRange, end, format!("the range ends at {last}, before its start at {first}"))
             .label(port, "it starts here");
     }

@@ -9,7 +9,7 @@ use crate::{
         service::{ServiceSpec, ServiceType},
     },
     rules::{Check, checks, on},
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
 
@@ -38,7 +38,9 @@ fn service(service: Field<'_>, cx: &mut Context<'_>) {
     }
     let [old, new] = ["service.kubernetes.io/topology-aware-hints", "service.kubernetes.io/topology-mode"]
         .map(|key| Meta::of(service).annotation(key));
-    if old.str().zip(new.str()).is_some_and(|(old, new)| old != new) && cx.version.0 >= 27 {
+    if old.str().zip(new.str()).is_some_and(|(old, new)| old != new)
+        && behaviour::TOPOLOGY_ANNOTATIONS_AGREE.holds_in(cx.version)
+    {
         checks::conflict(old, new, cx);
     }
 }
@@ -56,7 +58,9 @@ fn ports(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
         }
         let node_port = entry.get("nodePort");
         match service_type.filter(|_| node_port.is_set()) {
-            Some(ServiceType::ClusterIp) => checks::forbidden(node_port, "unless `type` is `NodePort` or `LoadBalancer`", cx),
+            Some(ServiceType::ClusterIp) => {
+                checks::forbidden(node_port, "unless `type` is `NodePort` or `LoadBalancer`", cx)
+            }
             Some(ServiceType::NodePort | ServiceType::LoadBalancer) => drop(checks::port_number(node_port, cx)),
             _ => {}
         }
@@ -99,14 +103,18 @@ fn external_name(spec: Field<'_>, cx: &mut Context<'_>) {
     if let Some(text) = checks::required_text(name, cx)
         && let Err(flaw) = Form::Subdomain.check(text.strip_suffix('.').unwrap_or(text))
     {
-        cx.report(Rule::InvalidHost, name, format!("{} is not a DNS name: it {flaw}", Quoted(text))).help(Form::Subdomain.help());
+        cx.report(Rule::InvalidHost, name, format!("{} is not a DNS name: it {flaw}", Quoted(text)))
+            .help(Form::Subdomain.help());
     }
 }
 
 fn cluster_addresses(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
-    let [single, list, families, policy] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].map(|name| spec.0.get(name));
+    let [single, list, families, policy] =
+        ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"].map(|name| spec.0.get(name));
     let is_headless = spec.is_headless();
-    if is_headless == Some(true) && matches!(spec.service_type(), Some(ServiceType::NodePort | ServiceType::LoadBalancer)) {
+    if is_headless == Some(true)
+        && matches!(spec.service_type(), Some(ServiceType::NodePort | ServiceType::LoadBalancer))
+    {
         cx.report(Rule::ConflictingFields, single, "only a Service of type `ClusterIP` can be headless")
             .label(spec.0.get("type"), "this type needs a cluster IP");
     }
@@ -127,9 +135,12 @@ fn cluster_addresses(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
     match list.items().next() {
         None if single.is_set() => drop(check_address(single, cx)),
         None => {}
-        Some(_) if single.is_unset() => checks::forbidden(list, "without `clusterIP`, which must repeat its first entry", cx),
+        Some(_) if single.is_unset() => {
+            checks::forbidden(list, "without `clusterIP`, which must repeat its first entry", cx)
+        }
         Some(first) if first.str().zip(single.str()).is_some_and(|(first, single)| first != single) => {
-            cx.report(Rule::ConflictingFields, first, "the first of `clusterIPs` must equal `clusterIP`").label(single, "it differs");
+            cx.report(Rule::ConflictingFields, first, "the first of `clusterIPs` must equal `clusterIP`")
+                .label(single, "it differs");
         }
         Some(first) if first.str() == Some("None") => checks::max_items(list, 1, cx),
         Some(_) => address::one_of_each_family(list, check_address, cx),
@@ -137,7 +148,9 @@ fn cluster_addresses(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
     // A headless Service with no selector is dual-stack unless it says otherwise.
     let defaults_to_single = is_headless == Some(false) || spec.0.get("selector").is_set();
     let chosen = checks::one_of(policy, &["SingleStack", "PreferDualStack", "RequireDualStack"], cx);
-    let are_two = |field: &Field<'_>| field.len() == Some(2) && field.items().next().map(Field::str) != field.items().nth(1).map(Field::str);
+    let are_two = |field: &Field<'_>| {
+        field.len() == Some(2) && field.items().next().map(Field::str) != field.items().nth(1).map(Field::str)
+    };
     if (chosen == Some("SingleStack") || policy.is_absent() && defaults_to_single)
         && let Some(dual) = [families, list].into_iter().find(are_two)
     {
@@ -171,7 +184,9 @@ fn traffic(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
     let [external, health_port] = ["externalTrafficPolicy", "healthCheckNodePort"].map(|name| spec.0.get(name));
     let service_type = spec.service_type();
     let is_internal = match service_type {
-        Some(ServiceType::ClusterIp) => spec.0.get("externalIPs").is_unset() || cx.version.0 < 29,
+        Some(ServiceType::ClusterIp) => {
+            spec.0.get("externalIPs").is_unset() || !behaviour::EXTERNAL_IPS_TAKE_TRAFFIC_POLICY.holds_in(cx.version)
+        }
         other => other == Some(ServiceType::ExternalName),
     };
     if is_internal && external.is_set() {
@@ -180,13 +195,20 @@ fn traffic(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
     checks::one_of_or_empty(external, &["Cluster", "Local"], cx);
     checks::one_of(spec.0.get("internalTrafficPolicy"), &["Cluster", "Local"], cx);
     if health_port.is_set() {
-        if service_type.is_some_and(|found| found != ServiceType::LoadBalancer) || external.str_or("Cluster") == Some("Cluster") {
-            checks::forbidden(health_port, "unless `type` is `LoadBalancer` and `externalTrafficPolicy` is `Local`", cx);
+        if service_type.is_some_and(|found| found != ServiceType::LoadBalancer)
+            || external.str_or("Cluster") == Some("Cluster")
+        {
+            checks::forbidden(
+                health_port,
+                "unless `type` is `LoadBalancer` and `externalTrafficPolicy` is `Local`",
+                cx,
+            );
         }
         checks::port_number(health_port, cx);
     }
-    let distributions = &["PreferClose", "PreferSameZone", "PreferSameNode"][..if cx.version.0 >= 34 { 3 } else { 1 }];
-    if cx.version.0 >= 31 {
+    let distributions = &["PreferClose", "PreferSameZone", "PreferSameNode"]
+        [..if behaviour::PREFER_SAME_TRAFFIC.holds_in(cx.version) { 3 } else { 1 }];
+    if behaviour::TRAFFIC_DISTRIBUTION.holds_in(cx.version) {
         checks::one_of(spec.0.get("trafficDistribution"), distributions, cx);
     }
 }
