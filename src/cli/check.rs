@@ -1,6 +1,10 @@
 //! `kubevet check`.
 
-use std::{fs::File, io::BufWriter, path::PathBuf};
+use std::{
+    fs::File,
+    io::{BufWriter, Read},
+    path::PathBuf,
+};
 
 use clap::{
     ValueEnum,
@@ -8,19 +12,19 @@ use clap::{
 };
 
 use super::{
-    Exit,
-    progress::Bar,
+    Exit, fix, progress,
     settings::{Inputs, SettingsArgs},
     terminal::Terminal,
 };
 use crate::{
     config::{Failure, Flags, Settings},
-    diagnostic::Severity,
+    diagnostic::{Safety, Severity},
     engine::{self, Outcome, Request},
     report::{
-        Format, Report, summary,
+        self, Format, Report, summary,
         text::{counted, printable},
     },
+    source::{MAX_FILE_BYTES, Source},
 };
 
 #[derive(clap::Args)]
@@ -53,6 +57,16 @@ pub struct Args {
     /// Record the findings as a baseline instead of reporting them
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     write_baseline: Option<PathBuf>,
+
+    /// Apply the safe fixes. Standard input is written, fixed, to standard output
+    #[arg(long, conflicts_with = "write_baseline", help_heading = "Fixes")]
+    fix: bool,
+    /// Show the fixes as a diff and write nothing; exits 1 if there are any
+    #[arg(long, conflicts_with_all = ["write_baseline", "format", "output"], help_heading = "Fixes")]
+    diff: bool,
+    /// With --fix or --diff, include the fixes that guess or change behaviour
+    #[arg(long, help_heading = "Fixes")]
+    unsafe_fixes: bool,
 
     /// The format of the report on standard output
     #[arg(long, default_value = "pretty", help_heading = "Output")]
@@ -91,48 +105,66 @@ pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         patch: args.patch,
         ..args.settings.flags()
     })?;
+    let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
+    if args.fix && !args.diff {
+        return run_fixing(args, &settings, safety, terminal);
+    }
     let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref())?;
-    let request = Request {
-        stdin: inputs.stdin.as_ref(),
-        wants_every_finding: args.write_baseline.is_some(),
-        ..Request::new(&settings, &inputs.paths)
-    };
-    let outcome = run_with_progress(request)?;
+    let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(&settings, &inputs.paths) };
+    if args.diff {
+        return fix::show(request, safety, terminal);
+    }
+    let outcome = progress::run(Request { wants_every_finding: args.write_baseline.is_some(), ..request })?;
     let exit = match &args.write_baseline {
         Some(path) if !outcome.summary.is_incomplete => {
             let recorded = counted(engine::write_baseline(&outcome, &settings, path)?, "finding");
             terminal.remark(|out| writeln!(out, "Recorded {recorded} in {}.", printable(&path.to_string_lossy())));
             Exit::Clean
         }
-        _ => report(args, &settings, &outcome, terminal)?,
+        _ => conclude(args, &settings, &outcome, 0, terminal)?,
     };
     // The process ends here, and freeing a large run takes time.
     std::mem::forget(outcome);
     Ok(exit)
 }
 
-fn run_with_progress(request: Request<'_>) -> Result<Outcome, Failure> {
-    match Bar::on_terminal() {
-        Some(bar) => engine::run(&Request { progress: Some(&|progress| bar.update(progress)), ..request }),
-        None => engine::run(&request),
-    }
+fn run_fixing(args: &Args, settings: &Settings, safety: Safety, terminal: Terminal) -> Result<Exit, Failure> {
+    // An editor replaces its buffer with our output, so text that has no fix goes back byte for byte.
+    let mut given = Vec::new();
+    let inputs = Inputs::read_with(&args.paths, args.stdin_filename.as_deref(), |stdin| {
+        stdin.take(MAX_FILE_BYTES + 1).read_to_end(&mut given)?;
+        Source::read(&*given, given.len() as u64)
+    })?;
+    let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(settings, &inputs.paths) };
+    let fixed = fix::apply(request, safety, terminal)?;
+    terminal.print(|out| out.write_all(fixed.stdin.as_ref().unwrap_or(&given)))?;
+    let terminal = if inputs.stdin.is_some() { terminal.diverted() } else { terminal };
+    let exit = conclude(args, settings, &fixed.outcome, fixed.count, terminal)?;
+    fixed.failures.iter().for_each(|failure| terminal.complain(&Failure::new(failure)));
+    Ok(if fixed.failures.is_empty() { exit } else { Exit::NoVerdict })
 }
 
-fn report(args: &Args, settings: &Settings, outcome: &Outcome, terminal: Terminal) -> Result<Exit, Failure> {
+/// Writes every report, and gives the verdict.
+fn conclude(
+    args: &Args,
+    settings: &Settings,
+    outcome: &Outcome,
+    fixed: usize,
+    terminal: Terminal,
+) -> Result<Exit, Failure> {
     let report = |colour| {
         let mut report = Report::new(outcome, colour);
-        (report.is_verbose, report.fail_on) = (args.verbose, settings.fail_on);
+        (report.fixed, report.is_verbose, report.fail_on) = (fixed, args.verbose, settings.fail_on);
         report
     };
-    let shown = report(terminal.has_colour());
-    terminal.print(|out| shown.write(args.format, out))?;
+    terminal.print(|out| report(terminal.has_colour()).write(args.format, out))?;
     let has_summary =
         args.format == Format::Pretty || args.format == Format::Json && !args.verbose && outcome.summary.files > 0;
     if !has_summary {
         terminal.remark(|out| summary::write(&report(terminal.errors_have_colour()), out));
     }
 
-    let mut failures: Vec<String> = shown.failures().collect();
+    let mut failures: Vec<String> = report::failures(outcome).collect();
     for (format, path) in &args.output {
         let written = File::create(path).and_then(|file| report(false).write(*format, &mut BufWriter::new(file)));
         failures.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));

@@ -3,6 +3,7 @@
 mod check;
 mod connectivity;
 mod explain;
+mod fix;
 mod progress;
 mod settings;
 mod terminal;

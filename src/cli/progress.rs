@@ -8,22 +8,30 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::engine::Progress;
+use crate::{
+    config::Failure,
+    engine::{self, Outcome, Progress, Request},
+};
 
 const PATIENCE: Duration = Duration::from_millis(500);
 
+/// Runs the engine, with a bar if standard error is a terminal.
+pub fn run(request: Request<'_>) -> Result<Outcome, Failure> {
+    if !io::stderr().is_terminal() {
+        return engine::run(&request);
+    }
+    let bar = Bar { started: Instant::now(), shown: OnceLock::new() };
+    engine::run(&Request { progress: Some(&|progress| bar.update(progress)), ..request })
+}
+
 /// Nothing is built or drawn until the run has proved slow. Dropping it clears the line.
-pub struct Bar {
+struct Bar {
     started: Instant,
     shown: OnceLock<ProgressBar>,
 }
 
 impl Bar {
-    pub fn on_terminal() -> Option<Bar> {
-        io::stderr().is_terminal().then(|| Bar { started: Instant::now(), shown: OnceLock::new() })
-    }
-
-    pub fn update(&self, progress: Progress) {
+    fn update(&self, progress: Progress) {
         if self.started.elapsed() < PATIENCE {
             return;
         }

@@ -84,12 +84,20 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn read(arguments: &[PathBuf], stdin_name: Option<&Path>) -> Result<Inputs, Failure> {
+        Inputs::read_with(arguments, stdin_name, |stdin| Source::read(stdin, 0))
+    }
+
+    pub fn read_with(
+        arguments: &[PathBuf],
+        stdin_name: Option<&Path>,
+        read: impl FnOnce(io::StdinLock<'_>) -> io::Result<Source>,
+    ) -> Result<Inputs, Failure> {
         let (dashes, mut paths): (Vec<_>, Vec<_>) = arguments.iter().cloned().partition(|path| path.as_os_str() == "-");
         if dashes.is_empty() && stdin_name.is_none() {
             paths.extend(paths.is_empty().then(|| ".".into()));
             return Ok(Inputs { paths, stdin: None });
         }
-        let source = Source::read(io::stdin().lock(), 0);
+        let source = read(io::stdin().lock());
         let source = source.map_err(|error| Failure::new(format!("cannot read standard input: {error}")))?;
         Ok(Inputs { paths, stdin: Some(Stdin { name: stdin_name.map(Path::to_owned), source: Arc::new(source) }) })
     }

@@ -17,16 +17,22 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Terminal {
     choice: ColorChoice,
+    is_diverted: bool,
 }
 
 impl Terminal {
     pub fn new(choice: ColorChoice) -> Terminal {
-        Terminal { choice }
+        Terminal { choice, is_diverted: false }
+    }
+
+    /// Prints to standard error instead, for when standard output carries a manifest.
+    pub fn diverted(self) -> Terminal {
+        Terminal { is_diverted: true, ..self }
     }
 
     /// Whether standard output takes colour.
     pub fn has_colour(self) -> bool {
-        self.colours(&io::stdout())
+        if self.is_diverted { self.errors_have_colour() } else { self.colours(&io::stdout()) }
     }
 
     pub fn errors_have_colour(self) -> bool {
@@ -35,6 +41,10 @@ impl Terminal {
 
     /// Writes to standard output. A reader that has gone, like `head`, is no failure.
     pub fn print(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        if self.is_diverted {
+            self.remark(write);
+            return Ok(());
+        }
         match self.write_to(io::stdout().lock(), write) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Failure::new(format!("cannot write to standard output: {error}")))

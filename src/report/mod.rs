@@ -1,6 +1,7 @@
 //! The formats that a run is written in.
 
 pub mod connections;
+pub mod diff;
 mod github;
 mod gitlab;
 mod json;
@@ -50,8 +51,8 @@ pub struct Report<'a> {
     outcome: &'a Outcome,
     snippets: Snippets<'a>,
     paint: Paint,
-    /// How many findings `--fix` has removed, if it ran.
-    pub fixed: Option<usize>,
+    /// How many findings `--fix` has removed.
+    pub fixed: usize,
     pub is_verbose: bool,
     pub fail_on: Severity,
 }
@@ -80,7 +81,7 @@ struct Location {
 impl<'a> Report<'a> {
     pub fn new(outcome: &'a Outcome, colour: bool) -> Report<'a> {
         let snippets = Snippets::new(&outcome.sources, colour);
-        Report { outcome, snippets, paint: Paint(colour), fixed: None, is_verbose: false, fail_on: Severity::Error }
+        Report { outcome, snippets, paint: Paint(colour), fixed: 0, is_verbose: false, fail_on: Severity::Error }
     }
 
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
@@ -96,21 +97,13 @@ impl<'a> Report<'a> {
         out.flush()
     }
 
-    /// What kept the run from a full verdict.
-    pub fn failures(&self) -> impl Iterator<Item = String> {
-        let summary = &self.outcome.summary;
-        let not_rendered =
-            summary.not_rendered.iter().filter(|_| summary.is_incomplete && summary.unreadable.is_empty());
-        summary.unreadable.iter().chain(not_rendered).map(|it| format!("{}: {}", text::portable(&it.path), it.reason))
-    }
-
     fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
         self.outcome.findings.iter().map(|finding| self.entry(finding))
     }
 
     fn entry(&self, finding: &'a Finding) -> Entry<'a> {
         let secrets = self.snippets.secrets(finding.place.file);
-        let scrub = |text: &str| secrets.scrub(finding.place.span, text);
+        let scrub = |text: &str| secrets.scrub(finding, text);
         let is_public = |fix: &&Fix| fix.edits.iter().all(|edit| secrets.within(edit.span).is_empty());
         Entry {
             finding,
@@ -152,6 +145,13 @@ impl Entry<'_> {
         let lines = [self.message.clone()].into_iter().chain(related).chain(help);
         lines.map(|line| text::printable(&line).into_owned()).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// What kept a run from a full verdict.
+pub fn failures(outcome: &Outcome) -> impl Iterator<Item = String> {
+    let summary = &outcome.summary;
+    let not_rendered = summary.not_rendered.iter().filter(|_| summary.is_incomplete && summary.unreadable.is_empty());
+    summary.unreadable.iter().chain(not_rendered).map(|it| format!("{}: {}", text::portable(&it.path), it.reason))
 }
 
 /// Code-scanning services store fingerprints, so this hash can never change.

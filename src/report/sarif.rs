@@ -24,7 +24,7 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
         results.push(result(report, &entry, index, &fingerprint));
     }
     let failures: Vec<Value> =
-        report.failures().map(|text| json!({"level": "error", "message": message(&text)})).collect();
+        super::failures(report.outcome).map(|text| json!({"level": "error", "message": message(&text)})).collect();
     let run = json!({
         "tool": {"driver": {"name": "kubevet", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
         "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],

@@ -3,6 +3,7 @@
 use std::{cell::OnceCell, sync::Arc};
 
 use crate::{
+    diagnostic::Finding,
     source::{Source, Span},
     yaml::{self, Kind, Node, Oddity, Part},
 };
@@ -62,16 +63,17 @@ impl Secrets {
         pieces
     }
 
-    /// A message about `span`, without the quoted words that come from a secret there.
-    pub fn scrub(&self, span: Span, message: &str) -> String {
-        if self.within(span).is_empty() {
+    /// A text of a finding. If the finding sits on a secret, the words in backticks are hidden.
+    pub fn scrub(&self, finding: &Finding, message: &str) -> String {
+        if self.within(finding.place.span).is_empty() {
             return message.to_owned();
         }
         // A message may spell a value in its own way, so only words that are known to be harmless stay.
         let is_harmless = |word: &str| {
-            ["data", "stringData", "binaryData", "---", ":", "-", "|", "\"", "'", "{", "}", "[", "]", ","]
-                .contains(&word)
+            ["data", "stringData"].contains(&word)
                 || PUBLIC.contains(&word)
+                || word.len() <= 3 && !word.contains(char::is_alphanumeric)
+                || finding.field.as_deref().is_some_and(|path| path == word || path.ends_with(&format!(".{word}")))
         };
         let words = message.split('`').enumerate();
         words

@@ -82,6 +82,6 @@ fn fixes(report: &Report<'_>) -> Option<String> {
         (0, others) => Some(format!("{others} can be fixed with --fix --unsafe-fixes.")),
         (safe, others) => Some(format!("{safe} can be fixed with --fix, and {others} more with --unsafe-fixes.")),
     };
-    let fixed = report.fixed.filter(|&count| count > 0).map(|count| format!("Fixed {}.", counted(count, "finding")));
+    let fixed = (report.fixed > 0).then(|| format!("Fixed {}.", counted(report.fixed, "finding")));
     fixed.into_iter().chain(fixable).reduce(|fixed, fixable| format!("{fixed} {fixable}"))
 }
