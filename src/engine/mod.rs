@@ -94,15 +94,35 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         let is_wanted = |path: &Path| path.extension().is_some_and(|e| e == "yaml" || e == "yml" || e == "json");
         files.extend(entries.filter(|entry| is_wanted(entry.path())).map(|e| sources.add(settings.shown(e.path()))));
     }
+    let mut facts = Vec::new();
+    files.sort_by_cached_key(|&file| sources.path(file));
     for file in files {
         summary.files += 1;
         for document in yaml::documents(&sources.get(file).text) {
             match document {
                 Err(error) => findings.push(error.into_finding(file)),
-                Ok(_document) => {} // OBJECTS
+                Ok(document) => {
+                    crate::rules::mistakes::check_document(file, &document, &mut findings);
+                    if let crate::schema::Content::Objects { objects, faults } =
+                        crate::schema::identify(file, document.root())
+                    {
+                        findings.extend(faults);
+                        for mut object in objects {
+                            summary.objects += 1;
+                            match object::check(&mut object, settings.version, &mut findings) {
+                                object::Coverage::NoSchema => summary.skipped += 1,
+                                _ => summary.checked += 1,
+                            }
+                            crate::index::extract(&object, &mut facts);
+                        }
+                    }
+                }
             }
         }
     }
+    let (is_on, is_reported) = (&|rule| settings.rules.is_on(rule), &|_| true);
+    let scope = crate::rules::cross::Scope { sources: &sources, is_guess: true, is_partial: false, is_on, is_reported };
+    findings.extend(crate::rules::cross::check(&crate::index::Index::new(&facts), scope));
     findings
         .retain_mut(|finding| settings.rules.severity(finding, None).map(|level| finding.severity = level).is_some());
     findings.sort_by_cached_key(|finding| (sources.path(finding.place.file), finding.place.span, finding.rule));
