@@ -55,23 +55,32 @@ impl<'t> Builder<'t> {
         Text { start: start as u32, len: (end - start) as u32 }
     }
 
-    /// A string that `write` appends piece by piece.
+    /// Where a string that is appended to [`Self::buffer`] from now on will start.
     #[inline]
-    pub fn decode_with(&mut self, write: impl FnOnce(&mut String) -> Option<()>) -> Option<Text> {
-        let start = self.document.decoded.len();
-        write(&mut self.document.decoded)?;
-        Some(Text { start: start as u32 | DECODED, len: (self.document.decoded.len() - start) as u32 })
+    pub fn mark(&self) -> usize {
+        self.document.decoded.len()
+    }
+
+    #[inline]
+    pub fn buffer(&mut self) -> &mut String {
+        &mut self.document.decoded
+    }
+
+    /// What has been appended since `mark`.
+    #[inline]
+    pub fn since(&self, mark: usize) -> Text {
+        Text { start: mark as u32 | DECODED, len: (self.mark() - mark) as u32 }
     }
 
     pub fn decoded(&mut self, value: &str) -> Text {
-        let start = self.document.decoded.len() as u32;
-        self.document.decoded.push_str(value);
-        Text { start: start | DECODED, len: value.len() as u32 }
+        let mark = self.mark();
+        self.buffer().push_str(value);
+        self.since(mark)
     }
 
     #[inline]
-    pub fn string(&self, text: Text) -> &str {
-        self.document.string(text)
+    pub fn bytes(&self, text: Text) -> &[u8] {
+        self.document.bytes(text)
     }
 
     /// Sets the key of the next node. JSON has only string keys, so others are respelled: `on` becomes `true`.
@@ -84,7 +93,7 @@ impl<'t> Builder<'t> {
 
     #[cold]
     fn respelled_key(&mut self, text: Text, span: Span, kind: Kind) -> Result<Text, SyntaxError> {
-        let spelled = self.string(text);
+        let spelled = self.document.string(text);
         let key = match kind {
             Kind::Bool => scalar::boolean(spelled).map(|value| value.to_string()),
             Kind::Int => scalar::integer(spelled).map(|value| value.to_string()),

@@ -84,7 +84,7 @@ fn spelled(node: Node<'_>, json: &str) -> String {
 }
 
 fn can_stand_unquoted(value: &str) -> bool {
-    scalar::resolve(value) == Kind::Str
+    scalar::resolve(value.as_bytes()) == Kind::Str
         && value.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '/')
         && !value.ends_with(':')
         && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/.-_:".contains(&byte))

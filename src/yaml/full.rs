@@ -1,5 +1,7 @@
 //! Reads any YAML document, through libyaml, from which kubectl's parser descends.
 
+use std::borrow::Cow;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rustc_hash::FxHashMap;
 
@@ -7,11 +9,13 @@ use super::{
     Document, Kind, Oddity, Style, SyntaxError,
     builder::Builder,
     failure,
-    libyaml::{Event, Parser},
+    libyaml::{Event, Failure, Parser},
     scalar,
     tree::Text,
 };
 use crate::{diagnostic::Quoted, source::Span};
+
+const MAX_RETRIES: usize = 32;
 
 /// What an anchor names. A key is not a node of the tree, so it is kept by value.
 #[derive(Clone, Copy)]
@@ -39,18 +43,32 @@ struct Reader<'t> {
 
 pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> {
     // Joining files leaves a BOM at the start of a later document.
-    let part = text[span.range()].trim_start_matches('\u{feff}');
+    let mut part = Cow::Borrowed(text[span.range()].trim_start_matches('\u{feff}'));
     let base = span.end as usize - part.len();
+    let mut retries = 0..MAX_RETRIES;
+    loop {
+        match read_events(text, base, &part)? {
+            Ok(document) => return Ok(document),
+            // kubectl takes `\'` in double quotes and libyaml does not, so `\0` stands in for it.
+            Err(Failure { offset, .. }) if part.get(offset..offset + 2) == Some("\\'") && retries.next().is_some() => {
+                part.to_mut().replace_range(offset..offset + 2, "\\0");
+            }
+            Err(failure) => return Err(failure::explain(&failure, text, base..span.end as usize)),
+        }
+    }
+}
+
+/// `part` is what stands in `text` from `base` on. The inner error is libyaml's, the outer ours.
+fn read_events<'t>(text: &'t str, base: usize, part: &str) -> Result<Result<Document<'t>, Failure>, SyntaxError> {
     let mut parser = Parser::new(part);
     let builder = Builder::new(text, part.len());
     let mut reader = Reader { text, builder, levels: Vec::new(), anchors: FxHashMap::default(), last_end: base };
     loop {
-        let (event, range) =
-            parser.next().map_err(|failure| failure::explain(&failure, text, base..span.end as usize))?;
-        match event {
-            Event::Begin => {}
-            Event::End => break,
-            event => {
+        match parser.next() {
+            Err(failure) => return Ok(Err(failure)),
+            Ok((Event::Begin, _)) => {}
+            Ok((Event::End, _)) => break,
+            Ok((event, range)) => {
                 reader.take(event, Span::new(base + range.start, base + range.end))?;
                 if reader.levels.is_empty() {
                     break;
@@ -59,8 +77,8 @@ pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> 
         }
     }
     let mut document = reader.builder.finish(base);
-    document.oddities.extend(ignored_text(text, reader.last_end, span.end as usize).map(Oddity::IgnoredText));
-    Ok(document)
+    document.oddities.extend(ignored_text(text, reader.last_end, base + part.len()).map(Oddity::IgnoredText));
+    Ok(Ok(document))
 }
 
 /// The first line of content after the end of the root, which kubectl never reads.
@@ -78,12 +96,18 @@ fn ignored_text(text: &str, root_end: usize, end: usize) -> Option<Span> {
 }
 
 impl Reader<'_> {
-    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
+    fn take(&mut self, event: Event<'_>, mut span: Span) -> Result<(), SyntaxError> {
         let is_key = self.levels.last().is_some_and(|level| level.wants_key);
         let id = self.builder.next_id();
         match event {
             Event::Scalar { value, style, anchor, tag } => {
-                let value = String::from_utf8_lossy(value);
+                let (mut value, written) =
+                    (String::from_utf8_lossy(value), self.text.get(span.range()).unwrap_or_default());
+                if style == Style::Block {
+                    span.end = span.start + written.trim_ascii_end().len() as u32;
+                } else if style == Style::DoubleQuoted && written.contains("\\'") && !written.contains("\\0") {
+                    value = value.replace('\0', "'").into();
+                }
                 let (text, kind) = self.scalar(&value, span, style, tag)?;
                 if is_key {
                     self.builder.key(text, span, kind)?;
@@ -156,7 +180,7 @@ impl Reader<'_> {
         style: Style,
         tag: Option<&[u8]>,
     ) -> Result<(Text, Kind), SyntaxError> {
-        let resolved = scalar::resolve(value);
+        let resolved = scalar::resolve(value.as_bytes());
         let mismatch = |tag: &str| SyntaxError::new(span, format!("this value does not fit its tag {}", Quoted(tag)));
         let kind = match tag.map(|tag| tag.strip_prefix(b"tag:yaml.org,2002:").unwrap_or_default()) {
             None if style == Style::Plain => resolved,
@@ -171,7 +195,7 @@ impl Reader<'_> {
             Some(b"null" | b"bool" | b"int" | b"float") => resolved,
             _ => Kind::Str,
         };
-        if kind == Kind::Float && scalar::float(value).is_some_and(|number| !number.is_finite()) {
+        if kind == Kind::Float && scalar::is_infinite(value) {
             return Err(SyntaxError::new(span, format!("{} is not a number that JSON can hold", Quoted(value))));
         }
         let quote = usize::from(style != Style::Plain);

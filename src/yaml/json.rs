@@ -36,7 +36,7 @@ pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> 
             _ => {
                 at +=
                     bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
-                let kind = scalar::resolve(&text[start..at]);
+                let kind = scalar::resolve(&bytes[start..at]);
                 builder.push(Builder::verbatim(start, at), Span::new(start, at), kind, Style::Plain);
             }
         }

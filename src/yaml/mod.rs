@@ -6,11 +6,13 @@ mod failure;
 mod full;
 mod json;
 mod libyaml;
+mod quick;
 mod scalar;
 mod split;
+#[cfg(test)]
+mod tests;
 mod tree;
 
-pub use scalar::resolve;
 pub use split::{Part, split};
 pub use tree::{Children, Document, Kind, Node, Oddity, Style};
 
@@ -26,7 +28,7 @@ pub const MAX_DEPTH: usize = 1000;
 /// Spans in the result refer to the whole of `text`.
 pub fn parse<'t>(text: &'t str, part: &Part) -> Result<Document<'t>, SyntaxError> {
     match &part.syntax {
-        Syntax::Yaml => full::read(text, part.span),
+        Syntax::Yaml => quick::read(text, part.span).map_or_else(|| full::read(text, part.span), Ok),
         Syntax::Json => json::read(text, part.span),
         Syntax::Broken(error) => Err(SyntaxError::clone(error)),
     }
@@ -35,6 +37,22 @@ pub fn parse<'t>(text: &'t str, part: &Part) -> Result<Document<'t>, SyntaxError
 /// Every document of a text in turn, empty ones too.
 pub fn documents(text: &str) -> impl Iterator<Item = Result<Document<'_>, SyntaxError>> {
     split(text).into_iter().map(|part| parse(text, &part))
+}
+
+/// Panics if the quick reader takes a document of `text` and libyaml does not make the same of it.
+#[cfg(any(test, fuzzing))]
+pub fn assert_readers_agree(text: &str) {
+    let describe = |document: &Document<'_>| {
+        let nodes = document.root().descendants();
+        let nodes = nodes
+            .map(|node| (node.ids(), node.key(), node.key_span(), node.text(), node.span(), node.kind(), node.style()));
+        format!("{:?} {:?}", nodes.collect::<Vec<_>>(), document.oddities)
+    };
+    for part in split(text).iter().filter(|part| matches!(part.syntax, Syntax::Yaml)) {
+        if let Some(document) = quick::read(text, part.span) {
+            assert_eq!(Ok(describe(&document)), full::read(text, part.span).map(|full| describe(&full)), "{text:?}");
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

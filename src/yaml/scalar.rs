@@ -5,14 +5,15 @@ use std::borrow::Cow;
 use super::Kind;
 
 #[inline]
-pub fn resolve(text: &str) -> Kind {
-    match text.as_bytes().first() {
-        None => Kind::Null,
-        Some(b'0'..=b'9' | b'-' | b'+' | b'.') => resolve_number(text),
-        Some(_) if text.len() > 5 => Kind::Str,
-        Some(_) if matches!(text, "~" | "null" | "Null" | "NULL") => Kind::Null,
-        Some(_) if boolean(text).is_some() => Kind::Bool,
-        Some(_) => Kind::Str,
+pub fn resolve(text: &[u8]) -> Kind {
+    let as_str = || str::from_utf8(text).unwrap_or_default();
+    match text {
+        [] | b"~" => Kind::Null,
+        [b'0'..=b'9' | b'-' | b'+' | b'.', ..] => resolve_number(as_str()),
+        _ if text.len() > 5 => Kind::Str,
+        b"null" | b"Null" | b"NULL" => Kind::Null,
+        _ if truth(text).is_some() => Kind::Bool,
+        _ => Kind::Str,
     }
 }
 
@@ -27,9 +28,14 @@ fn resolve_number(text: &str) -> Kind {
 }
 
 pub fn boolean(text: &str) -> Option<bool> {
+    truth(text.as_bytes())
+}
+
+#[inline]
+fn truth(text: &[u8]) -> Option<bool> {
     match text {
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(true),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false),
+        b"y" | b"Y" | b"yes" | b"Yes" | b"YES" | b"true" | b"True" | b"TRUE" | b"on" | b"On" | b"ON" => Some(true),
+        b"n" | b"N" | b"no" | b"No" | b"NO" | b"false" | b"False" | b"FALSE" | b"off" | b"Off" | b"OFF" => Some(false),
         _ => None,
     }
 }
@@ -56,6 +62,11 @@ pub fn float(text: &str) -> Option<f64> {
     // Rust would also take `inf` and `NaN`.
     let is_decimal = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-'));
     is_decimal.then(|| digits.parse().ok().filter(|number: &f64| number.is_finite()))?
+}
+
+/// `.inf` or `.nan`.
+pub fn is_infinite(text: &str) -> bool {
+    float(text).is_some_and(|number| !number.is_finite())
 }
 
 fn without_underscores(text: &str) -> Cow<'_, str> {
@@ -87,7 +98,7 @@ mod tests {
         let cases =
             [("0755", 493), ("0o755", 493), ("080", 80), ("0x50", 80), ("8_080", 8080), ("1e3", 1000), ("80.0", 80)];
         for (text, value) in cases.into_iter().chain([("-0b11", -3), ("+1", 1), ("1.", 1), ("0", 0)]) {
-            assert_eq!((resolve(text), integer(text)), (Kind::Int, Some(value)), "{text}");
+            assert_eq!((resolve(text.as_bytes()), integer(text)), (Kind::Int, Some(value)), "{text}");
         }
     }
 
@@ -101,7 +112,7 @@ mod tests {
         ];
         for (kind, texts) in cases {
             for text in texts {
-                assert_eq!(resolve(text), kind, "{text}");
+                assert_eq!(resolve(text.as_bytes()), kind, "{text}");
             }
         }
     }

@@ -1,0 +1,298 @@
+//! Reads everyday YAML without copying it, several times as fast as libyaml.
+//!
+//! It never reports an error. At anything it is unsure of (an anchor, a tag, a tab, a mistake) it gives up, and libyaml
+//! reads the document instead. Where it does answer, the tree and the spans are those that libyaml leads to.
+
+mod flow;
+mod scalars;
+
+use super::{Document, Kind, Style, builder::Builder, scalar, tree::Text};
+use crate::source::Span;
+
+/// Deeper documents are left to libyaml, which does not recurse.
+const MAX_LEVELS: usize = 100;
+/// libyaml stops looking for a key's colon after 1,024 characters.
+const MAX_KEY_BYTES: usize = 1000;
+/// The indentation of the end of the text, and of the root's parent.
+const OUTSIDE: isize = -1;
+
+struct Reader<'t> {
+    /// The whole file up to the end of this document.
+    text: &'t str,
+    builder: Builder<'t>,
+    at: usize,
+    line_start: usize,
+    /// The column of the current line's first token.
+    indent: isize,
+    /// Where the last node ended.
+    last_end: usize,
+    levels: usize,
+    /// `.inf` and `.nan` are errors, since JSON has neither.
+    has_infinity: bool,
+}
+
+pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
+    let start = span.start as usize;
+    if !has_only_ordinary_characters(&text[span.range()]) {
+        return None;
+    }
+    let builder = Builder::new(text, span.range().len());
+    let text = &text[..span.end as usize];
+    let mut reader = Reader {
+        text,
+        builder,
+        at: start,
+        line_start: start,
+        indent: 0,
+        last_end: start,
+        levels: 0,
+        has_infinity: false,
+    };
+    reader.seek_content()?;
+    if reader.indent != OUTSIDE {
+        reader.node(OUTSIDE)?;
+    }
+    (reader.indent == OUTSIDE && !reader.has_infinity).then(|| reader.builder.finish(start))
+}
+
+/// No character that YAML forbids, nor any that ends a line other than LF and CRLF.
+fn has_only_ordinary_characters(part: &str) -> bool {
+    let bytes = part.as_bytes();
+    // Without branches, so that it is compiled to vector instructions.
+    let (mut has_control, mut has_return, mut high_bits) = (false, false, 0);
+    for &byte in bytes {
+        has_control |= (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte == 0x7f);
+        has_return |= byte == b'\r';
+        high_bits |= byte;
+    }
+    let is_special = |at: usize| {
+        matches!(
+            bytes[at..],
+            [0xc2, 0x80..=0x9f, ..]
+                | [0xe2, 0x80, 0xa8 | 0xa9, ..]
+                | [0xef, 0xbb, 0xbf, ..]
+                | [0xef, 0xbf, 0xbe | 0xbf, ..]
+        )
+    };
+    !(has_control
+        || has_return && memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'))
+        || !high_bits.is_ascii() && memchr::memchr3_iter(0xc2, 0xe2, 0xef, bytes).any(is_special))
+}
+
+/// The end of the text reads as a line end too.
+#[inline]
+fn is_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r' | 0)
+}
+
+#[inline]
+fn is_blank_or_break(byte: u8) -> bool {
+    byte <= b' '
+}
+
+impl Reader<'_> {
+    #[inline]
+    fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn after_spaces(&self, mut at: usize) -> usize {
+        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+        while let Some(word) = self.text.as_bytes().get(at..).and_then(|rest| rest.first_chunk()) {
+            let others = u64::from_le_bytes(*word) ^ SPACES;
+            if others != 0 {
+                return at + others.trailing_zeros() as usize / 8;
+            }
+            at += 8;
+        }
+        while self.byte(at) == b' ' {
+            at += 1;
+        }
+        at
+    }
+
+    /// The start of the line after the one that holds `at`, or the end of the text.
+    #[inline]
+    fn next_line(&self, at: usize) -> usize {
+        if self.byte(at) == b'\n' {
+            return at + 1;
+        }
+        memchr::memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |offset| at + offset + 1)
+    }
+
+    /// From the start of a line, skips blank lines and comments.
+    #[inline]
+    fn seek_content(&mut self) -> Option<()> {
+        loop {
+            self.line_start = self.at;
+            self.at = self.after_spaces(self.at);
+            match self.byte(self.at) {
+                0 => break self.indent = OUTSIDE,
+                b'\n' | b'\r' | b'#' => self.at = self.next_line(self.at),
+                b'\t' => return None,
+                b'.' | b'-' if self.at == self.line_start && self.is_document_marker(self.at) => return None,
+                _ => break self.indent = (self.at - self.line_start) as isize,
+            }
+        }
+        Some(())
+    }
+
+    fn is_document_marker(&self, at: usize) -> bool {
+        matches!(self.text.as_bytes()[at..], [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..])
+    }
+
+    /// Whether only spaces and a comment are left on the line. Moves past the spaces.
+    #[inline]
+    fn is_line_over(&mut self) -> bool {
+        let start = self.at;
+        self.at = self.after_spaces(start);
+        is_break(self.byte(self.at)) || self.byte(self.at) == b'#' && self.at > start
+    }
+
+    /// After a value, goes on to the next line with content.
+    #[inline]
+    fn finish_line(&mut self) -> Option<()> {
+        self.is_line_over().then_some(())?;
+        self.at = self.next_line(self.at);
+        self.seek_content()
+    }
+
+    #[inline]
+    fn is_dash(&self) -> bool {
+        self.byte(self.at) == b'-' && is_blank_or_break(self.byte(self.at + 1))
+    }
+
+    fn open(&mut self, kind: Kind, style: Style, start: usize) -> Option<()> {
+        self.levels += 1;
+        (self.levels < MAX_LEVELS).then(|| self.builder.open(kind, style, start).ok())?
+    }
+
+    fn close(&mut self) {
+        self.levels -= 1;
+        self.builder.close(self.last_end);
+    }
+
+    #[inline]
+    fn push(&mut self, value: Scalar) {
+        self.last_end = value.span.end as usize;
+        let kind = self.kind_of(value);
+        self.builder.push(value.text, value.span, kind, value.style);
+    }
+
+    #[inline]
+    fn kind_of(&mut self, value: Scalar) -> Kind {
+        let kind =
+            if value.style == Style::Plain { scalar::resolve(self.builder.bytes(value.text)) } else { Kind::Str };
+        self.has_infinity |= kind == Kind::Float && scalar::is_infinite(&self.text[value.span.range()]);
+        kind
+    }
+
+    #[inline]
+    fn set_key(&mut self, key: Scalar) -> Option<()> {
+        let kind = self.kind_of(key);
+        (self.builder.bytes(key.text) != b"<<").then(|| self.builder.key(key.text, key.span, kind).ok())?
+    }
+
+    /// Any node that starts a line or follows a dash. Like every reader of a node, it ends on the next line's content.
+    fn node(&mut self, parent: isize) -> Option<()> {
+        let column = (self.at - self.line_start) as isize;
+        if self.is_dash() {
+            return self.list(column);
+        }
+        let start = self.at;
+        match self.key() {
+            Some(key) => self.map(column, key),
+            None if parent == OUTSIDE => None,
+            None => {
+                self.at = start;
+                self.value(parent)
+            }
+        }
+    }
+
+    fn list(&mut self, column: isize) -> Option<()> {
+        self.open(Kind::List, Style::Block, self.at)?;
+        loop {
+            self.at += 1;
+            let after_dash = self.at;
+            let is_inline = !self.is_line_over();
+            if !is_inline {
+                self.at = self.next_line(self.at);
+                self.seek_content()?;
+            }
+            if is_inline || self.indent > column {
+                self.node(column)?
+            } else {
+                self.push(Scalar::plain(after_dash, after_dash))
+            }
+            if self.indent != column || !self.is_dash() {
+                self.close();
+                return (self.indent <= column).then_some(());
+            }
+        }
+    }
+
+    fn map(&mut self, column: isize, mut key: Scalar) -> Option<()> {
+        self.open(Kind::Map, Style::Block, key.span.start as usize)?;
+        loop {
+            self.set_key(key)?;
+            let after_colon = self.at;
+            if self.is_line_over() {
+                self.at = self.next_line(self.at);
+                self.seek_content()?;
+                if self.indent > column || self.indent == column && self.is_dash() {
+                    self.node(column)?;
+                } else {
+                    self.push(Scalar::plain(after_colon, after_colon));
+                }
+            } else {
+                self.value(column)?;
+            }
+            if self.indent != column {
+                self.close();
+                return (self.indent < column).then_some(());
+            }
+            key = self.key()?;
+        }
+    }
+
+    /// A key and its colon.
+    #[inline]
+    fn key(&mut self) -> Option<Scalar> {
+        let start = self.at;
+        let key = match self.byte(start) {
+            b'"' | b'\'' => self.quoted_on_one_line()?,
+            _ => self.plain_key()?,
+        };
+        let has_colon = self.byte(self.at) == b':' && is_blank_or_break(self.byte(self.at + 1));
+        self.at += 1;
+        (has_colon && self.at - start < MAX_KEY_BYTES).then_some(key)
+    }
+
+    /// A scalar or a flow collection.
+    #[inline]
+    fn value(&mut self, parent: isize) -> Option<()> {
+        match self.byte(self.at) {
+            b'|' | b'>' => return self.block_scalar(parent),
+            b'[' | b'{' => self.flow_collection()?,
+            b'"' | b'\'' => self.quoted().map(|value| self.push(value))?,
+            _ => return self.plain_value(parent),
+        }
+        self.finish_line()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Scalar {
+    text: Text,
+    span: Span,
+    style: Style,
+}
+
+impl Scalar {
+    #[inline]
+    fn plain(start: usize, end: usize) -> Scalar {
+        Scalar { text: Builder::verbatim(start, end), span: Span::new(start, end), style: Style::Plain }
+    }
+}
