@@ -193,6 +193,17 @@ impl Sources {
         self.entry(file).kept.get_or_init(|| source);
     }
 
+    /// A copy with the same ids, which later changes to this one leave alone.
+    pub fn fork(&self) -> Sources {
+        Sources { entries: RwLock::new(self.entries.read().unwrap_or_else(PoisonError::into_inner).clone()) }
+    }
+
+    /// Replaces the text of a file that has changed; with `None` it is read from disk again.
+    pub fn reset(&self, file: FileId, source: Option<Arc<Source>>) {
+        let entry = Entry { path: self.path(file), kept: source.map_or_else(OnceLock::new, OnceLock::from) };
+        self.entries.write().unwrap_or_else(PoisonError::into_inner)[file.0 as usize] = Arc::new(entry);
+    }
+
     pub fn path(&self, file: FileId) -> Arc<Path> {
         self.entry(file).path.clone()
     }
