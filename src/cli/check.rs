@@ -48,6 +48,9 @@ pub struct Args {
     /// The lowest severity that fails the run [default: error]
     #[arg(long, value_name = "LEVEL", value_parser = failing_levels(), help_heading = "Rules")]
     fail_on: Option<Severity>,
+    /// Exit 0 despite findings, for tools that take any other code as a crash
+    #[arg(long, help_heading = "Rules")]
+    exit_zero: bool,
     /// Fail if an object's kind has no schema
     #[arg(long, help_heading = "Rules")]
     require_schemas: bool,
@@ -97,6 +100,10 @@ fn parse_output(argument: &str) -> Result<(Format, PathBuf), String> {
 }
 
 pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
+    check(args, terminal).map(|exit| if args.exit_zero && exit == Exit::Findings { Exit::Clean } else { exit })
+}
+
+fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     let settings = Settings::load(&Flags {
         select: args.select.clone(),
         ignore: args.ignore.clone(),

@@ -54,6 +54,14 @@ enum Command {
     Reach(connectivity::ReachArgs),
     /// Show a rule's page, or list the rules
     Explain(explain::Args),
+    /// Serve an editor over the Language Server Protocol
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        settings: settings::SettingsArgs,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -76,6 +84,8 @@ pub fn run() -> ExitCode {
         Command::Connections(args) => connectivity::connections(&args, terminal),
         Command::Reach(args) => connectivity::reach(&args, terminal),
         Command::Explain(args) => explain::run(&args, terminal),
+        // The protocol asks for 1 if the editor left without a shutdown.
+        Command::Lsp { settings, .. } => return ExitCode::from(u8::from(!crate::lsp::serve(settings.flags()))),
         Command::Completions { shell } => completions(shell, terminal),
     };
     let exit = ended.unwrap_or_else(|failure| {

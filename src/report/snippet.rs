@@ -12,7 +12,10 @@ use super::{
     secrets::{HIDDEN, Secrets},
     text::{is_unprintable, portable, printable},
 };
-use crate::source::{FileId, Place, Position, Sources, Span};
+use crate::{
+    diagnostic::Finding,
+    source::{FileId, Place, Position, Sources, Span},
+};
 
 const LINES_BEFORE: usize = 2;
 const LINES_AFTER: usize = 1;
@@ -39,6 +42,11 @@ impl<'a> Snippets<'a> {
 
     pub(super) fn secrets(&self, file: FileId) -> Rc<Secrets> {
         self.secrets.borrow_mut().entry(file).or_insert_with(|| Rc::new(Secrets::new(self.sources.get(file)))).clone()
+    }
+
+    /// A text of a finding, without what it quotes of a secret.
+    pub fn scrub(&self, finding: &Finding, text: &str) -> String {
+        self.secrets(finding.place.file).scrub(finding, text)
     }
 
     /// One snippet for the first label and those near it, then others for the rest.

@@ -32,13 +32,20 @@ pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
     }
     let entry = format!("{}: {}", spelled(map, &format!("\"{key}\"")), spelled(map, json));
     let source = map.source();
-    let own_key = map.children().filter_map(Node::key_span).find(|&span| map.span().contains(span));
-    let Some(at) = own_key.map(|span| span.start as usize) else {
+    // By custom, single values stand above lists and maps.
+    let own = || map.children().filter(|child| child.key_span().is_some_and(|span| map.span().contains(span)));
+    let next = own().find(|child| child.is_collection()).or_else(|| own().next());
+    let Some(at) = next.and_then(Node::key_span).map(|span| span.start as usize) else {
         let end = map.span().end as usize;
         return (source.get(map.span().range())? == "{}")
             .then(|| Edit { span: Span::new(end - 1, end - 1), text: entry });
     };
-    let before = &source[source[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)..at];
+    let before = &source[line_start(source, at)..at];
+    if map.style() == Style::Block && before.bytes().all(|byte| byte == b' ') {
+        // The comments above a key belong to it, and may suppress its findings.
+        let at = above_comments(source, at - before.len(), before);
+        return Some(Edit { span: Span::new(at, at), text: format!("{before}{entry}{}", line_end(source)) });
+    }
     let new_line = || format!("{}{}", line_end(source), " ".repeat(before.len()));
     let separator = match map.style() {
         Style::Flow if before.bytes().all(|byte| byte == b' ') => format!(",{}", new_line()),
@@ -49,6 +56,40 @@ pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
     Some(Edit { span: Span::new(at, at), text: entry + &separator })
 }
 
+/// Moves all the entries of a map, which are scalars, under the new key `outer`, each to its own path of keys.
+pub fn nest(map: Node<'_>, outer: &str, moves: &[(Node<'_>, &[&str])]) -> Option<Vec<Edit>> {
+    let source = map.source();
+    let key = |name: &str| spelled(map, &format!("\"{name}\""));
+    let column =
+        |node: Node<'_>| node.key_span().map(|span| span.start as usize - line_start(source, span.start as usize));
+    let mut edits = Vec::new();
+    for (index, entry) in map.children().enumerate() {
+        let (span, (_, path)) = (entry.key_span()?, moves.iter().find(|(node, _)| node.id() == entry.id())?);
+        if is_copy(entry) || entry.is_collection() || entry.style() == Style::Block || !map.span().contains(span) {
+            return None;
+        }
+        let keys = (index == 0).then_some(&outer).into_iter().chain(*path).map(|name| key(name));
+        if map.style() == Style::Flow {
+            let closing = path.len() - 1 + usize::from(index + 1 == map.len());
+            edits.push(Edit { span, text: keys.collect::<Vec<_>>().join(": {") });
+            edits.push(Edit { span: Span { start: entry.span().end, ..entry.span() }, text: "}".repeat(closing) });
+            continue;
+        }
+        let margin = column(entry)?;
+        let step = margin.checked_sub(column(map)?).filter(|&step| step > 0)?;
+        let mut text = " ".repeat(if index == 0 { 0 } else { step });
+        for (depth, key) in (usize::from(index > 0)..).zip(keys) {
+            if !text.trim().is_empty() {
+                text += &format!(":{}{}", line_end(source), " ".repeat(margin + depth * step));
+            }
+            text += &key;
+        }
+        edits.push(Edit { span, text });
+    }
+    edits.retain(|edit| !edit.text.is_empty());
+    Some(edits)
+}
+
 /// The line end that a text uses.
 pub fn line_end(source: &str) -> &'static str {
     match source.find(['\n', '\r']).map(|at| &source.as_bytes()[at..]) {
@@ -56,6 +97,22 @@ pub fn line_end(source: &str) -> &'static str {
         Some([b'\r', ..]) => "\r",
         _ => "\n",
     }
+}
+
+fn line_start(source: &str, at: usize) -> usize {
+    source[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)
+}
+
+/// Goes up from the start of a line, past the comments that have this indentation.
+fn above_comments(source: &str, mut start: usize, indentation: &str) -> usize {
+    while let Some(above) = source[..start].strip_suffix(line_end(source)) {
+        let previous = line_start(source, above.len());
+        if !above[previous..].strip_prefix(indentation).is_some_and(|line| line.starts_with('#')) {
+            break;
+        }
+        start = previous;
+    }
+    start
 }
 
 fn replace_scalar(node: Node<'_>, text: String) -> Option<Edit> {

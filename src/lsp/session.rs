@@ -1,0 +1,121 @@
+//! The open documents, and the runs of the engine that keep their diagnostics true.
+
+use std::{
+    collections::HashMap,
+    env,
+    path::{Path, PathBuf},
+    slice,
+    sync::Arc,
+};
+
+use gen_lsp_types::{PublishDiagnosticsParams, TextEdit, Uri};
+
+use super::{
+    actions,
+    diagnostics::{self, Pages},
+    document::Document,
+    workspace::{Key, Workspace},
+};
+use crate::{
+    config::{Failure, Flags},
+    diagnostic::Safety,
+    engine::{self, Outcome, Request, Stdin},
+    fix,
+};
+
+#[derive(Default)]
+pub struct Session {
+    pub documents: HashMap<Uri, Document>,
+    flags: Flags,
+    workspaces: HashMap<Key, Workspace>,
+    pages: Pages,
+}
+
+impl Session {
+    pub fn new(flags: Flags) -> Session {
+        Session { flags, ..Session::default() }
+    }
+
+    /// Checks a document as it is now.
+    pub fn check(&mut self, uri: &Uri) -> Option<PublishDiagnosticsParams> {
+        self.documents.get_mut(uri)?.is_stale = false;
+        let key = self.load_workspace(uri)?;
+        let mut pages = std::mem::take(&mut self.pages);
+        let checked = self.run(uri, &key, |request, outcome, document| {
+            let name = request.settings.absolute(document.path.as_deref().unwrap_or(Path::new(engine::STDIN_NAME)));
+            Ok(diagnostics::of_document((uri, document), &name, outcome, request.settings, &mut pages))
+        });
+        self.pages = pages;
+        let document = self.documents.get_mut(uri)?;
+        let failure = checked.as_ref().err().map(|failure| diagnostics::of_failure(document, failure));
+        document.findings = checked.unwrap_or_default();
+        let diagnostics = document.findings.iter().map(|(_, diagnostic)| diagnostic.clone()).chain(failure).collect();
+        Some(PublishDiagnosticsParams { uri: uri.clone(), version: Some(document.version), diagnostics })
+    }
+
+    /// What `--fix` would do to a document that has just been checked.
+    pub fn fix_all(&mut self, uri: &Uri) -> Vec<TextEdit> {
+        let findings = self.documents.get(uri).into_iter().flat_map(|document| &document.findings);
+        let has_safe_fix =
+            findings.filter_map(|(finding, _)| finding.fix.as_ref()).any(|fix| fix.safety == Safety::Safe);
+        let Some(key) = self.load_workspace(uri).filter(|_| has_safe_fix) else { return Vec::new() };
+        let edits = self.run(uri, &key, |request, outcome, document| {
+            let plan = fix::plan(request, outcome, Safety::Safe)?;
+            Ok(plan.changes.first().map(|change| actions::edits_towards(document, &change.after)))
+        });
+        edits.ok().flatten().unwrap_or_default()
+    }
+
+    /// A file was saved, created or deleted, or its buffer closed. Any document may rest on it.
+    pub fn file_changed(&mut self, path: &Path) {
+        self.workspaces.retain(|_, workspace| !workspace.depends_on(path));
+        self.workspaces.values().for_each(|workspace| workspace.cache.invalidate(path));
+        self.documents.values_mut().for_each(|document| document.is_stale = true);
+    }
+
+    /// Drops all that was read from disk.
+    pub fn forget(&mut self) {
+        self.workspaces.clear();
+        self.documents.values_mut().for_each(|document| document.is_stale = true);
+    }
+
+    /// Notices a change to a config, or to what it names, that the editor did not tell of.
+    pub fn look_for_changes(&mut self) {
+        let is_known = |document| self.workspaces.contains_key(&Key::of(&folder_of(document), &self.flags));
+        if !self.documents.values().all(is_known) || self.workspaces.values().any(Workspace::is_stale) {
+            self.forget();
+        }
+    }
+
+    fn load_workspace(&mut self, uri: &Uri) -> Option<Key> {
+        let folder = folder_of(self.documents.get(uri)?);
+        let key = Key::of(&folder, &self.flags);
+        self.workspaces.entry(key.clone()).or_insert_with(|| Workspace::load(&key, &folder, &self.flags));
+        Some(key)
+    }
+
+    fn run<T>(
+        &self,
+        uri: &Uri,
+        key: &Key,
+        then: impl FnOnce(&Request<'_>, &Outcome, &Document) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (document, workspace) = (&self.documents[uri], &self.workspaces[key]);
+        let settings = workspace.settings.as_ref().map_err(Failure::clone)?;
+        let buffer = |open: &Document| Some((open.path.clone()?, Arc::clone(&open.source)));
+        let buffers: Vec<_> = self.documents.values().filter_map(buffer).collect();
+        let unnamed = document.path.is_none().then(|| Stdin { name: None, source: Arc::clone(&document.source) });
+        let request = Request {
+            stdin: unnamed.as_ref(),
+            buffers: &buffers,
+            cache: Some(&workspace.cache),
+            ..Request::new(settings, document.path.as_ref().map_or(&[], slice::from_ref))
+        };
+        then(&request, &engine::run(&request)?, document)
+    }
+}
+
+fn folder_of(document: &Document) -> PathBuf {
+    let folder = document.path.as_deref().and_then(Path::parent);
+    folder.map_or_else(|| env::current_dir().unwrap_or_default(), Path::to_owned)
+}
