@@ -26,7 +26,7 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
         Origin::Custom { is_namespaced } => (None, is_namespaced),
     };
     request_size(object, cx);
-    if is_namespaced {
+    if is_namespaced && kind != Some("Binding") {
         checks::name_or_empty(meta.namespace(), Form::DnsLabel, cx);
     }
     match kind {
@@ -41,7 +41,7 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
     owners(meta.0.get("ownerReferences"), cx);
     finalizers(meta.0.get("finalizers"), kind.is_some_and(needs_finalizer_prefix), cx);
     managed_fields(meta.0.get("managedFields"), cx);
-    if kind.is_some_and(keeps_generation) {
+    if matches!(origin, Origin::Builtin(kind) if keeps_generation(kind)) {
         checks::at_least(meta.0.get("generation"), 0, cx);
     }
 }
@@ -67,7 +67,6 @@ fn name_form(kind: Option<&str>, group: &str, cx: &Context<'_>) -> Form {
             | "ClusterTrustBundle"
             | "IPAddress"
             | "LeaseCandidate"
-            | "CSIDriver"
             | "StorageVersion",
         ) => Form::PathSegment,
         // OpenShift serves these itself, with names such as `image:tag`.
@@ -79,43 +78,26 @@ fn name_form(kind: Option<&str>, group: &str, cx: &Context<'_>) -> Form {
 fn needs_finalizer_prefix(kind: &str) -> bool {
     !matches!(
         kind,
-        "PodDisruptionBudget"
-            | "CustomResourceDefinition"
-            | "APIService"
-            | "Event"
-            | "Lease"
-            | "RuntimeClass"
-            | "CSIDriver"
+        "PodDisruptionBudget" | "CustomResourceDefinition" | "APIService" | "Event" | "Lease" | "RuntimeClass"
     ) && !kind.starts_with("Validating")
         && !kind.starts_with("Mutating")
 }
 
-/// Other kinds reset `generation` before they check it.
-fn keeps_generation(kind: &str) -> bool {
-    matches!(
-        kind,
-        "ConfigMap"
-            | "Secret"
-            | "Service"
-            | "ServiceAccount"
-            | "Namespace"
-            | "Endpoints"
-            | "LimitRange"
-            | "ResourceQuota"
-            | "PersistentVolume"
-            | "PersistentVolumeClaim"
-            | "StorageClass"
-            | "Role"
-            | "RoleBinding"
-            | "ClusterRole"
-            | "ClusterRoleBinding"
-            | "ServiceCIDR"
-            | "IPAddress"
-    )
+/// The other kinds reset `generation` before they check it.
+fn keeps_generation(kind: &KindDef) -> bool {
+    match kind.api_version.split(['.', '/']).next().unwrap_or_default() {
+        "v1" => !matches!(kind.kind, "Pod" | "PodTemplate" | "ReplicationController"),
+        "rbac" | "storage" | "autoscaling" | "coordination" | "node" | "apiregistration" => true,
+        _ => matches!(
+            kind.kind,
+            "ServiceCIDR" | "IPAddress" | "ControllerRevision" | "ResourceClaim" | "ResourceClaimTemplate"
+        ),
+    }
 }
 
 fn names(meta: Meta<'_>, form: Form, cx: &mut Context<'_>) {
     let (name, prefix, object) = (meta.name(), meta.0.get("generateName"), meta.0.object());
+    let is_named_by_server = (object.api_version, object.kind) == ("v1", "LimitRange");
     checks::name_or_empty(name, form, cx);
     if let Some(text) = prefix.text() {
         // The server checks the prefix with a final dash and the character before it masked, then the name it makes.
@@ -129,7 +111,7 @@ fn names(meta: Meta<'_>, form: Form, cx: &mut Context<'_>) {
             cx.report(Rule::InvalidName, prefix, format!("{} cannot start a name: it {flaw}", Quoted(text)))
                 .help(form.help());
         }
-    } else if object.needs_name && name.is_unset() && prefix.is_unset() {
+    } else if object.needs_name && name.is_unset() && prefix.is_unset() && !is_named_by_server {
         checks::missing(Rule::RequiredField, name, cx).help("give the object a `metadata.name`");
     } else if object.needs_name
         && object.absence == Absence::Patch
@@ -212,11 +194,29 @@ fn managed_fields(list: Field<'_>, cx: &mut Context<'_>) {
             && entry.get("fieldsType").str() == Some("FieldsV1")
     };
     if list.items().all(is_decodable) {
-        for entry in list.items().filter(|entry| entry.get("fieldsV1").is_set()) {
-            checks::max_bytes(entry.get("manager"), 128, cx);
+        let object = list.object();
+        let is_kept = |entry: &Field<'_>| {
+            let owned = entry.get("fieldsV1").node();
+            entry.get("apiVersion").str() == Some(object.api_version)
+                && owned.is_some_and(|owned| owns_an_unset_field(owned, object.field()))
+        };
+        for entry in list.items().filter(is_kept) {
+            let manager = entry.get("manager");
+            checks::max_bytes(manager, 128, cx);
+            if manager.str().is_some_and(|name| name.contains(char::is_control)) {
+                cx.report(Rule::InvalidName, manager, "the name of a manager cannot hold a control character");
+            }
             checks::max_bytes(entry.get("subresource"), 256, cx);
         }
     }
+}
+
+/// A create takes over every field that it sets, and the server drops a manager that is left with none.
+fn owns_an_unset_field<'a>(owned: Node<'a>, value: Field<'a>) -> bool {
+    owned.children().any(|entry| {
+        let field = entry.key().strip_prefix("f:").map(|name| value.get(name));
+        field.is_some_and(|field| field.is_unset() || owns_an_unset_field(entry, field))
+    })
 }
 
 fn request_size(object: &Object<'_>, cx: &mut Context<'_>) {

@@ -55,8 +55,7 @@ impl<'a> Field<'a> {
     pub fn get(self, name: &'a str) -> Field<'a> {
         let entry = self.entry(name);
         if entry.state == State::Present && entry.nearest().is_null() {
-            let is_partial = self.object.marks(self.id) & PARTIAL != 0;
-            return Field { state: if is_partial { State::Opaque } else { State::Absent }, ..entry };
+            return Field { state: self.state_of_missing(name), ..entry };
         }
         entry
     }
@@ -69,11 +68,16 @@ impl<'a> Field<'a> {
             if let Some(child) = self.nearest().get(key).filter(|child| self.object.marks(child.id()) & HIDDEN == 0) {
                 return Field::new(self.object, child);
             }
-            let is_intended = self.object.marks(self.id) & INTENDED != 0 && self.object.is_intended(self.id, key);
-            state = if is_intended || self.is_partial() { State::Opaque } else { State::Absent };
+            state = self.state_of_missing(key);
         }
         let first = if self.steps_missing == 0 { key } else { self.missing[0] };
         Field { state, steps_missing: self.steps_missing.saturating_add(1), missing: [first, key], ..self }
+    }
+
+    #[inline]
+    fn state_of_missing(self, key: &str) -> State {
+        let is_intended = self.object.marks(self.id) & INTENDED != 0 && self.object.is_intended(self.id, key);
+        if is_intended || self.is_partial() { State::Opaque } else { State::Absent }
     }
 
     /// The map or list that holds this field; for one that is not written, the nearest that is. The root has itself.

@@ -10,6 +10,8 @@ use crate::source::Span;
 
 /// The most nodes that the aliases of one document may expand to.
 const MAX_ALIASED_NODES: usize = 1_000_000;
+/// The most text, which is not copied but is checked once for each alias.
+const MAX_ALIASED_BYTES: usize = 64 << 20;
 /// Up to this many entries, comparing every pair of keys beats hashing them.
 const SMALL_MAP: u32 = 24;
 
@@ -29,13 +31,14 @@ pub(super) struct Builder<'t> {
     /// The key that the next node stands under.
     key: (Text, Span),
     aliased_nodes: usize,
+    aliased_bytes: usize,
 }
 
 impl<'t> Builder<'t> {
     pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
         let slots = Vec::with_capacity((expected_bytes / 20).min(1 << 14) + 1);
         let document = Document { text, decoded: String::new(), slots, oddities: Vec::new(), is_json: false };
-        Builder { document, open: Vec::with_capacity(16), key: Default::default(), aliased_nodes: 0 }
+        Builder { document, open: Vec::with_capacity(16), key: Default::default(), aliased_nodes: 0, aliased_bytes: 0 }
     }
 
     pub fn finish(mut self, at: usize) -> Document<'t> {
@@ -205,6 +208,11 @@ impl<'t> Builder<'t> {
         self.aliased_nodes += (original.end - target) as usize;
         if self.aliased_nodes > MAX_ALIASED_NODES {
             return Err(SyntaxError::limit(span, "the aliases of this document expand to more than 1,000,000 values"));
+        }
+        let copied = &self.document.slots[target as usize..original.end as usize];
+        self.aliased_bytes += copied.iter().map(|slot| slot.key.len as usize + slot.text.len as usize).sum::<usize>();
+        if self.aliased_bytes > MAX_ALIASED_BYTES {
+            return Err(SyntaxError::limit(span, "the aliases of this document expand to more than 64 MiB"));
         }
         let copy = self.next_id();
         self.push(original.text, original.span, original.kind, original.style);

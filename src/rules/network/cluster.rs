@@ -30,7 +30,7 @@ fn ip_address(object: Field<'_>, cx: &mut Context<'_>) {
     if meta.name().is_set() {
         address::ip(meta.name(), Era::Strict, cx);
     }
-    if meta.name().is_unset() && meta.0.get("generateName").is_set() {
+    if meta.0.get("generateName").is_set() {
         checks::forbidden(meta.0.get("generateName"), "on an IPAddress, whose name is its address", cx);
     }
     if parent.is_absent() {

@@ -2,7 +2,7 @@
 
 use super::address::{self, Era};
 use crate::{
-    diagnostic::{Quoted, Rule},
+    diagnostic::{Quoted, Rule, Severity},
     model::{
         meta::Meta,
         networking::protocol,
@@ -61,7 +61,7 @@ fn ports(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
             Some(ServiceType::ClusterIp) => {
                 checks::forbidden(node_port, "unless `type` is `NodePort` or `LoadBalancer`", cx)
             }
-            Some(ServiceType::NodePort | ServiceType::LoadBalancer) => drop(checks::port_number(node_port, cx)),
+            Some(ServiceType::NodePort | ServiceType::LoadBalancer) => impossible_node_port(node_port, cx),
             _ => {}
         }
     }
@@ -74,6 +74,19 @@ fn ports(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
             });
             checks::unique(keyed, |(number, protocol)| format!("`{name}` {number}/{protocol:.9}"), cx);
         }
+    }
+}
+
+/// Only the allocator refuses this, against a range that each cluster sets, and a dry run never asks it.
+fn impossible_node_port(field: Field<'_>, cx: &mut Context<'_>) {
+    if let Some(number) = field.int().filter(|number| !checks::PORTS.contains(number)) {
+        cx.report(
+            Rule::PortRange,
+            field,
+            format!("{number} is not a port: a dry run passes, but no cluster can allocate it"),
+        )
+        .severity(Severity::Warning)
+        .help("use a number in the cluster's node port range, by default 30000 to 32767");
     }
 }
 
