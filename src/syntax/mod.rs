@@ -2,8 +2,11 @@
 
 pub mod address;
 pub mod cron;
+pub mod duration;
 pub mod name;
 pub mod pattern;
 pub mod quantity;
 pub mod selector;
+pub mod string_format;
 pub mod time;
+pub mod uri;
