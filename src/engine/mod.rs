@@ -1,6 +1,8 @@
 //! The one pipeline that the command, the editor and `--fix` share.
 
+mod extensions;
 pub mod object;
+mod policies;
 mod summary;
 
 use std::{
@@ -81,6 +83,7 @@ impl Outcome {
 pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
     let settings = request.settings;
     let (sources, mut findings, mut summary) = (Sources::default(), Vec::new(), Summary::default());
+    let extensions = extensions::Extensions::load(settings, &sources, &mut findings)?;
     let mut files = Vec::new();
     if let Some(stdin) = request.stdin {
         files.push(sources.add_text(stdin.name.clone().unwrap_or(STDIN_NAME.into()), stdin.source.clone()));
@@ -109,7 +112,7 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
                         findings.extend(faults);
                         for mut object in objects {
                             summary.objects += 1;
-                            match object::check(&mut object, settings.version, &mut findings) {
+                            match object::check(&mut object, settings.version, &extensions, &sources, &mut findings) {
                                 object::Coverage::NoSchema => summary.skipped += 1,
                                 _ => summary.checked += 1,
                             }

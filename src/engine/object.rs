@@ -1,9 +1,16 @@
-//! Checks one object: its structure, then its meaning.
+//! Checks one object: its structure, then its meaning, then the policies.
 
+use std::sync::Arc;
+
+use super::extensions::Extensions;
 use crate::{
     diagnostic::Finding,
     rules::{self, meta::Origin},
-    schema::{self, Context, Lookup, Object},
+    schema::{
+        self, Context, KindDef, Lookup, Object, TypeId,
+        custom::{self, Definition},
+    },
+    source::Sources,
     version::Version,
 };
 
@@ -11,14 +18,29 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     Builtin,
+    /// A custom resource, checked against its schema.
+    Custom,
     /// A custom resource, of which only the metadata was checked.
     NoSchema,
     /// The server would not know its API version or kind.
     Refused,
 }
 
-pub fn check(object: &mut Object<'_>, version: Version, findings: &mut Vec<Finding>) -> Coverage {
+pub fn check(
+    object: &mut Object<'_>,
+    version: Version,
+    extensions: &Extensions,
+    sources: &Sources,
+    findings: &mut Vec<Finding>,
+) -> Coverage {
     let cx = &mut Context::new(version, findings);
+    // A CRD may add a kind to a built-in group, which the look-up would take for a misspelling.
+    if KindDef::find(object.api_version, object.kind).is_none() {
+        let versions = extensions.definitions(object, sources, cx);
+        if !versions.is_empty() {
+            return check_custom(object, &versions, cx);
+        }
+    }
     match schema::look_up(object, cx) {
         Lookup::Builtin(kind) => {
             let values = schema::walk(object, kind.type_id, cx);
@@ -33,4 +55,19 @@ pub fn check(object: &mut Object<'_>, version: Version, findings: &mut Vec<Findi
         }
         Lookup::Refused => Coverage::Refused,
     }
+}
+
+fn check_custom(object: &mut Object<'_>, versions: &[Arc<Definition>], cx: &mut Context<'_>) -> Coverage {
+    schema::walk_metadata(object, cx);
+    let is_namespaced = versions.iter().all(|definition| definition.is_namespaced != Some(false));
+    rules::meta::check(object, Origin::Custom { is_namespaced }, cx);
+    let checked = custom::check(object, versions, cx);
+    for (&id, type_id) in
+        checked.embedded_metadata.iter().flat_map(|id| Some(id).zip(TypeId::named("meta.ObjectMeta").next()))
+    {
+        let metadata = object.root.with_id(id);
+        schema::walk_from(metadata, object, type_id, cx);
+        rules::crd::embedded_metadata(object.field_at(metadata), cx);
+    }
+    if checked.definition.is_some() { Coverage::Custom } else { Coverage::Refused }
 }

@@ -1,7 +1,7 @@
 //! The rules. Those about one object attach to a type, and run wherever the schema has a value of that type.
 
 pub mod checks;
-mod crd;
+pub mod crd;
 pub mod cross;
 pub mod expectations;
 mod kinds;

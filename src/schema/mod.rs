@@ -3,6 +3,7 @@
 pub mod behaviour;
 mod context;
 pub mod custom;
+pub mod expression;
 mod field;
 mod identify;
 mod lookup;
@@ -12,6 +13,7 @@ mod resource;
 mod retired;
 mod table;
 mod unknown_field;
+pub mod values;
 mod walk;
 pub mod wrong_type;
 
@@ -21,4 +23,4 @@ pub use identify::{Content, identify, looks_like_manifest, stray_document};
 pub use lookup::{Lookup, look_up};
 pub use object::{Absence, Object};
 pub use table::{FieldDef, KindDef, Shape, TypeId};
-pub use walk::{Typed, walk, walk_metadata};
+pub use walk::{Typed, walk, walk_from, walk_metadata};

@@ -76,7 +76,9 @@ pub fn from_json<'a>(arena: &'a Bump, json: &'a serde_json::Value, origin: Origi
     let data = match json {
         Json::Null => Data::Null,
         Json::Bool(flag) => Data::Bool(*flag),
-        Json::Number(number) => number.as_i64().map(Data::Int).or(number.as_f64().map(Data::Double)).unwrap_or(Data::Null),
+        Json::Number(number) => {
+            number.as_i64().map(Data::Int).or(number.as_f64().map(Data::Double)).unwrap_or(Data::Null)
+        }
         Json::String(text) => Data::String(text),
         Json::Array(items) => list(arena, items.iter().map(inner)),
         Json::Object(entries) => map(arena, entries.iter().map(|(key, value)| entry(key, inner(value)))),

@@ -50,7 +50,7 @@ pub fn walk_metadata(object: &mut Object<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn walk_from<'a>(root: Node<'a>, object: &mut Object<'a>, type_id: TypeId, cx: &mut Context<'_>) -> Vec<Typed> {
+pub fn walk_from<'a>(root: Node<'a>, object: &mut Object<'a>, type_id: TypeId, cx: &mut Context<'_>) -> Vec<Typed> {
     let is_merged = object.absence == Absence::Patch;
     let found = Vec::with_capacity(root.ids().len() / 2);
     let mut walk = Walk { object, cx, found };

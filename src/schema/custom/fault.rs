@@ -3,7 +3,7 @@
 use crate::{
     cel::Origin,
     diagnostic::{Related, Rule, Safety, Severity},
-    schema::{Context, Object, values},
+    schema::{Context, Object, Shape, values, wrong_type},
     source::Place,
     yaml::edit,
 };
@@ -25,7 +25,8 @@ pub struct Fault<'a> {
 
 pub enum Repair<'a> {
     Rename(&'a str),
-    Quote,
+    /// The value must have this shape. The fault is then worded as for a built-in kind.
+    Retype(Shape),
     Write(&'a str),
 }
 
@@ -55,6 +56,9 @@ impl<'a> Fault<'a> {
     pub fn report(self, object: &Object<'_>, cx: &mut Context<'_>) {
         let holder = values::field_of(object, self.origin);
         let (field, node) = (self.missing.map_or(holder, |name| holder.get(name)), holder.written());
+        if let Some(Repair::Retype(shape)) = self.repair {
+            return wrong_type::report(field, shape, cx);
+        }
         let message = match self.message.strip_prefix("{}") {
             Some(rest) if node.is_some_and(|node| node.id() == object.root.id()) => format!("the object{rest}"),
             Some(rest) if node.is_some_and(|node| node.index().is_some()) => {
@@ -81,7 +85,6 @@ impl<'a> Fault<'a> {
                 format!("Rename to `{name}`"),
                 edit::rename_key(node, name).map(|edit| vec![edit]),
             ),
-            (Some(Repair::Quote), Some(node)) => report.fix_value(Safety::Safe, node.text()),
             (Some(Repair::Write(value)), _) => report.fix_value(Safety::Safe, value),
             _ => report,
         };

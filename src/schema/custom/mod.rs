@@ -35,25 +35,19 @@ pub struct Checked {
     pub embedded_metadata: Vec<u32>,
 }
 
-/// The versions of each kind, by group and kind.
-#[derive(Default)]
-pub struct Definitions(FxHashMap<(Box<str>, Box<str>), Vec<Arc<Definition>>>);
+/// The versions of each kind, by `Kind.group`.
+#[derive(Clone, Default)]
+pub struct Definitions(FxHashMap<String, Vec<Arc<Definition>>>);
 
 impl Definitions {
-    /// Adds a CRD, or those in a list. Returns how many there were, and adds what is wrong with them to `flaws`.
-    pub fn add(&mut self, file: FileId, root: Node<'_>, version: Version, flaws: &mut Vec<Finding>) -> usize {
+    /// Adds a CRD, or those in a list. Adds what is wrong with them to `flaws`.
+    pub fn add(&mut self, file: FileId, root: Node<'_>, version: Version, flaws: &mut Vec<Finding>) {
         let is_crd = |node: &Node<'_>| node.get_str("kind") == Some("CustomResourceDefinition");
         let is_typed_list = root.get_str("kind") == Some("CustomResourceDefinitionList");
         let items = root.get("items").into_iter().flat_map(Node::children).filter(|item| is_typed_list || is_crd(item));
         let mut compiler = Compiler::new(file, version, Dialect::Crd);
-        let count = Some(root)
-            .filter(is_crd)
-            .into_iter()
-            .chain(items)
-            .map(|crd| self.add_one(file, crd, &mut compiler))
-            .count();
+        Some(root).filter(is_crd).into_iter().chain(items).for_each(|crd| self.add_one(file, crd, &mut compiler));
         flaws.append(&mut compiler.flaws);
-        count
     }
 
     fn add_one(&mut self, file: FileId, crd: Node<'_>, compiler: &mut Compiler) {
@@ -75,7 +69,7 @@ impl Definitions {
                 None => return compiler.flaw(version, "a version needs `name` and `schema.openAPIV3Schema`".into()),
             }
         }
-        self.0.entry((group.into(), kind.into())).or_default().append(&mut read);
+        self.0.entry(format!("{kind}.{group}")).or_default().append(&mut read);
     }
 
     /// Every version of the object's kind. A tree may hold several copies of one CRD.
@@ -83,7 +77,7 @@ impl Definitions {
         if self.0.is_empty() {
             None
         } else {
-            self.0.get(&(object.group().into(), object.kind.into())).map(Vec::as_slice)
+            self.0.get(&format!("{}.{}", object.kind, object.group())).map(Vec::as_slice)
         }
     }
 }
@@ -91,7 +85,7 @@ impl Definitions {
 /// Checks all of an object but its own metadata. Of several copies of its CRD, the one that it fits best counts.
 pub fn check(object: &Object<'_>, versions: &[Arc<Definition>], cx: &mut Context<'_>) -> Checked {
     let wanted = object.api_version.rsplit('/').next().unwrap_or_default();
-    let (arena, mut best) = (Bump::new(), None);
+    let (arena, mut best) = (Bump::new(), None::<(usize, _, _)>);
     for definition in versions.iter().filter(|definition| definition.is_served && &*definition.version == wanted) {
         let judgement = definition.judge(&arena, object);
         let errors = judgement.faults.iter().filter(|fault| fault.is_error()).count();
@@ -103,7 +97,7 @@ pub fn check(object: &Object<'_>, versions: &[Arc<Definition>], cx: &mut Context
         }
     }
     let Some((_, definition, judgement)) = best else {
-        report_version(Rule::UnknownKind, "is not served by its CRD", object, versions, cx);
+        report_version(Rule::UnknownApi, "is not served by its CRD", object, versions, cx);
         return Checked { definition: None, embedded_metadata: Vec::new() };
     };
     if let Some(warning) = &definition.deprecation {

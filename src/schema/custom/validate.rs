@@ -13,7 +13,7 @@ use super::{
 use crate::{
     cel::{Data, ListKind, Value},
     diagnostic::{Quoted, Rule, Severity, alternatives, nearest},
-    schema::values,
+    schema::{Shape, values},
     syntax::name::Form,
 };
 
@@ -310,25 +310,25 @@ fn shown(value: Value<'_>) -> String {
 }
 
 fn wrong_type<'a>(value: Value<'a>, wanted: Types, schema: &Schema) -> Fault<'a> {
-    let found = match value.data {
-        Data::String(_) => format!("the string {}", shown(value)),
-        Data::Int(_) | Data::Double(_) => format!("the number {}", shown(value)),
-        Data::Bool(_) => format!("the boolean {}", shown(value)),
-        _ => shown(value),
-    };
-    let fault = Fault::new(Rule::WrongType, value.origin, format!("{{}} must be {}, not {found}", wanted.describe()));
+    let message = format!("{{}} takes {}, not {}", wanted.describe(), shown(value));
+    let fault = Fault::new(Rule::WrongType, value.origin, message);
+    let shapes = [
+        (Types::STRING, Shape::Str),
+        (Types::INTEGER, Shape::Int64),
+        (Types::NUMBER, Shape::Number),
+        (Types::BOOLEAN, Shape::Bool),
+        (Types::STRING.or(Types::INTEGER), Shape::IntOrStr),
+        (Types::ARRAY, Shape::List(&Shape::Any)),
+        (Types::OBJECT, Shape::Map(&Shape::Any)),
+    ];
     match value.data {
-        Data::Int(_) | Data::Double(_) | Data::Bool(_) if wanted.has(Types::STRING) => {
-            fault.help("put it in quotes").repair(Some(Repair::Quote))
-        }
-        Data::String(text) if wanted.admit(Types::INTEGER) && text.parse::<i64>().is_ok() => {
-            fault.help("remove the quotes")
-        }
-        Data::String("true" | "false") if wanted.has(Types::BOOLEAN) => fault.help("remove the quotes"),
         // The server lets a list through where a string has a format.
         Data::List(..) if schema.format.is_some() => Fault { severity: Severity::Warning, ..fault },
-        _ if wanted == Types::ARRAY => fault.help("start each item with `- `"),
-        _ => fault,
+        Data::Null => fault.help("remove it, or fill it in"),
+        _ if value.origin.is_key() => fault,
+        _ => {
+            fault.repair(shapes.into_iter().find(|(types, _)| *types == wanted).map(|(_, shape)| Repair::Retype(shape)))
+        }
     }
 }
 
