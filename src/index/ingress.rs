@@ -1,6 +1,6 @@
 //! Ingresses and their classes.
 
-use super::{Backend, Identity, Maybe, Name, Placed, PortRef, value::position};
+use super::{Backend, Identity, List, Maybe, Name, Placed, PortRef, value::position};
 use crate::{
     model::{meta::Meta, networking::ingress_class},
     schema::Field,
@@ -16,6 +16,13 @@ pub struct Ingress {
     pub default_backend: Option<Backend>,
     /// Those that lead to a Service with a known name.
     pub paths: Box<[IngressPath]>,
+    /// Of its rules. Open if it may take requests for other hosts too.
+    pub hosts: List<Name>,
+    /// Each with its position in `tls` and in that entry's `hosts`.
+    pub tls_hosts: Box<[(Placed<Name>, [u32; 2])]>,
+    /// Its TLS hosts are also the order for a certificate.
+    pub orders_certificate: bool,
+    pub rules_place: Place,
 }
 
 #[derive(Clone, Debug)]
@@ -59,8 +66,25 @@ impl Ingress {
         let is_condition = |(key, value): (&str, Field<'_>)| {
             CONDITIONS.iter().any(|part| key.contains(part)) && value.str() != Some("false")
         };
+        let has_annotation =
+            |parts: &[&str]| annotations.entries().any(|(key, _)| parts.iter().any(|part| key.contains(part)));
+        let mut hosts = List::read(spec.get("rules"), |rule| Name::of(rule.get("host")));
+        hosts.is_open |= hosts.is_empty()
+            || annotations.is_partial()
+            || !spec.get("defaultBackend").is_absent()
+            || has_annotation(&["alias", "www-redirect", "redirect-from", "host-regex"]);
+        let tls_hosts = spec.get("tls").items().flat_map(|entry| {
+            entry
+                .get("hosts")
+                .items()
+                .filter_map(move |host| Some((Placed::name(host)?, [position(entry), position(host)])))
+        });
         Ingress {
             id,
+            hosts,
+            tls_hosts: tls_hosts.collect(),
+            orders_certificate: has_annotation(&["cert-manager.io/", "tls-acme"]),
+            rules_place: spec.get("rules").place(),
             class: Maybe::of(ingress_class(root)),
             is_conditional: annotations.is_partial() || annotations.entries().any(is_condition),
             default_backend: backend(spec.get("defaultBackend")),

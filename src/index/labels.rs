@@ -224,6 +224,11 @@ impl Selector {
         let mut is_open = map.is_partial();
         let mut terms = Vec::with_capacity(map.node().map_or(0, |node| node.len()));
         for (key, value) in map.entries() {
+            // `kubectl apply` drops an entry without a value, and `kubectl create` reads it as "".
+            if value.node().is_some_and(|node| node.is_null()) {
+                is_open = true;
+                continue;
+            }
             is_open |= value.str().is_none();
             terms.push(match value.str() {
                 Some(value) => Term { key: key.into(), operator: Operator::In, values: Values::One(value.into()) },

@@ -81,7 +81,7 @@ impl<'a> Index<'a> {
                 Fact::Other(id) => id,
             };
             // The facts about one object follow each other.
-            if index.objects.last().is_none_or(|last| last.place != id.place) {
+            if index.objects.last().is_none_or(|last| (last.place, &last.kind) != (id.place, &id.kind)) {
                 index.objects.push(id);
             }
         }

@@ -168,11 +168,20 @@ pub struct PluginPolicy {
 
 impl PluginPolicy {
     pub(super) fn is_kind(group: &str, kind: &str) -> bool {
-        let is_plugin = matches!(group, "cilium.io" | "projectcalico.org" | "crd.projectcalico.org" | "crd.antrea.io");
+        let is_plugin = matches!(
+            group,
+            "cilium.io"
+                | "projectcalico.org"
+                | "crd.projectcalico.org"
+                | "crd.antrea.io"
+                | "networking.k8s.aws"
+                | "networking.gke.io"
+        );
         is_plugin && kind.ends_with("NetworkPolicy") && !kind.starts_with("Staged")
+            || (group, kind) == ("k8s.ovn.org", "EgressFirewall")
     }
 
     pub(super) fn read(id: Identity) -> PluginPolicy {
-        PluginPolicy { is_cluster_wide: !matches!(id.kind.as_str(), "CiliumNetworkPolicy" | "NetworkPolicy"), id }
+        PluginPolicy { is_cluster_wide: id.kind.contains("Cluster") || id.kind.starts_with("Global"), id }
     }
 }

@@ -1,6 +1,8 @@
 //! The small values that facts are made of.
 
-use std::{borrow::Borrow, fmt, ops::Deref, sync::Arc};
+use std::{borrow::Borrow, fmt, ops::Deref};
+
+use smol_str::SmolStr;
 
 use crate::{
     model::{meta::Meta, networking},
@@ -10,7 +12,7 @@ use crate::{
 
 /// A string that is cheap to keep and to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Name(Arc<str>);
+pub struct Name(SmolStr);
 
 impl Name {
     /// The field's text, unless it is absent, empty or opaque.
@@ -45,7 +47,7 @@ impl Borrow<str> for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.as_str().fmt(f)
     }
 }
 
@@ -148,7 +150,7 @@ pub struct Identity {
     pub namespace: Maybe<Name>,
     /// Of the name.
     pub place: Place,
-    /// Not a patch, nor anything else that is completed elsewhere.
+    /// Not a patch, nor a hook, which replaces its namesake at some step of a release.
     pub is_whole: bool,
 }
 
@@ -156,6 +158,7 @@ impl Identity {
     pub fn of(object: &Object<'_>) -> Identity {
         let meta = Meta::of(object.field());
         let is_left_out = |field: Field<'_>| field.written().is_none() && meta.0.is_present();
+        let is_hook = |(key, _): (&str, _)| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook");
         // A patch without a namespace goes where a whole object without one would.
         let namespace = match object.absence {
             Absence::Patch if is_left_out(meta.namespace()) => Maybe::Unset,
@@ -167,7 +170,7 @@ impl Identity {
             name: Maybe::of(meta.name()),
             namespace,
             place: meta.name().place(),
-            is_whole: object.absence == Absence::Final,
+            is_whole: object.absence == Absence::Final && !meta.0.get("annotations").entries().any(is_hook),
         }
     }
 

@@ -1,10 +1,13 @@
 //! Whatever runs pods.
 
+use std::net::IpAddr;
+
 use super::{Identity, Labels, List, Maybe, Name, Placed, Protocol, labels::Controller, port_number, value::position};
 use crate::{
-    model::meta::Meta,
+    model::{meta::Meta, workload::is_sidecar},
     schema::{Field, Object},
     source::Place,
+    syntax::address::Address,
     yaml::Kind,
 };
 
@@ -14,6 +17,8 @@ pub struct Workload {
     pub id: Identity,
     /// The controller of a Pod.
     pub owner: Option<Box<Owner>>,
+    /// The addresses in a Pod's status.
+    pub addresses: Box<[IpAddr]>,
     /// Of the pods.
     pub labels: Labels,
     pub labels_place: Place,
@@ -70,6 +75,7 @@ impl Workload {
         Workload {
             id,
             owner: None,
+            addresses: Box::default(),
             labels: Labels::of(meta.labels()).controlled_by(controller),
             labels_place: meta.labels().place(),
             ports: ports(spec),
@@ -81,17 +87,27 @@ impl Workload {
         }
     }
 
+    fn pod(root: Field<'_>, id: Identity) -> Workload {
+        let mut owners = Meta::of(root).0.get("ownerReferences").items();
+        let owner = owners.find(|owner| owner.get("controller").bool() == Some(true));
+        let status = root.get("status");
+        let written = status.get("podIPs").items().map(|item| item.get("ip")).chain([status.get("podIP")]);
+        let mut addresses: Vec<IpAddr> = written.filter_map(|ip| Some(Address::parse(ip.str()?)?.ip)).collect();
+        addresses.sort_unstable();
+        addresses.dedup();
+        Workload {
+            owner: owner.map(|it| Owner { kind: Maybe::of(it.get("kind")), name: Maybe::of(it.get("name")) }.into()),
+            addresses: addresses.into(),
+            ..Workload::read(id, root, "spec", Controller::None)
+        }
+    }
+
     /// A workload of a built-in kind.
     pub(super) fn built_in(object: &Object<'_>, id: Identity) -> Workload {
         let (root, name) = (object.field(), id.name.get().cloned());
         let spec = root.get("spec");
         let controller = match object.kind {
-            "Pod" => {
-                let owners = Meta::of(root).0.get("ownerReferences");
-                let owner = owners.items().find(|owner| owner.get("controller").bool() == Some(true));
-                let owner = owner.map(|it| Owner { kind: Maybe::of(it.get("kind")), name: Maybe::of(it.get("name")) });
-                return Workload { owner: owner.map(Box::new), ..Workload::read(id, root, "spec", Controller::None) };
-            }
+            "Pod" => return Workload::pod(root, id),
             "CronJob" => {
                 let template = spec.get("jobTemplate").get("spec").get("template");
                 return Workload::read(id, template, "spec.jobTemplate.spec.template.spec", Controller::CronJob(name));
@@ -137,12 +153,12 @@ pub fn asks_for_injection(key: &str, value: Option<&str>) -> bool {
 
 fn ports(spec: Field<'_>) -> List<ContainerPort> {
     let (mut ports, mut is_open) = (Vec::new(), false);
-    for (containers, is_sidecar) in [(spec.get("containers"), false), (spec.get("initContainers"), true)] {
+    for (containers, is_init) in [(spec.get("containers"), false), (spec.get("initContainers"), true)] {
         is_open |= containers.is_partial();
         for container in containers.items() {
             let declared = container.get("ports");
-            if is_sidecar && container.get("restartPolicy").str_or("") != Some("Always") {
-                is_open |= container.get("restartPolicy").is_opaque() && !declared.is_absent();
+            if is_init && is_sidecar(container) != Some(true) {
+                is_open |= is_sidecar(container).is_none() && !declared.is_absent();
                 continue;
             }
             is_open |= declared.is_partial();
@@ -155,7 +171,7 @@ fn ports(spec: Field<'_>) -> List<ContainerPort> {
                     name,
                     number,
                     protocol,
-                    is_sidecar,
+                    is_sidecar: is_init,
                     place,
                 }));
             }

@@ -1,9 +1,13 @@
 //! Mistakes within one object or document that the server accepts.
 
+mod document;
+mod ignored;
+mod ingress;
+mod policy;
+mod ports;
+
+pub use document::check_document;
+
 use super::Check;
-use crate::{diagnostic::Finding, source::FileId, yaml::Document};
 
-pub const TOPICS: &[&[Check]] = &[];
-
-/// Reports what kubectl loses of a document's text.
-pub fn check_document(_file: FileId, _document: &Document<'_>, _findings: &mut Vec<Finding>) {}
+pub const TOPICS: &[&[Check]] = &[ignored::CHECKS, ingress::CHECKS, policy::CHECKS, ports::CHECKS];

@@ -1,0 +1,87 @@
+//! Text that kubectl reads without complaint, and then loses.
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    diagnostic::{Edit, Finding, Fix, Quoted, Rule, Safety},
+    schema::Object,
+    source::{FileId, Place, Span},
+    yaml::{Document, Node, Oddity, Style, edit},
+};
+
+pub fn check_document(file: FileId, document: &Document<'_>, findings: &mut Vec<Finding>) {
+    if !document.oddities.is_empty() {
+        report_oddities(file, document, findings);
+    }
+}
+
+#[cold]
+fn report_oddities(file: FileId, document: &Document<'_>, findings: &mut Vec<Finding>) {
+    let root = document.root();
+    let at = |span| Place { file, span };
+    let label = root.get_str("kind").map(|kind| Object::new(file, root, "", kind).label());
+    let by_key: FxHashMap<Span, Node<'_>> = root.descendants().filter_map(|it| Some((it.key_span()?, it))).collect();
+    let seam = seam_key(document);
+    for oddity in &document.oddities {
+        let finding = match *oddity {
+            Oddity::DuplicateKey { first, last } if seam.is_some() && starts_line(root, last) => {
+                if seam != Some(key_text(root, last)) {
+                    continue;
+                }
+                let message = format!(
+                    "{} appears again, so two objects run together and kubectl loses the first",
+                    Quoted(key_text(root, last))
+                );
+                let text = format!("---{}", edit::line_end(root.source()));
+                let edits = vec![Edit { span: Span { start: last.start, end: last.start }, text }];
+                let fix = Fix { title: "Start a new document".into(), safety: Safety::Unsafe, edits };
+                Finding { fix: Some(fix), ..Finding::new(Rule::DuplicateKey, at(last), message) }
+                    .with_help("put a `---` line between the objects")
+                    .with_related(at(first), "the object that is lost")
+            }
+            Oddity::DuplicateKey { first, last } => {
+                let message = format!("{} is set twice, and kubectl keeps only this one", Quoted(key_text(root, last)));
+                let field = by_key.get(&last).map(|node| node.path_from(root));
+                Finding { field, ..Finding::new(Rule::DuplicateKey, at(last), message) }
+                    .with_help("keep one, or start a new list item with `-` if both are meant")
+                    .with_related(at(first), "this one is dropped")
+            }
+            Oddity::MergeOverwrites { key, merge } => {
+                let message =
+                    format!("kubectl replaces {} with what the `<<` below it brings", Quoted(key_text(root, key)));
+                Finding::new(Rule::MergeOverwrites, at(key), message)
+                    .with_help("move the `<<` above the keys that should override it")
+                    .with_related(at(merge), "this overwrites the keys above it")
+            }
+            Oddity::IgnoredText(span) => {
+                let message =
+                    "the document has ended before this line, and kubectl skips everything up to the next `---`";
+                let finding = Finding::new(Rule::IgnoredText, at(span), message);
+                findings.push(finding.with_help("start the next object with a `---` line"));
+                continue;
+            }
+        };
+        findings.push(Finding { object: label.clone(), ..finding });
+    }
+}
+
+/// If objects run together for want of a `---`, the key that each begins with.
+fn seam_key<'a>(document: &'a Document<'_>) -> Option<&'a str> {
+    let root = document.root();
+    let repeated = document.oddities.iter().filter_map(|oddity| match *oddity {
+        Oddity::DuplicateKey { first, .. } if starts_line(root, first) => Some(first),
+        _ => None,
+    });
+    let repeats = |key| repeated.clone().any(|span| key_text(root, span) == key);
+    (repeats("kind") && repeats("metadata")).then(|| repeated.clone().min().map(|span| key_text(root, span)))?
+}
+
+/// In block style, only a key of the root does.
+fn starts_line(root: Node<'_>, key: Span) -> bool {
+    let before = root.source().get(..key.start as usize);
+    root.style() == Style::Block && before.is_some_and(|text| text.is_empty() || text.ends_with(['\n', '\r']))
+}
+
+fn key_text(root: Node<'_>, key: Span) -> &str {
+    root.source().get(key.range()).unwrap_or_default().trim_matches(['"', '\''])
+}
