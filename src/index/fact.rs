@@ -56,7 +56,7 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
         }
         (GATEWAY_GROUP, "ReferenceGrant") => Fact::Grant(Grant::read(root, id).into()),
         (GATEWAY_GROUP, kind) if kind.ends_with("Route") => Fact::Route(Route::read(root, id).into()),
-        (group, kind) if PluginPolicy::is_kind(group, kind) => Fact::PluginPolicy(PluginPolicy::read(id).into()),
+        (group, kind) if PluginPolicy::is_kind(group, kind) => Fact::PluginPolicy(PluginPolicy::read(root, id).into()),
         (group, _) if is_built_in(group) => other(id),
         (group, kind) => {
             let supplier = Supplier::read(root, &id);
@@ -71,11 +71,11 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
     facts.push(fact);
 }
 
-/// False for the kinds that can only change a finding about another file by being defined twice.
+/// False for the kinds that take part in no finding across files, unless they are defined twice.
 pub fn matters_to_others(group: &str, kind: &str) -> bool {
     match group {
         "" => matches!(kind, "Pod" | "ReplicationController" | "Namespace" | "Service" | "ConfigMap" | "Secret"),
-        "apps" | "batch" | "extensions" | "networking.k8s.io" => true,
+        "apps" | "autoscaling" | "batch" | "extensions" | "networking.k8s.io" | "policy" => true,
         _ => !is_built_in(group),
     }
 }

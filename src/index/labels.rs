@@ -133,7 +133,7 @@ pub struct Term {
 }
 
 impl Term {
-    fn new(key: &str, operator: Operator, mut values: Vec<Name>) -> Term {
+    pub(super) fn new(key: &str, operator: Operator, mut values: Vec<Name>) -> Term {
         values.sort_unstable();
         values.dedup();
         let values = if let [value] = &values[..] { Values::One(value.clone()) } else { Values::Many(values.into()) };

@@ -9,13 +9,14 @@ mod gateway;
 mod ingress;
 mod labels;
 mod lookup;
+mod plugin;
 mod policy;
 mod service;
 mod supplier;
 mod value;
 mod workload;
 
-use std::sync::OnceLock;
+use std::{ops::Deref, sync::OnceLock};
 
 use admin::AdminPolicy;
 pub use companion::{Autoscaler, Budget, Keys};
@@ -24,7 +25,8 @@ pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, Listener, Parent, Rout
 pub use ingress::{Ingress, IngressClass, IngressPath};
 pub use labels::{Label, Labels, NAMESPACE_NAME_LABEL, Selector, Term};
 pub use lookup::{Group, LabelIndex};
-pub use policy::{Namespace, Peer, PluginPolicy, Policy, PolicyPort, PolicyRule, Ports, Side, Target};
+pub use plugin::PluginPolicy;
+pub use policy::{Namespace, Peer, Policy, PolicyPort, PolicyRule, Ports, Side, Target};
 pub use service::{Backend, Service, ServicePort};
 pub use supplier::{Output, Supplier};
 pub use value::{Identity, List, Maybe, Name, Placed, PortRef, Protocol, port_number};
@@ -32,7 +34,7 @@ pub use workload::{ContainerPort, KeyUse, Workload, asks_for_injection};
 
 /// The facts of one scope, by kind, each list in the order that they were given in.
 #[derive(Default)]
-pub struct Index<'a> {
+pub struct Facts<'a> {
     /// Every object, once.
     pub objects: Vec<&'a Identity>,
     pub workloads: Vec<&'a Workload>,
@@ -50,7 +52,21 @@ pub struct Index<'a> {
     pub autoscalers: Vec<&'a Autoscaler>,
     pub budgets: Vec<&'a Budget>,
     pub suppliers: Vec<&'a Supplier>,
+}
+
+/// The facts of one scope, with a look-up of its pods.
+#[derive(Default)]
+pub struct Index<'a> {
+    facts: Facts<'a>,
     pods: OnceLock<LabelIndex<'a, Option<&'a str>>>,
+}
+
+impl<'a> Deref for Index<'a> {
+    type Target = Facts<'a>;
+
+    fn deref(&self) -> &Facts<'a> {
+        &self.facts
+    }
 }
 
 impl<'a> Index<'a> {
@@ -60,7 +76,7 @@ impl<'a> Index<'a> {
             list.push(fact);
             fact
         }
-        let mut index = Index::default();
+        let mut index = Facts::default();
         for fact in facts {
             let id = match fact {
                 Fact::Workload(it) => &keep(&mut index.workloads, it).id,
@@ -85,7 +101,7 @@ impl<'a> Index<'a> {
                 index.objects.push(id);
             }
         }
-        index
+        Index { facts: index, pods: OnceLock::new() }
     }
 
     /// The workloads by [`Identity::namespace`] and labels. A group's members are positions in `workloads`.

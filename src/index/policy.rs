@@ -1,4 +1,4 @@
-//! NetworkPolicies, the namespaces that they select, and the policies of network plugins.
+//! NetworkPolicies, and the namespaces that they select.
 
 use ipnet::IpNet;
 
@@ -74,6 +74,8 @@ pub enum Target {
         cidr: Placed<IpNet>,
         except: List<Placed<IpNet>>,
     },
+    /// An `ipBlock` whose range is opaque or invalid.
+    UnknownBlock,
     /// Opaque or invalid.
     Unknown,
 }
@@ -139,7 +141,10 @@ fn target(peer: Field<'_>) -> Option<Target> {
     let selector = |field: Field<'_>| (!field.is_absent()).then(|| Selector::of(field));
     match (block.is_absent(), namespaces.is_absent() && pods.is_absent()) {
         (false, true) => {
-            Some(Target::Block { cidr: net(block.get("cidr"))?, except: List::read(block.get("except"), net) })
+            Some(net(block.get("cidr")).map_or(Target::UnknownBlock, |cidr| Target::Block {
+                cidr,
+                except: List::read(block.get("except"), net),
+            }))
         }
         (true, false) => Some(Target::Pods { namespaces: selector(namespaces), pods: selector(pods) }),
         _ => None,
@@ -155,33 +160,5 @@ fn ports(entry: Field<'_>) -> Option<Ports> {
         PortRef::Name(name) => Some(Ports::Named(name)),
         PortRef::Number(first) if end.is_absent() => Some(Ports::Range(first, first)),
         PortRef::Number(first) => port_number(end).filter(|&last| last >= first).map(|last| Ports::Range(first, last)),
-    }
-}
-
-/// A policy of Cilium, Calico or another network plugin, whose rules are not read.
-#[derive(Clone, Debug)]
-pub struct PluginPolicy {
-    pub id: Identity,
-    /// It may select pods in any namespace.
-    pub is_cluster_wide: bool,
-}
-
-impl PluginPolicy {
-    pub(super) fn is_kind(group: &str, kind: &str) -> bool {
-        let is_plugin = matches!(
-            group,
-            "cilium.io"
-                | "projectcalico.org"
-                | "crd.projectcalico.org"
-                | "crd.antrea.io"
-                | "networking.k8s.aws"
-                | "networking.gke.io"
-        );
-        is_plugin && kind.ends_with("NetworkPolicy") && !kind.starts_with("Staged")
-            || (group, kind) == ("k8s.ovn.org", "EgressFirewall")
-    }
-
-    pub(super) fn read(id: Identity) -> PluginPolicy {
-        PluginPolicy { is_cluster_wide: id.kind.contains("Cluster") || id.kind.starts_with("Global"), id }
     }
 }

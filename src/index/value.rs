@@ -52,7 +52,7 @@ impl fmt::Display for Name {
 }
 
 /// An optional field.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Maybe<T> {
     Unset,
     Set(T),
@@ -86,9 +86,12 @@ impl Maybe<Name> {
         }
     }
 
-    /// False only if both are set, to different names.
-    pub fn may_equal(&self, other: &Maybe<Name>) -> bool {
-        self.get().zip(other.get()).is_none_or(|(a, b)| a == b)
+    pub fn as_deref(&self) -> Maybe<&str> {
+        match self {
+            Self::Unset => Maybe::Unset,
+            Self::Set(name) => Maybe::Set(name),
+            Self::Unknown => Maybe::Unknown,
+        }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Workload {
     pub id: Identity,
+    /// The namespace and the name as they are written, if one of them is unknown or generated.
+    pub stand_in: Option<Box<[Name; 2]>>,
     /// The controller of a Pod.
     pub owner: Option<Box<Owner>>,
     /// The addresses in a Pod's status.
@@ -72,8 +74,10 @@ impl Workload {
             policy => policy == Some("ClusterFirstWithHostNet"),
         };
         let mut marks = meta.0.get("annotations").entries().chain(meta.labels().entries());
+        let is_named = id.name().is_some() && id.namespace().is_some();
         Workload {
             id,
+            stand_in: (!is_named).then(|| stand_in(Meta::of(template.root())).into()),
             owner: None,
             addresses: Box::default(),
             labels: Labels::of(meta.labels()).controlled_by(controller),
@@ -143,6 +147,11 @@ impl Workload {
     pub fn port_named(&self, name: &str) -> Option<&ContainerPort> {
         self.ports.iter().find(|port| port.name.as_deref() == Some(name))
     }
+}
+
+fn stand_in(meta: Meta<'_>) -> [Name; 2] {
+    let written = |key| meta.0.get(key).written().map(|node| node.text()).filter(|text| !text.is_empty());
+    [written("namespace"), written("name").or_else(|| written("generateName"))].map(|text| text.unwrap_or("").into())
 }
 
 /// Whether a label or an annotation asks a webhook to add a container to pods.

@@ -1,9 +1,31 @@
 //! Rules across the objects of a scope.
+//!
+//! Each asks two things. Could what is wanted be there, unseen? Then it is silent. Is there evidence, close by, of what
+//! was meant? Only then does it warn.
+
+mod backends;
+mod companions;
+mod directory;
+mod dns;
+mod duplicates;
+mod except;
+mod gateway;
+mod ingress;
+mod likeness;
+mod namespaces;
+mod pods;
+mod policy_ports;
+mod selectors;
+mod split;
+mod world;
+
+use rayon::prelude::*;
+use world::World;
 
 use crate::{
     diagnostic::{Finding, Rule},
-    index::Index,
-    source::{FileId, Sources},
+    index::{Identity, Index},
+    source::{FileId, Place, Sources},
 };
 
 /// What is known about a scope, and what is wanted of it.
@@ -19,6 +41,65 @@ pub struct Scope<'a> {
     pub is_reported: &'a (dyn Fn(FileId) -> bool + Sync),
 }
 
-pub fn check(_index: &Index<'_>, _scope: Scope<'_>) -> Vec<Finding> {
-    Vec::new()
+type Topic = fn(&World<'_>, &mut Vec<Finding>);
+
+/// Each with the rules that it reports.
+const TOPICS: &[(Topic, &[Rule])] = &[
+    (selectors::services, &[Rule::SelectorMatchesNothing, Rule::UnknownPortName]),
+    (selectors::budgets, &[Rule::SelectorMatchesNothing]),
+    (selectors::policies, &[Rule::SelectorMatchesNothing, Rule::SplitPeer]),
+    (split::rules, &[Rule::SplitRule]),
+    (policy_ports::check, &[Rule::ServicePortInPolicy, Rule::UnknownPortName]),
+    (dns::check, &[Rule::DnsBlocked]),
+    (except::check, &[Rule::ExceptReopened]),
+    (namespaces::name_labels, &[Rule::NamespaceNameLabel]),
+    (namespaces::default_denies, &[Rule::DefaultDenyMissing]),
+    (backends::check, &[Rule::MissingBackend, Rule::MissingBackendPort, Rule::MissingReferenceGrant]),
+    (ingress::conflicts, &[Rule::ConflictingPaths]),
+    (ingress::tls_hosts, &[Rule::UnusedTlsHost]),
+    (ingress::default_classes, &[Rule::MultipleDefaultClasses]),
+    (gateway::check, &[Rule::MissingParent, Rule::HostnameMismatch, Rule::RouteNotAllowed]),
+    (companions::scale_targets, &[Rule::MissingScaleTarget]),
+    (companions::keys, &[Rule::MissingKey]),
+    (duplicates::check, &[Rule::DuplicateObject]),
+];
+
+/// With fewer objects, handing work to other threads costs more than it saves.
+const PARALLEL_FROM: usize = 500;
+
+pub fn check(index: &Index<'_>, scope: Scope<'_>) -> Vec<Finding> {
+    let world = World::new(index, scope);
+    let run = |(topic, rules): &(Topic, &[Rule])| {
+        let mut findings = Vec::new();
+        if rules.iter().any(|&rule| (scope.is_on)(rule)) {
+            topic(&world, &mut findings);
+        }
+        findings.retain(|finding| {
+            let mut places = finding.related.iter().map(|related| related.place).chain([finding.place]);
+            (scope.is_on)(finding.rule) && places.any(|place| (scope.is_reported)(place.file))
+        });
+        findings
+    };
+    if index.objects.len() < PARALLEL_FROM {
+        TOPICS.iter().flat_map(run).collect()
+    } else {
+        TOPICS.par_iter().with_max_len(1).flat_map_iter(run).collect()
+    }
+}
+
+/// Where a finding goes.
+struct Subject<'a> {
+    id: &'a Identity,
+    place: Place,
+    field: String,
+}
+
+impl Subject<'_> {
+    fn finding(self, rule: Rule, message: impl Into<String>) -> Finding {
+        Finding { object: Some(self.id.label()), field: Some(self.field), ..Finding::new(rule, self.place, message) }
+    }
+}
+
+fn at(id: &Identity, place: Place, field: impl Into<String>) -> Subject<'_> {
+    Subject { id, place, field: field.into() }
 }

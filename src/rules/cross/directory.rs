@@ -1,0 +1,147 @@
+//! Finds objects by name, and explains a name that finds none.
+
+use std::sync::OnceLock;
+
+use super::{
+    likeness::{is_typo, is_variant},
+    world::{SEARCH_LIMIT, Site, Space, World, describe},
+};
+use crate::{
+    diagnostic::{Finding, Quoted},
+    index::{Identity, Maybe},
+};
+
+struct Entry<'a, T> {
+    /// Empty if it is unknown.
+    name: &'a str,
+    site: Site<'a>,
+    id: &'a Identity,
+    item: &'a T,
+}
+
+pub struct Directory<'a, T> {
+    /// By name, namespace and folder.
+    entries: Vec<Entry<'a, T>>,
+    /// Positions in `entries`, by site.
+    by_site: OnceLock<Vec<usize>>,
+}
+
+/// Why a missing object is believed to belong in the scope.
+pub enum Evidence<'a> {
+    /// This one has the name, in another namespace.
+    Elsewhere(&'a Identity),
+    /// This one has almost the name, or nothing else refers to it.
+    Meant(&'a Identity),
+    /// The scope is certain, and holds this one beside it.
+    Neighbour(&'a Identity),
+}
+
+impl<'a, T> Directory<'a, T> {
+    pub fn new(items: impl Iterator<Item = (Site<'a>, &'a Identity, &'a T)>) -> Directory<'a, T> {
+        let named = items.filter(|(_, id, _)| id.name != Maybe::Unset);
+        let mut entries: Vec<_> =
+            named.map(|(site, id, item)| Entry { name: id.name().unwrap_or(""), site, id, item }).collect();
+        entries.sort_by_key(|entry| (entry.name, entry.site.space, entry.site.folder));
+        Directory { entries, by_site: OnceLock::new() }
+    }
+
+    pub fn of(world: &World<'a>, items: impl IntoIterator<Item = &'a T>, id: fn(&T) -> &Identity) -> Directory<'a, T> {
+        Directory::new(items.into_iter().map(|item| (world.site(id(item)), id(item), item)))
+    }
+
+    /// The objects that a name refers to: those in the same folder, else those in the same named namespace, else the
+    /// only one there is.
+    pub fn find(&self, from: Site<'a>, name: &'a str) -> Vec<&'a T> {
+        let named = self.named(name);
+        let items = |entries: &[Entry<'a, T>]| entries.iter().take(SEARCH_LIMIT).map(|entry| entry.item).collect();
+        let local: Vec<_> =
+            from.kin().flat_map(|site| at_site(named, site)).take(SEARCH_LIMIT).map(|it| it.item).collect();
+        match named {
+            _ if !local.is_empty() => local,
+            _ if from.own_namespace().is_some() => items(in_space(named, from.space)),
+            [only] if from.kin().any(|site| site.space == only.site.space) => items(named),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether an object anywhere in the scope could be the one.
+    pub fn may_hold(&self, from: Site<'a>, name: &'a str) -> bool {
+        let named = self.named(name);
+        let is_named = match from.space {
+            Maybe::Set(_) => from.kin().any(|site| !in_space(named, site.space).is_empty()),
+            Maybe::Unset | Maybe::Unknown => !named.is_empty(),
+        };
+        is_named || from.kin().any(|site| !at_site(self.named(""), site).is_empty())
+    }
+
+    /// `None` if the object may exist, or if nothing shows that it should. `is_used` tells whether some reference
+    /// leads to an object.
+    pub fn explain_missing(
+        &self,
+        world: &World<'a>,
+        referrer: &Identity,
+        from: Site<'a>,
+        name: &'a str,
+        is_used: impl Fn(Site<'a>, &'a str) -> bool,
+    ) -> Option<Evidence<'a>> {
+        if self.may_hold(from, name) || world.may_be_supplied(from, [name]) {
+            return None;
+        }
+        let namesakes = self.named(name);
+        let is_close = |entry: &&Entry<'a, T>| entry.site.folder == from.folder || namesakes.len() == 1;
+        if let Some(entry) = namesakes.iter().take(SEARCH_LIMIT).find(is_close) {
+            return Some(Evidence::Elsewhere(entry.id));
+        }
+        let neighbours = || from.kin().flat_map(|site| self.at(site)).take(SEARCH_LIMIT);
+        let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name));
+        let meant = (neighbours().find(|entry| is_typo(name, entry.name)))
+            .or_else(|| unused().find(|entry| is_variant(name, entry.name)))
+            .or_else(|| unused().find(|entry| world.scope.is_guess && entry.id.place.file == referrer.place.file));
+        let neighbour = || neighbours().next().filter(|_| !world.scope.is_guess).map(|it| Evidence::Neighbour(it.id));
+        meant.map(|entry| Evidence::Meant(entry.id)).or_else(neighbour)
+    }
+
+    fn named(&self, name: &'a str) -> &[Entry<'a, T>] {
+        equal_range(&self.entries, name, |entry| entry.name)
+    }
+
+    fn at(&self, site: Site<'a>) -> impl Iterator<Item = &Entry<'a, T>> {
+        let by_site = self.by_site.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.entries.len()).collect();
+            positions.sort_by_key(|&at| self.entries[at].site);
+            positions
+        });
+        equal_range(by_site, site, |&at| self.entries[at].site).iter().map(|&at| &self.entries[at])
+    }
+}
+
+fn in_space<'e, 'a, T>(named: &'e [Entry<'a, T>], space: Space<'a>) -> &'e [Entry<'a, T>] {
+    equal_range(named, space, |entry| entry.site.space)
+}
+
+fn at_site<'e, 'a, T>(named: &'e [Entry<'a, T>], site: Site<'a>) -> &'e [Entry<'a, T>] {
+    equal_range(in_space(named, site.space), site.folder, |entry| entry.site.folder)
+}
+
+fn equal_range<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < wanted)..];
+    &rest[..rest.partition_point(|item| key(item) == wanted)]
+}
+
+impl Evidence<'_> {
+    /// `across` says how to refer to another namespace, or that it cannot be done.
+    pub fn add_to(self, finding: Finding, across: &str) -> Finding {
+        match self {
+            Self::Elsewhere(id) => {
+                let namespace = Quoted(id.namespace().unwrap_or_default());
+                finding.with_related(id.place, format!("this one is in namespace {namespace}")).with_help(across)
+            }
+            Self::Meant(id) => finding
+                .with_related(id.place, format!("{} is here", describe(id)))
+                .with_help(format!("did you mean {}?", Quoted(id.name().unwrap_or_default()))),
+            Self::Neighbour(id) => finding
+                .with_related(id.place, format!("{} is deployed with it", describe(id)))
+                .with_help("correct the name, or add the object"),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the workloads that a selector matches, or nearly does.
+
+use std::sync::OnceLock;
+
+use super::{
+    likeness::{is_typo, is_variant},
+    world::{SEARCH_LIMIT, Site, World},
+};
+use crate::index::{Group, Label, LabelIndex, Maybe, Selector, Term, Workload};
+
+/// A selector that matches more workloads is not followed to each of them.
+const SELECTION_LIMIT: usize = 64;
+
+pub struct Pods<'a> {
+    workloads: &'a [&'a Workload],
+    by_site: LabelIndex<'a, Site<'a>>,
+    /// The same without folders, so that copies of a workload are one group.
+    anywhere: OnceLock<LabelIndex<'a, Site<'a>>>,
+    is_one_folder: bool,
+}
+
+/// How a workload fails a selector by just one term.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Miss {
+    /// The key or the value is misspelt.
+    Typo,
+    /// The value has a word more or less, or stands under another key.
+    Variant,
+    /// The other terms hold.
+    OtherTerms,
+}
+
+impl<'a> Pods<'a> {
+    pub fn new(world: &World<'a>) -> Pods<'a> {
+        let workloads = &world.index.workloads;
+        let by_site = LabelIndex::new(workloads.iter().map(|it| (world.site(&it.id), &it.labels)));
+        Pods { workloads, by_site, anywhere: OnceLock::new(), is_one_folder: !world.scope.is_guess }
+    }
+
+    fn anywhere(&self) -> &LabelIndex<'a, Site<'a>> {
+        if self.is_one_folder {
+            return &self.by_site;
+        }
+        let site = |workload: &'a Workload| Site { folder: 0, space: workload.id.namespace.as_deref() };
+        self.anywhere.get_or_init(|| LabelIndex::new(self.workloads.iter().map(|it| (site(it), &it.labels))))
+    }
+
+    fn members<'s>(&'s self, group: &'s Group<'a, Site<'a>>) -> impl Iterator<Item = &'a Workload> + 's {
+        group.members.iter().map(|&at| self.workloads[at])
+    }
+
+    /// The workloads at a site and its kin.
+    pub fn around(&self, site: Site<'a>) -> impl Iterator<Item = &'a Workload> {
+        site.kin().flat_map(|site| self.by_site.groups(Some(site))).flat_map(|group| self.members(group))
+    }
+
+    /// Whether a pod may match: surely anywhere in the scope, or possibly close by.
+    pub fn may_match(&self, site: Site<'a>, selector: &Selector) -> bool {
+        let is_sure = |part| self.anywhere().select(part, selector).any(|(_, is_sure)| is_sure);
+        site.kin().any(|site| self.by_site.select(Some(site), selector).next().is_some())
+            || match site.space {
+                Maybe::Set(_) => Site { folder: 0, ..site }.kin().any(|site| is_sure(Some(site))),
+                Maybe::Unset | Maybe::Unknown => is_sure(None),
+            }
+    }
+
+    /// The workloads that a selector means: those in the same folder, else those in the same named namespace, else the
+    /// only one there is. `None` if there are none, or if it is unknown which.
+    pub fn selected(&self, site: Site<'a>, selector: &Selector) -> Option<Vec<&'a Workload>> {
+        let collect = |index: &LabelIndex<'a, Site<'a>>, sites: &mut dyn Iterator<Item = Site<'a>>| {
+            let mut found = Vec::new();
+            for (group, is_sure) in sites.flat_map(|site| index.select(Some(site), selector)) {
+                if !is_sure || found.len() + group.members.len() > SELECTION_LIMIT {
+                    return None;
+                }
+                found.extend(self.members(group));
+            }
+            Some(found)
+        };
+        let mut found = collect(&self.by_site, &mut site.kin())?;
+        if found.is_empty() && !selector.terms.is_empty() && !self.is_one_folder {
+            let is_named = site.own_namespace().is_some();
+            found = collect(self.anywhere(), &mut Site { folder: 0, ..site }.kin().take(if is_named { 1 } else { 2 }))?;
+            if !is_named && found.len() > 1 {
+                return None;
+            }
+        }
+        (!found.is_empty()).then_some(found)
+    }
+
+    /// Workloads that surely match, in any namespace and folder.
+    pub fn matching_anywhere<'s>(&'s self, selector: &'s Selector) -> impl Iterator<Item = &'a Workload> + 's {
+        let groups = self.anywhere().select(None, selector).take(SEARCH_LIMIT).filter(|&(_, is_sure)| is_sure);
+        groups.flat_map(|(group, _)| self.members(group)).take(SEARCH_LIMIT)
+    }
+
+    /// The workload that comes closest to a selector that matches none, and the term that it fails.
+    pub fn near_miss<'s>(&self, site: Site<'a>, selector: &'s Selector) -> Option<(Miss, &'a Workload, &'s Term)> {
+        let terms = &selector.terms[..];
+        if terms.len() > 16 {
+            return None;
+        }
+        let far =
+            site.own_namespace().filter(|_| !self.is_one_folder).map(|_| (self.anywhere(), Site { folder: 0, ..site }));
+        let mut best: Option<(Miss, &'a Workload, &'s Term)> = None;
+        for (index, site) in site.kin().map(|site| (&self.by_site, site)).chain(far) {
+            for (at, term) in terms.iter().enumerate() {
+                let others = [&terms[..at], &terms[at + 1..]].concat();
+                for group in index.candidates(Some(site), &others).take(SEARCH_LIMIT) {
+                    let workload = self.workloads[group.members[0]];
+                    let is_only_failure = others.iter().all(|other| other.holds(group.labels) == Some(true));
+                    let has_others = others.iter().any(|other| other.wanted().is_some());
+                    let miss = is_only_failure.then(|| miss(term, workload, has_others)).flatten();
+                    if let Some(miss) = miss.filter(|&miss| best.is_none_or(|(so_far, ..)| miss < so_far)) {
+                        best = Some((miss, workload, term));
+                    }
+                }
+            }
+        }
+        best
+    }
+}
+
+fn miss(term: &Term, workload: &Workload, has_others: bool) -> Option<Miss> {
+    let wanted = term.wanted()?;
+    let miss = match workload.labels.get(&term.key) {
+        Label::Is(found) if is_typo(wanted, found) => Some(Miss::Typo),
+        Label::Is(found) if is_variant(wanted, found) => Some(Miss::Variant),
+        Label::Absent => {
+            let keys = workload.labels.iter().filter(|&(_, value)| value == Some(wanted)).map(|(key, _)| key);
+            let by_key = |key| match key {
+                _ if is_typo(&term.key, key) => Some(Miss::Typo),
+                _ => (names_the_app(key) && names_the_app(&term.key)).then_some(Miss::Variant),
+            };
+            keys.filter_map(by_key).min()
+        }
+        _ => None,
+    };
+    miss.or(has_others.then_some(Miss::OtherTerms))
+}
+
+fn names_the_app(key: &str) -> bool {
+    matches!(key, "app" | "name" | "run" | "k8s-app" | "application" | "app.kubernetes.io/name")
+}
+
+/// Whether a term looks like one for a label that a leader election or a rollout puts on pods as they run.
+pub fn is_set_at_run_time(term: &Term, workload: &Workload) -> bool {
+    let is_state = |text: &str| {
+        let states = ["leader", "master", "primary", "replica", "slave", "standby", "active", "ready", "canary"];
+        states.iter().any(|state| text.contains(state))
+    };
+    workload.labels.get(&term.key) == Label::Absent
+        && (is_state(&term.key) || term.values().iter().any(|it| is_state(it)))
+}

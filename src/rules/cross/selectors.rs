@@ -1,0 +1,174 @@
+//! Selectors that match no pod, and Services whose pods lack a port.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Subject, at,
+    pods::{Miss, is_set_at_run_time},
+    policy_ports::{has_known_ports, lacking_port},
+    split,
+    world::{SEARCH_LIMIT, Site, World, describe},
+};
+use crate::{
+    diagnostic::{Finding, Quoted, Rule},
+    index::{Identity, Label, Maybe, NAMESPACE_NAME_LABEL, PortRef, Selector, Service, Target, Term, Workload},
+    model::networking::Direction,
+    source::Place,
+};
+
+pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
+    let mut served = None;
+    for service in &world.index.services {
+        let Some(selector) = &service.selector else { continue };
+        let site = world.site(&service.id);
+        if !matches_nothing(world, site, selector) {
+            target_ports(world, service, selector, findings);
+            continue;
+        }
+        let served = served.get_or_insert_with(|| served_workloads(world));
+        let is_left_over = |it: &&Workload| {
+            let has_port = |target: &PortRef| match target {
+                PortRef::Number(number) => it.ports.iter().any(|port| port.number == *number),
+                PortRef::Name(name) => it.port_named(name).is_some(),
+            };
+            world.are_applied_together(&service.id, &it.id)
+                && !served.contains(&it.id.place)
+                && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
+        };
+        let meant = own_near_miss(world, &service.id, selector)
+            .or_else(|| world.pods().around(site).take(SEARCH_LIMIT).find(is_left_over))
+            .or_else(|| in_other_namespace(world, site, selector))
+            .or_else(|| neighbour(world, site));
+        let subject = at(&service.id, selector.place, "spec.selector");
+        findings.extend(meant.map(|it| report(subject, site, selector, it, "the Service has no endpoints")));
+    }
+}
+
+pub fn budgets(world: &World<'_>, findings: &mut Vec<Finding>) {
+    for budget in &world.index.budgets {
+        let (site, selector) = (world.site(&budget.id), &budget.selector);
+        if matches_nothing(world, site, selector) {
+            let meant = own_near_miss(world, &budget.id, selector)
+                .or_else(|| in_other_namespace(world, site, selector))
+                .or_else(|| neighbour(world, site));
+            let subject = at(&budget.id, selector.place, "spec.selector");
+            findings.extend(meant.map(|it| report(subject, site, selector, it, "the budget guards nothing")));
+        }
+    }
+}
+
+pub fn policies(world: &World<'_>, findings: &mut Vec<Finding>) {
+    for policy in &world.index.policies {
+        let (site, selector) = (world.site(&policy.id), &policy.pod_selector);
+        if matches_nothing(world, site, selector) {
+            let meant =
+                own_near_miss(world, &policy.id, selector).or_else(|| in_other_namespace(world, site, selector));
+            let subject = at(&policy.id, selector.place, "spec.podSelector");
+            findings.extend(meant.map(|it| report(subject, site, selector, it, "the policy has no effect")));
+        }
+        for direction in Direction::BOTH.into_iter().filter(|&it| policy.side(it).governs == Some(true)) {
+            for (rule_at, rule) in policy.side(direction).rules.iter().enumerate() {
+                for (peer_at, peer) in rule.peers.iter().enumerate() {
+                    let Target::Pods { namespaces, pods: Some(selector) } = &peer.target else { continue };
+                    let field = || {
+                        format!("spec.{}[{rule_at}].{}[{peer_at}]", direction.rules_field(), direction.peers_field())
+                    };
+                    if let Some(finding) = split::peer(world, policy, &rule.peers, peer_at, field) {
+                        findings.push(finding);
+                        continue;
+                    }
+                    let Some(site) = peer_site(site, namespaces.as_ref()) else { continue };
+                    let meant = peer_near_miss(world, site, selector);
+                    let subject = || at(&policy.id, selector.place, field() + ".podSelector");
+                    findings.extend(meant.map(|it| report(subject(), site, selector, it, "this peer allows nothing")));
+                }
+            }
+        }
+    }
+}
+
+/// Where a peer looks for pods, if that is one namespace.
+pub fn peer_site<'a>(policy: Site<'a>, namespaces: Option<&'a Selector>) -> Option<Site<'a>> {
+    let Some(namespaces) = namespaces else { return Some(policy) };
+    let name = namespaces.terms.iter().find(|term| term.key.as_str() == NAMESPACE_NAME_LABEL)?.wanted()?;
+    Some(Site { space: Maybe::Set(name), ..policy })
+}
+
+pub fn matches_nothing<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> bool {
+    !selector.is_open
+        && !selector.terms.is_empty()
+        && !world.pods().may_match(site, selector)
+        && !world.may_be_supplied(site, selector.terms.iter().filter_map(Term::wanted))
+}
+
+/// For the selector with which an object picks the pods that it is for.
+fn own_near_miss<'a>(world: &World<'a>, owner: &'a Identity, selector: &Selector) -> Option<&'a Workload> {
+    let site = world.site(owner);
+    match world.pods().near_miss(site, selector) {
+        Some((Miss::OtherTerms, workload, term)) if is_set_at_run_time(term, workload) => None,
+        Some((_, workload, _)) => Some(workload),
+        None => world.pods().around(site).take(SEARCH_LIMIT).find(|it| it.id.name == owner.name),
+    }
+}
+
+/// A peer often means pods that are deployed from elsewhere, so it takes more to say that it is wrong.
+fn peer_near_miss<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
+    let (miss, workload, term) =
+        matches_nothing(world, site, selector).then(|| world.pods().near_miss(site, selector))??;
+    let holds_for_another =
+        || world.pods().around(site).take(SEARCH_LIMIT).any(|it| term.holds(&it.labels) == Some(true));
+    let is_other_key = workload.labels.get(&term.key) == Label::Absent;
+    let is_wrong = match miss {
+        Miss::Typo => true,
+        Miss::Variant => is_other_key,
+        Miss::OtherTerms => holds_for_another(),
+    };
+    is_wrong.then_some(workload)
+}
+
+fn in_other_namespace<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
+    world.pods().matching_anywhere(selector).find(|it| world.site(&it.id).folder == site.folder)
+}
+
+/// In a scope that is certain, any workload shows that the namespace's pods are deployed from it.
+fn neighbour<'a>(world: &World<'a>, site: Site<'a>) -> Option<&'a Workload> {
+    let is_system = site.space == Maybe::Set("kube-system");
+    world.pods().around(site).next().filter(|_| !world.scope.is_guess && !is_system)
+}
+
+fn served_workloads<'a>(world: &World<'a>) -> FxHashSet<Place> {
+    let selected = |service: &&'a Service| {
+        let found = world.pods().selected(world.site(&service.id), service.selector.as_ref()?)?;
+        Some(found.into_iter().map(|workload| workload.id.place).collect::<Vec<_>>())
+    };
+    world.index.services.iter().filter_map(selected).flatten().collect()
+}
+
+fn report(subject: Subject<'_>, site: Site<'_>, selector: &Selector, meant: &Workload, outcome: &str) -> Finding {
+    let message = format!("no pod{} matches {}, so {outcome}", site.in_namespace(), Quoted(&selector.to_string()));
+    let finding = subject.finding(Rule::SelectorMatchesNothing, message);
+    let name = describe(&meant.id);
+    let Some(failed) = selector.terms.iter().find(|term| term.holds(&meant.labels) == Some(false)) else {
+        let note = format!("{name} matches, but is in namespace {}", Quoted(meant.id.namespace().unwrap_or_default()));
+        return finding.with_related(meant.labels_place, note).with_help("put both in one namespace");
+    };
+    let under_other_key = meant.labels.iter().find(|&(_, value)| value.is_some() && value == failed.wanted());
+    let note = match (meant.labels.get(&failed.key), under_other_key) {
+        (Label::Is(value), _) => format!("the pods of {name} have {}", Quoted(&format!("{}={value}", failed.key))),
+        (_, Some((key, Some(value)))) => format!("the pods of {name} have {}", Quoted(&format!("{key}={value}"))),
+        _ => format!("the pods of {name} fail {}", Quoted(&failed.to_string())),
+    };
+    finding.with_related(meant.labels_place, note).with_help("make the selector and the pods' labels agree")
+}
+
+fn target_ports<'a>(world: &World<'a>, service: &'a Service, selector: &Selector, findings: &mut Vec<Finding>) {
+    let mut pods = None;
+    for port in service.ports.iter() {
+        let Some(PortRef::Name(name)) = &port.target else { continue };
+        let selected =
+            || world.pods().selected(world.site(&service.id), selector).filter(|it| has_known_ports(world, it));
+        let Some(pods) = pods.get_or_insert_with(selected) else { return };
+        let subject = || at(&service.id, port.target_place, format!("spec.ports[{}].targetPort", port.position));
+        findings.extend(lacking_port(pods, name, port.protocol, subject, "this port of the Service has no endpoints"));
+    }
+}

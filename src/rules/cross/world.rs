@@ -1,0 +1,145 @@
+//! A scope as its rules see it: what is close to what, and what may exist unseen.
+
+use std::{path::Path, sync::OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Scope, directory::Directory, pods::Pods};
+use crate::{
+    diagnostic::Quoted,
+    index::{Facts, Identity, Maybe, Namespace, Output},
+    source::FileId,
+};
+
+/// How many neighbours are searched for a near miss. It keeps a scope full of misses linear.
+pub const SEARCH_LIMIT: usize = 256;
+
+/// A namespace as it is written.
+pub type Space<'a> = Maybe<&'a str>;
+
+/// Where an object stands. A scope that is no guess is one folder.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site<'a> {
+    pub folder: u32,
+    pub space: Space<'a>,
+}
+
+impl<'a> Site<'a> {
+    /// The sites in this folder whose objects are likely to end up in the same namespace, this one first.
+    pub fn kin(self) -> impl Iterator<Item = Site<'a>> + Clone {
+        let others = match self.space {
+            Maybe::Set(_) => [Some(Maybe::Unset), Some(Maybe::Unknown)],
+            Maybe::Unset => [Some(Maybe::Set("default")), Some(Maybe::Unknown)],
+            Maybe::Unknown => [Some(Maybe::Unset), None],
+        };
+        [self.space].into_iter().chain(others.into_iter().flatten()).map(move |space| Site { space, ..self })
+    }
+
+    /// A namespace whose name ties objects together across folders. Unrelated examples share `default`.
+    pub fn own_namespace(self) -> Option<&'a str> {
+        self.space.get().copied().filter(|&name| name != "default")
+    }
+
+    /// To end a sentence with.
+    pub fn in_namespace(self) -> String {
+        self.space.get().map(|name| format!(" in namespace {}", Quoted(name))).unwrap_or_default()
+    }
+}
+
+/// Such as "Deployment `web`".
+pub fn describe(id: &Identity) -> String {
+    match id.name() {
+        Some(name) => format!("{:.63} {}", id.kind, Quoted(name)),
+        None => format!("this {:.63}", id.kind),
+    }
+}
+
+pub struct World<'a> {
+    pub index: &'a Facts<'a>,
+    pub scope: Scope<'a>,
+    folders: FxHashMap<FileId, u32>,
+    supplies: Supplies<'a>,
+    pods: OnceLock<Pods<'a>>,
+    namespaces: OnceLock<Directory<'a, Namespace>>,
+}
+
+#[derive(Default)]
+struct Supplies<'a> {
+    sites: FxHashSet<Site<'a>>,
+    folders: FxHashSet<u32>,
+    namespaces: FxHashSet<&'a str>,
+    names: FxHashSet<&'a str>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(index: &'a Facts<'a>, scope: Scope<'a>) -> World<'a> {
+        let folders = if scope.is_guess { number_folders(index, scope) } else { FxHashMap::default() };
+        let (supplies, pods, namespaces) = Default::default();
+        let mut world = World { index, scope, folders, supplies, pods, namespaces };
+        for supplier in index.suppliers.iter().filter(|supplier| supplier.output != Output::Secret) {
+            world.supplies.names.extend(supplier.id.name());
+            if supplier.output != Output::Namesake {
+                let site = Site { space: supplier.namespace.as_deref(), ..world.site(&supplier.id) };
+                world.supplies.sites.insert(site);
+                world.supplies.folders.insert(site.folder);
+                world.supplies.namespaces.extend(site.own_namespace());
+            }
+        }
+        world
+    }
+
+    pub fn site(&self, id: &'a Identity) -> Site<'a> {
+        Site { folder: self.folders.get(&id.place.file).copied().unwrap_or(0), space: id.namespace.as_deref() }
+    }
+
+    pub fn pods(&self) -> &Pods<'a> {
+        self.pods.get_or_init(|| Pods::new(self))
+    }
+
+    /// The Namespace objects that may be the one with this name.
+    pub fn namespaces_named(&self, name: &'a str, from: Site<'a>) -> Vec<&'a Namespace> {
+        let all = self.namespaces.get_or_init(|| {
+            let placed = |it: &&'a Namespace| {
+                (Site { space: Maybe::Set(it.id.name().unwrap_or("")), ..self.site(&it.id) }, &it.id, *it)
+            };
+            Directory::new(self.index.namespaces.iter().map(placed))
+        });
+        all.find(Site { space: Maybe::Set(name), ..from }, name)
+    }
+
+    /// Whether pods or Services that no manifest shows may exist at a site. `names` are those that are looked for.
+    pub fn may_be_supplied<'n>(&self, site: Site<'a>, names: impl IntoIterator<Item = &'n str>) -> bool {
+        let Supplies { sites, folders, namespaces, names: known } = &self.supplies;
+        let is_namesake = |name: &str| {
+            let parts = name.match_indices('-').flat_map(|(at, _)| [&name[..at], &name[at + 1..]]);
+            name.len() <= 253 && parts.chain([name]).any(|part| known.contains(part))
+        };
+        self.scope.is_partial
+            || site.kin().any(|site| sites.contains(&site))
+            || site.space.get().is_none() && folders.contains(&site.folder)
+            || site.own_namespace().is_some_and(|name| namespaces.contains(name))
+            || names.into_iter().any(is_namesake)
+    }
+
+    /// Whether policies that these rules do not read may decide about traffic.
+    pub fn has_other_policies(&self) -> bool {
+        self.scope.is_partial || !self.index.admin_policies.is_empty() || !self.index.plugin_policies.is_empty()
+    }
+
+    /// Whether two objects are known to be applied together.
+    pub fn are_applied_together(&self, a: &Identity, b: &Identity) -> bool {
+        !self.scope.is_guess || a.place.file == b.place.file
+    }
+}
+
+/// Numbers follow the order of the facts, so they are the same in every run.
+fn number_folders(index: &Facts<'_>, scope: Scope<'_>) -> FxHashMap<FileId, u32> {
+    let files = index.objects.chunk_by(|a, b| a.place.file == b.place.file).map(|objects| objects[0].place.file);
+    let paths: Vec<_> = files.map(|file| (file, scope.sources.path(file))).collect();
+    let mut numbers = FxHashMap::default();
+    let numbered = paths.iter().map(|(file, path)| {
+        let next = numbers.len() as u32;
+        (*file, *numbers.entry(path.parent().map(Path::as_os_str)).or_insert(next))
+    });
+    numbered.collect()
+}
