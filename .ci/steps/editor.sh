@@ -1,0 +1,6 @@
+# The setups in docs/editor.md, in the editors themselves.
+. .ci/lib.sh
+conda_env editor nvim
+apt_install vim
+
+cargo test --test cli editor:: -- --ignored

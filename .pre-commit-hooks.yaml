@@ -1,0 +1,37 @@
+# `require_serial` gives one process all the files, so an overlay that several of them share is rendered once.
+# `--` keeps a file whose name starts with a dash from being read as a flag.
+- id: kubevet
+  name: kubevet
+  description: Check Kubernetes manifests. Builds kubevet from source on first use.
+  entry: kubevet check
+  args: ["--"]
+  language: rust
+  files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
+  require_serial: true
+
+- id: kubevet-fix
+  name: kubevet --fix
+  description: Apply the safe fixes, then check. Builds kubevet from source on first use.
+  entry: kubevet check --fix
+  args: ["--"]
+  language: rust
+  files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
+  require_serial: true
+
+- id: kubevet-system
+  name: kubevet
+  description: Check Kubernetes manifests with the kubevet on PATH.
+  entry: kubevet check
+  args: ["--"]
+  language: system
+  files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
+  require_serial: true
+
+- id: kubevet-fix-system
+  name: kubevet --fix
+  description: Apply the safe fixes, then check, with the kubevet on PATH.
+  entry: kubevet check --fix
+  args: ["--"]
+  language: system
+  files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
+  require_serial: true
