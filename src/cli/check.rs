@@ -104,24 +104,26 @@ pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
 }
 
 fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
-    let settings = Settings::load(&Flags {
+    let flags = Flags {
         select: args.select.clone(),
         ignore: args.ignore.clone(),
         fail_on: args.fail_on,
         baseline: args.baseline.clone(),
         patch: args.patch,
         ..args.settings.flags()
-    })?;
+    };
+    let settings = Settings::load(&flags)?;
     let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     if args.fix && !args.diff {
-        return run_fixing(args, &settings, safety, terminal);
+        return run_fixing(args, &settings, &flags, safety, terminal);
     }
     let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref())?;
     let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(&settings, &inputs.paths) };
     if args.diff {
         return fix::show(request, safety, terminal);
     }
-    let outcome = progress::run(Request { wants_every_finding: args.write_baseline.is_some(), ..request })?;
+    let paths = &inputs.widened(&settings, &flags);
+    let outcome = progress::run(Request { paths, wants_every_finding: args.write_baseline.is_some(), ..request })?;
     let exit = match &args.write_baseline {
         Some(path) if !outcome.summary.is_incomplete => {
             let recorded = counted(engine::write_baseline(&outcome, &settings, path)?, "finding");
@@ -135,7 +137,13 @@ fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     Ok(exit)
 }
 
-fn run_fixing(args: &Args, settings: &Settings, safety: Safety, terminal: Terminal) -> Result<Exit, Failure> {
+fn run_fixing(
+    args: &Args,
+    settings: &Settings,
+    flags: &Flags,
+    safety: Safety,
+    terminal: Terminal,
+) -> Result<Exit, Failure> {
     // An editor replaces its buffer with our output, so text that has no fix goes back byte for byte.
     let mut given = Vec::new();
     let inputs = Inputs::read_with(&args.paths, args.stdin_filename.as_deref(), |stdin| {
@@ -143,7 +151,7 @@ fn run_fixing(args: &Args, settings: &Settings, safety: Safety, terminal: Termin
         Source::read(&*given, given.len() as u64)
     })?;
     let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(settings, &inputs.paths) };
-    let fixed = fix::apply(request, safety, terminal)?;
+    let fixed = fix::apply(request, &inputs.widened(settings, flags), safety, terminal)?;
     terminal.print(|out| out.write_all(fixed.stdin.as_ref().unwrap_or(&given)))?;
     let terminal = if inputs.stdin.is_some() { terminal.diverted() } else { terminal };
     let exit = conclude(args, settings, &fixed.outcome, fixed.count, terminal)?;

@@ -1,6 +1,6 @@
 //! `--fix` and `--diff`.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use super::{Exit, progress, terminal::Terminal};
 use crate::{
@@ -24,7 +24,8 @@ pub struct Fixed {
     pub failures: Vec<String>,
 }
 
-pub fn apply(request: Request<'_>, safety: Safety, terminal: Terminal) -> Result<Fixed, Failure> {
+/// Fixes the files of `request`, then checks `paths`, which may cover more.
+pub fn apply(request: Request<'_>, paths: &[PathBuf], safety: Safety, terminal: Terminal) -> Result<Fixed, Failure> {
     let (_, plan) = plan(request, safety, terminal)?;
     let (mut count, mut failures, mut fixed_stdin) = (0, Vec::new(), None);
     for change in &plan.changes {
@@ -38,9 +39,11 @@ pub fn apply(request: Request<'_>, safety: Safety, terminal: Terminal) -> Result
         }
         count += change.fixed;
     }
-    let mut outcome = progress::run(Request { stdin: fixed_stdin.as_ref().or(request.stdin), ..request })?;
-    // What is still on offer was tried, and another `--fix` would not apply it either.
-    outcome.findings.iter_mut().for_each(|finding| _ = finding.fix.take_if(|fix| fix.safety <= safety));
+    let mut outcome = progress::run(Request { paths, stdin: fixed_stdin.as_ref().or(request.stdin), ..request })?;
+    if paths == request.paths {
+        // What is still on offer was tried, and another `--fix` would not apply it either.
+        outcome.findings.iter_mut().for_each(|finding| _ = finding.fix.take_if(|fix| fix.safety <= safety));
+    }
     Ok(Fixed { outcome, count, stdin: fixed_stdin.map(|stdin| fix::encode(&stdin.source)), failures })
 }
 
@@ -51,13 +54,7 @@ pub(super) fn show(request: Request<'_>, safety: Safety, terminal: Terminal) -> 
     let count = plan.changes.iter().map(|change| change.fixed).sum();
     let withheld = outcome.findings.iter().filter_map(|it| it.fix.as_ref()).filter(|fix| fix.safety > safety).count();
     terminal.remark(|out| {
-        let total = counted(outcome.findings.len(), "finding");
-        write!(
-            out,
-            "Would fix {} of {total}, in {}",
-            outcome.findings.len().min(count),
-            counted(plan.changes.len(), "file")
-        )?;
+        write!(out, "Would fix {} in {}", counted(count, "finding"), counted(plan.changes.len(), "file"))?;
         if withheld > 0 { writeln!(out, ", and {withheld} more with --unsafe-fixes.") } else { writeln!(out, ".") }
     });
     crate::report::failures(&outcome).for_each(|failure| terminal.complain(&Failure::new(failure)));

@@ -13,7 +13,7 @@ use clap::{
 };
 
 use crate::{
-    config::{Failure, Flags, Render},
+    config::{Failure, Flags, Render, Settings},
     engine::Stdin,
     source::Source,
     version::Version,
@@ -83,6 +83,22 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// The paths to report on. A hook passes only the files that changed, and every verdict rests on the settings:
+    /// so if one is the config, or a file that only the config names, it stands for the config's whole folder.
+    pub fn widened(&self, settings: &Settings, flags: &Flags) -> Vec<PathBuf> {
+        let Some(config) = &settings.file else { return self.paths.clone() };
+        let from_flags = flags.crds.iter().chain(&flags.policies).chain(&flags.schemas).chain(&flags.baseline);
+        let from_flags: Vec<PathBuf> = from_flags.map(|path| settings.absolute(path)).collect();
+        let named = settings.crds.iter().chain(&settings.policies).chain(&settings.schemas).chain(&settings.baseline);
+        let inputs: Vec<&PathBuf> = named.filter(|path| !from_flags.contains(path)).chain([&config.path]).collect();
+        let paths = || self.paths.iter().map(|path| settings.absolute(path));
+        if !paths().any(|path| inputs.iter().any(|input| path.starts_with(input)) && path.is_file()) {
+            return self.paths.clone();
+        }
+        // The named paths stay: one may be missing, or be a file that the walk would pass over.
+        self.paths.iter().cloned().chain([settings.root.clone()]).collect()
+    }
+
     pub fn read(arguments: &[PathBuf], stdin_name: Option<&Path>) -> Result<Inputs, Failure> {
         Inputs::read_with(arguments, stdin_name, |stdin| Source::read(stdin, 0))
     }

@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, sync::Arc};
 
 use crate::{
-    diagnostic::Finding,
+    diagnostic::{Finding, nearest},
     source::{Source, Span},
     yaml::{self, Kind, Node, Oddity, Part},
 };
@@ -31,8 +31,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn new(source: Arc<Source>) -> Secrets {
-        let parts = if may_hold_secret(&source.text) { yaml::split(&source.text) } else { Vec::new() };
-        Secrets { parts: parts.into_iter().map(|part| (part, OnceCell::new())).collect(), source }
+        Secrets { parts: yaml::split(&source.text).into_iter().map(|part| (part, OnceCell::new())).collect(), source }
     }
 
     /// The secret stretches of `span`, in order.
@@ -92,9 +91,6 @@ impl Secrets {
         let first = (1..=index).rev().find(|&at| !touches(at)).unwrap_or(0);
         let last = (index + 1..self.parts.len()).find(|&at| !touches(at)).unwrap_or(self.parts.len()) - 1;
         let whole = self.source.slice(Span { start: self.parts[first].0.span.start, end: self.parts[last].0.span.end });
-        if !may_hold_secret(whole) {
-            return Vec::new();
-        }
         match yaml::parse(text, part) {
             Ok(document) if first == last => merged(in_tree(document.root(), part.span)),
             _ if names_a_secret(whole) => in_broken_text(text, part.span),
@@ -103,28 +99,30 @@ impl Secrets {
     }
 }
 
-fn may_hold_secret(text: &str) -> bool {
-    ["ecret", "SECRET", "stringData"]
-        .iter()
-        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+/// A misspelt kind is a finding, so its lines are the likeliest to be shown.
+fn means_secret(kind: &str) -> bool {
+    nearest(kind, ["Secret"]).is_some()
 }
 
 fn names_a_secret(text: &str) -> bool {
     let is_secret = |(at, word): (usize, &str)| {
         let value = text[at + word.len()..].trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
-        value.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("secret"))
+        value.split(|character: char| !character.is_ascii_alphabetic()).next().is_some_and(means_secret)
     };
     text.match_indices("kind").any(is_secret)
-        || ["stringData", "secretGenerator", "v1:Secret"].iter().any(|word| text.contains(word))
+        || ["stringData", "secretGenerator", "SecretList", "v1:Secret"].iter().any(|word| text.contains(word))
 }
 
 fn is_secret(node: Node<'_>) -> bool {
     let holder = node.parent().and_then(|parent| if node.index().is_some() { parent.parent() } else { Some(parent) });
     let holder_has = |key, value: &str| holder.and_then(|map| map.get_str(key)).is_some_and(|it| it.contains(value));
-    let has_data = node.children().any(|field| !PUBLIC.contains(&field.key()) && field.kind() == Kind::Map);
-    node.get_str("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("secret"))
-        && (has_data || node.get("name").is_none())
-        || node.get("stringData").is_some()
+    let has = |key| node.get(key).is_some();
+    let is_reference = has("name") && !has("data") && !has("metadata") && node.parent().is_some();
+    let by_kind =
+        node.get_str("kind").map_or(has("apiVersion") && has("data"), |kind| means_secret(kind) && !is_reference);
+    by_kind
+        // A CRD's schema may describe a field of this name.
+        || has("stringData") && node.key() != "properties"
         || node.index().is_some() && holder_has("kind", "SecretList")
         || ["properties", "inputs", "outputs"].contains(&node.key()) && holder_has("type", "v1:Secret")
 }
