@@ -1,1 +1,286 @@
-//! editor
+//! The language server, and the setups of `docs/editor.md` in real editors.
+
+use std::{
+    env, fs,
+    io::{BufRead, BufReader, Read, Write},
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+
+use crate::{check::BAD_EXCEPT, support::Repo};
+
+/// Only so that a broken server fails a test instead of hanging it.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Editor {
+    repo: Repo,
+    server: Child,
+    messages: Receiver<Value>,
+    version: i64,
+}
+
+impl Editor {
+    fn start(repo: Repo, capabilities: Value) -> Editor {
+        let mut command = repo.command(&["lsp"]);
+        command.env("XDG_CACHE_HOME", repo.path().join(".git/cache")).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut server = command.spawn().unwrap();
+        let mut output = BufReader::new(server.stdout.take().unwrap());
+        let (sender, messages) = mpsc::channel();
+        thread::spawn(move || {
+            let mut header = String::new();
+            while output.read_line(&mut header).unwrap() > 0 && output.read_line(&mut header).unwrap() > 0 {
+                let mut body = vec![0; header.trim().strip_prefix("Content-Length: ").unwrap().parse().unwrap()];
+                output.read_exact(&mut body).unwrap();
+                let _ = sender.send(serde_json::from_slice(&body).unwrap());
+                header.clear();
+            }
+        });
+        let mut editor = Editor { repo, server, messages, version: 0 };
+        editor.request("initialize", json!({"capabilities": capabilities}));
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    fn uri(&self, name: &str) -> String {
+        url::Url::from_file_path(self.repo.path().join(name)).unwrap().into()
+    }
+
+    fn send(&mut self, body: &str) {
+        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    }
+
+    fn notify(&mut self, method: &str, params: Value) {
+        self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(&json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params}).to_string());
+        self.wait_for(|message| message["id"] == method)
+    }
+
+    fn wait_for(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        std::iter::repeat_with(|| self.messages.recv_timeout(PATIENCE).unwrap()).find(is_wanted).unwrap()
+    }
+
+    fn diagnostics(&self) -> Vec<Value> {
+        let message = self.wait_for(|message| message["params"]["version"] == self.version);
+        message["params"]["diagnostics"].as_array().unwrap().clone()
+    }
+
+    fn open(&mut self, uri: &str, text: &str) -> Vec<Value> {
+        self.version += 1;
+        let document = json!({"uri": uri, "languageId": "yaml", "version": self.version, "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        self.diagnostics()
+    }
+
+    fn change(&mut self, uri: &str, changes: Value) -> Vec<Value> {
+        self.version += 1;
+        let document = json!({"uri": uri, "version": self.version});
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+        self.diagnostics()
+    }
+
+    fn actions(&mut self, uri: &str, line: u32, only: &str) -> Vec<Value> {
+        let context = json!({"diagnostics": [], "only": [only]});
+        let params = json!({"textDocument": {"uri": uri}, "range": range(line, 0, 0), "context": context});
+        self.request("textDocument/codeAction", params)["result"].as_array().unwrap().clone()
+    }
+
+    fn apply(&mut self, uri: &str, action: &Value) -> Vec<Value> {
+        let edits = action["edit"]["changes"][uri].as_array().unwrap().iter().rev();
+        self.change(uri, edits.map(|edit| json!({"range": edit["range"], "text": edit["newText"]})).collect())
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        self.server.stdin.take();
+        self.server.wait().unwrap();
+    }
+}
+
+fn range(line: u32, start: u32, end: u32) -> Value {
+    json!({"start": {"line": line, "character": start}, "end": {"line": line, "character": end}})
+}
+
+fn codes(diagnostics: &[Value]) -> Vec<&str> {
+    diagnostics.iter().map(|diagnostic| diagnostic["code"].as_str().unwrap_or("none")).collect()
+}
+
+#[test]
+fn unsaved_text_gets_diagnostics_with_related_places_and_a_link() {
+    let mut editor = Editor::start(Repo::new(), json!({}));
+    for uri in [editor.uri("new folder/é.yaml"), "untitled:one".into()] {
+        let found = editor.open(&uri, BAD_EXCEPT);
+        assert_eq!(codes(&found), ["except-outside-cidr", "unsupported-value"]);
+        assert_eq!(found[0]["range"], range(11, 17, 28));
+        assert_eq!(found[0]["relatedInformation"][0]["location"], json!({"uri": uri, "range": range(10, 14, 25)}));
+        let link = url::Url::parse(found[0]["codeDescription"]["href"].as_str().unwrap()).unwrap();
+        assert!(fs::read_to_string(link.to_file_path().unwrap()).unwrap().starts_with("# except-outside-cidr"));
+        assert_eq!(
+            codes(&editor.change(&uri, json!([{"range": range(11, 20, 21), "text": "0"}]))),
+            ["unsupported-value"]
+        );
+        editor.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+        editor.wait_for(|message| message["params"] == json!({"uri": uri, "diagnostics": []}));
+    }
+}
+
+#[test]
+fn columns_count_utf16_units() {
+    let mut editor = Editor::start(Repo::new(), json!({}));
+    let uri = editor.uri("a.yaml");
+    let text = "\u{feff}metadata: {annotations: {a: é😀, b: no}, name: a}\r\napiVersion: v1\r\nkind: Namespace\r\n";
+    assert_eq!(editor.open(&uri, text)[0]["range"], range(0, 37, 39));
+    let fix = editor.actions(&uri, 0, "quickfix").remove(0);
+    assert!(editor.apply(&uri, &fix).is_empty());
+}
+
+#[test]
+fn actions_fix_and_suppress() {
+    let mut editor = Editor::start(Repo::new(), json!({}));
+    let uri = editor.uri("a.yaml");
+    editor.open(&uri, &format!("{BAD_EXCEPT}      port: '80'\n"));
+    let offered = editor.actions(&uri, 13, "quickfix");
+    assert_eq!([&offered[0]["title"], &offered[1]["title"]], ["Write `TCP`", "Suppress unsupported-value here"]);
+    let fix_all = editor.actions(&uri, 0, "source.fixAll").remove(0);
+    assert_eq!(codes(&editor.apply(&uri, &fix_all)), ["except-outside-cidr"]);
+    let suppress = editor.actions(&uri, 11, "quickfix").remove(0);
+    assert!(editor.apply(&uri, &suppress).is_empty());
+}
+
+#[test]
+fn the_config_is_read_again_even_if_the_editor_says_nothing() {
+    let mut editor = Editor::start(Repo::new(), json!({}));
+    assert_eq!(editor.open(&editor.uri("a.yaml"), BAD_EXCEPT).len(), 2);
+    let configure = |text: &str| {
+        fs::write(editor.repo.path().join("next"), text).unwrap();
+        fs::rename(editor.repo.path().join("next"), editor.repo.path().join(".kubevet.yaml")).unwrap();
+        editor.diagnostics()
+    };
+    assert_eq!(codes(&configure("rules: {unsupported-value: off}\n")), ["except-outside-cidr"]);
+    let broken = configure("rulez: {}\n");
+    assert!(broken.len() == 1 && broken[0]["message"].as_str().unwrap().contains("`rulez` is not a config key"));
+    assert_eq!(configure("").len(), 2);
+}
+
+#[test]
+fn a_changed_crd_is_read_again() {
+    let crd = |size| {
+        let schema = json!({"type": "object", "properties": {"size": {"type": size}}});
+        let versions = json!([{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}]);
+        let names = json!({"kind": "Widget", "plural": "widgets"});
+        let spec = json!({"group": "example.com", "scope": "Cluster", "names": names, "versions": versions});
+        let (version, metadata) = ("apiextensions.k8s.io/v1", json!({"name": "widgets.example.com"}));
+        json!({"apiVersion": version, "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec})
+            .to_string()
+    };
+    for config in ["", "crds: [crds]"] {
+        let repo = Repo::new().with("crds/widget.json", crd("integer")).with(".kubevet.yaml", config);
+        let mut editor =
+            Editor::start(repo, json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}}));
+        editor.wait_for(|message| message["method"] == "client/registerCapability");
+        let widget = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: a}\nsize: big\n";
+        assert_eq!(codes(&editor.open(&editor.uri("a.yaml"), widget)), ["wrong-type"]);
+        fs::write(editor.repo.path().join("crds/widget.json"), crd("string")).unwrap();
+        let changes = json!([{"uri": editor.uri("crds/widget.json"), "type": 2}]);
+        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+        assert!(editor.diagnostics().is_empty());
+    }
+}
+
+#[test]
+fn nothing_malformed_stops_the_server() {
+    let mut editor = Editor::start(Repo::new(), json!({}));
+    let uri = editor.uri("a.yaml");
+    editor.open(&uri, "");
+    for end in (0..BAD_EXCEPT.len()).step_by(3) {
+        editor.change(&uri, json!([{"text": &BAD_EXCEPT[..end]}]));
+        editor.actions(&uri, BAD_EXCEPT[..end].matches('\n').count() as u32, "quickfix");
+    }
+    editor.change(&uri, json!([{"range": range(999, 7, 3), "text": "😀"}]));
+    editor.send("{not json");
+    editor.wait_for(|message| message["error"]["code"] == -32700);
+    editor.send(r#"{"id": 7, "method": 1}"#);
+    editor.wait_for(|message| message["id"] == 7 && message["error"]["code"] == -32600);
+    write!(editor.server.stdin.as_mut().unwrap(), "Content-Length: many\r\n\r\n{{}}").unwrap();
+    editor.notify("textDocument/didChange", json!({"textDocument": 3}));
+    assert_eq!(editor.request("textDocument/codeAction", json!([]))["error"]["code"], -32602);
+    assert_eq!(editor.request("textDocument/unheardOf", json!({}))["error"]["code"], -32601);
+    assert_eq!(editor.change(&uri, json!([{"text": BAD_EXCEPT}])).len(), 2);
+    editor.request("shutdown", Value::Null);
+    editor.notify("exit", Value::Null);
+    assert!(editor.server.wait().unwrap().success());
+}
+
+/// The example of a language in `docs/editor.md`.
+fn documented(language: &str) -> String {
+    let page = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/editor.md")).unwrap();
+    page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.to_owned()
+}
+
+/// Runs an editor with kubevet on its `PATH`, and with none of the user's settings.
+fn run_editor(repo: &Repo, program: &str, args: &[&str]) {
+    let ours = Path::new(env!("CARGO_BIN_EXE_kubevet")).parent().unwrap().to_owned();
+    let path = env::join_paths([ours].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
+    let mut command = Command::new(program);
+    command.args(args).current_dir(repo.path()).env_clear().env("PATH", path).env("HOME", repo.path().join(".git"));
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+#[ignore = "needs nvim"]
+fn neovim_shows_a_diagnostic_and_applies_its_fix() {
+    let script = r#"
+        local function await(count)
+          assert(vim.wait(60000, function() return #vim.diagnostic.get(0) == count end), vim.inspect(vim.diagnostic.get(0)))
+        end
+        vim.cmd.edit("a.yaml")
+        await(2)
+        local first = vim.diagnostic.get(0)[1]
+        assert(first.code == "wrong-type" and vim.fn.getline(first.lnum + 1):sub(first.col + 1, first.end_col) == "no")
+        vim.fn.cursor(first.lnum + 1, 1)
+        vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })
+        await(1)
+        vim.cmd.write()
+        await(0)
+    "#;
+    let manifest = |a, b| {
+        format!(
+            "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  annotations: {{a: é😀, b: {a}}}\n  labels: {{c: {b}}}\n"
+        )
+    };
+    let repo =
+        Repo::new().with("a.yaml", manifest("no", "1")).with("init.lua", documented("lua")).with("test.lua", script);
+    run_editor(&repo, "nvim", &["--headless", "-u", "init.lua", "-l", "test.lua"]);
+    assert_eq!(repo.read("a.yaml"), manifest("\"no\"", "\"1\""));
+}
+
+#[test]
+#[ignore = "needs vim"]
+fn vim_fills_its_quickfix_list() {
+    let script = "silent make\ncall writefile(map(getqflist(), {_, e -> join([bufname(e.bufnr), e.lnum, e.col, e.type])}), 'list')\nqa!";
+    let repo = Repo::new().with("a.yaml", BAD_EXCEPT).with("test.vim", documented("vim") + script);
+    run_editor(&repo, "vim", &["-N", "-es", "-u", "NONE", "-S", "test.vim"]);
+    assert_eq!(repo.read("list"), "a.yaml 12 18 e\na.yaml 14 17 e\n");
+}
+
+#[test]
+fn the_problem_matcher_of_the_vs_code_task_reads_our_output() {
+    let task = &serde_json::from_str::<Value>(&documented("json")).unwrap()["tasks"][0];
+    let args: Vec<&str> = task["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()).collect();
+    let output = Repo::new().with("net/a.yaml", BAD_EXCEPT).run(&args).stdout;
+    let pattern = &task["problemMatcher"]["pattern"];
+    let matcher = regex::Regex::new(pattern["regexp"].as_str().unwrap()).unwrap();
+    let groups = matcher.captures(output.lines().next().unwrap()).unwrap();
+    let found =
+        ["file", "line", "column", "severity", "code"].map(|name| &groups[pattern[name].as_u64().unwrap() as usize]);
+    assert_eq!(found, ["net/a.yaml", "12", "18", "error", "except-outside-cidr"]);
+}
