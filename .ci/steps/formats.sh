@@ -25,4 +25,4 @@ cd "$scratch"
 "$kubevet" --format sarif > findings.json || test $? = 1
 grep -q deletedRegion findings.json
 "$kubevet" --format sarif missing.yaml > failed.json || test $? = 2
-check-jsonschema --schemafile "${schemas[0]}" findings.json failed.json
+check-jsonschema --regex-variant nonunicode --schemafile "${schemas[0]}" findings.json failed.json
