@@ -26,7 +26,10 @@ pub struct Fixed {
 
 /// Fixes the files of `request`, then checks `paths`, which may cover more.
 pub fn apply(request: Request<'_>, paths: &[PathBuf], safety: Safety, terminal: Terminal) -> Result<Fixed, Failure> {
-    let (_, plan) = plan(request, safety, terminal)?;
+    let (outcome, plan) = plan(request, safety, terminal)?;
+    if outcome.findings.is_empty() && paths == request.paths {
+        return Ok(Fixed { outcome, count: 0, stdin: None, failures: Vec::new() });
+    }
     let (mut count, mut failures, mut fixed_stdin) = (0, Vec::new(), None);
     for change in &plan.changes {
         if change.is_stdin {
@@ -72,6 +75,10 @@ fn plan(request: Request<'_>, safety: Safety, terminal: Terminal) -> Result<(Out
     let plan = fix::plan(&request, &outcome, safety)?;
     for refusal in &plan.refused {
         terminal.remark(|out| writeln!(out, "{}: not fixed: {}", printable(&portable(&refusal.path)), refusal.reason));
+    }
+    if plan.dropped > 0 {
+        let findings = counted(plan.dropped, "finding");
+        terminal.remark(|out| writeln!(out, "Left {findings} unfixed, where the fix would lead to another error."));
     }
     Ok((outcome, plan))
 }

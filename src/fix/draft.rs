@@ -90,6 +90,10 @@ impl Draft {
         }
     }
 
+    pub fn offers_left(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.accepted.offers.len()).sum()
+    }
+
     /// The file as it was, as it is with the accepted fixes, and how many those are.
     pub fn finish(self) -> (Arc<Source>, Source, usize) {
         let mut after = Source::new(self.pieces.iter().map(|piece| &*piece.accepted.text).collect());

@@ -29,6 +29,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// The files that have fixes, but must not be written.
     pub refused: Vec<Remark>,
+    /// How many fixes were tried and did harm.
+    pub dropped: usize,
 }
 
 pub struct Change {
@@ -78,6 +80,7 @@ pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<
     }
 
     for (path, draft) in drafts {
+        plan.dropped += draft.offers_left();
         let (before, after, fixed) = draft.finish();
         if after.text != before.text && obstacle(&after).is_none() {
             let is_stdin = Some(&path) == stdin_path.as_ref();
