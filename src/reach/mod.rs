@@ -1,8 +1,34 @@
 //! Who can reach whom under a scope's policies, and why.
+//!
+//! Every answer is a pair of port sets, [`Bounds`]: what is allowed whatever the unknowns turn out to be, and what is
+//! allowed for some value of them. Between the two lies "cannot tell".
 
 mod addresses;
+mod candidates;
+mod caveats;
+mod changes;
+mod decide;
+mod exposure;
+mod listing;
+mod near_miss;
+mod network;
+mod pattern;
+mod peers;
+mod policies;
 mod ports;
+mod question;
 mod ranges;
+mod reasons;
+#[cfg(test)]
+mod tests;
 
 pub use addresses::{AddressRange, Addresses};
-pub use ports::{Port, Ports};
+pub use caveats::{Caveat, Caveats};
+pub use changes::{Change, changes};
+pub use listing::{Connection, Node};
+pub use network::{Network, Scope};
+pub use pattern::{Pattern, Problem};
+pub use peers::Peer;
+pub use ports::{Bounds, Ports};
+pub use question::{Case, Question};
+pub use reasons::{Outcome, Reason, Ruling, spelled};

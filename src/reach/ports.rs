@@ -11,7 +11,32 @@ pub type Ports = Ranges<Port>;
 pub struct Port {
     /// An index into [`PROTOCOLS`].
     protocol: u8,
-    pub number: u16,
+    number: u16,
+}
+
+/// A set of ports that is not known exactly.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Bounds {
+    pub sure: Ports,
+    /// Includes `sure`.
+    pub possible: Ports,
+}
+
+impl Bounds {
+    pub fn exact(ports: Ports) -> Bounds {
+        Bounds { sure: ports.clone(), possible: ports }
+    }
+
+    pub fn add(&mut self, ports: &Ports, is_sure: bool) {
+        self.possible.add(ports);
+        if is_sure {
+            self.sure.add(ports);
+        }
+    }
+
+    pub fn unknown(&self) -> Ports {
+        self.possible.minus(&self.sure)
+    }
 }
 
 impl Point for Port {
@@ -25,7 +50,7 @@ impl Point for Port {
 }
 
 impl Port {
-    pub fn protocol(self) -> &'static str {
+    fn protocol(self) -> &'static str {
         PROTOCOLS[usize::from(self.protocol)]
     }
 

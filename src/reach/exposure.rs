@@ -1,0 +1,54 @@
+//! The workloads that are offered to the world outside the cluster.
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Network,
+    policies::{Namespaces, Pods},
+};
+use crate::{
+    index::{Identity, Service},
+    model::service::ServiceType,
+};
+
+impl Network<'_, '_> {
+    /// For each peer, what exposes it, such as `Ingress shop/web`.
+    pub fn exposures(&self) -> Vec<Vec<String>> {
+        let index = self.scope.index;
+        let named = |kind: &str, id: &Identity| format!("{kind} {}", short_name(id));
+        let of_ingresses = index.ingresses.iter().flat_map(|it| it.backends().map(|backend| (&it.id, backend)));
+        let of_routes = index.routes.iter().flat_map(|it| it.backends.iter().map(|(backend, _)| (&it.id, backend)));
+        let mut fronts = FxHashMap::<_, Vec<String>>::default();
+        for (id, backend) in of_ingresses.chain(of_routes) {
+            let namespace = backend.namespace.value.get().map(|name| name.as_str()).or(id.namespace());
+            fronts.entry((namespace, Some(backend.name.value.as_str()))).or_default().push(named(&id.kind, id));
+        }
+        let mut exposures = vec![Vec::new(); self.peers.len()];
+        for service in &index.services {
+            let mut through = fronts.get(&(service.id.namespace(), service.id.name())).cloned().unwrap_or_default();
+            if let Some(kind @ (ServiceType::LoadBalancer | ServiceType::NodePort)) = service.service_type {
+                through.push(named(kind.name(), &service.id));
+            }
+            if !through.is_empty() {
+                let pods = self.behind(service).into_iter().filter(|&(_, is_sure)| is_sure);
+                pods.for_each(|(pod, _)| exposures[self.peer_of(pod)].extend_from_slice(&through));
+            }
+        }
+        for through in &mut exposures {
+            through.sort_unstable();
+            through.dedup();
+        }
+        exposures
+    }
+
+    /// The pods that a Service may select, each with whether it surely does.
+    pub(super) fn behind(&self, service: &Service) -> Vec<(usize, bool)> {
+        let namespaces = Namespaces::Own(service.id.namespace());
+        service.selector.as_ref().map_or_else(Vec::new, |labels| self.select(Pods { namespaces, labels: Some(labels) }))
+    }
+}
+
+/// `namespace/name`.
+pub(super) fn short_name(id: &Identity) -> String {
+    format!("{}/{}", id.namespace().unwrap_or("?"), id.name().unwrap_or("?"))
+}

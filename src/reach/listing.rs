@@ -1,0 +1,107 @@
+//! Every connection of a scope.
+
+use rayon::prelude::*;
+
+use super::{AddressRange, Addresses, Bounds, Caveat, Caveats, Network, Ports, decide::End, ranges::Point};
+use crate::model::networking::Direction;
+
+/// Sources are judged this many at a time, so that a cluster with no policies is not held in memory.
+const BATCH: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Node {
+    Peer(usize),
+    Outside(AddressRange),
+}
+
+/// A pair for which something may be allowed.
+#[derive(Clone, Debug)]
+pub struct Connection {
+    pub from: Node,
+    pub to: Node,
+    pub ports: Bounds,
+    pub caveats: Caveats,
+}
+
+impl Network<'_, '_> {
+    /// The connections with an end among the peers that `focus` marks, in the order of the peers.
+    pub fn connections<'n>(&'n self, focus: &'n [bool]) -> impl Iterator<Item = Connection> + 'n {
+        let batch = move |start: usize| {
+            let peers = (start..self.peers.len().min(start + BATCH)).into_par_iter();
+            peers.map(|peer| self.connections_of(peer, focus)).collect::<Vec<_>>()
+        };
+        (0..self.peers.len()).step_by(BATCH).flat_map(batch).flatten()
+    }
+
+    /// From addresses to the peer, then from the peer to other peers, then from the peer to addresses.
+    pub(super) fn connections_of(&self, peer: usize, focus: &[bool]) -> Vec<Connection> {
+        let candidates = self.candidates(peer).flatten().map(|&target| target as usize);
+        let mut targets: Vec<usize> = candidates.filter(|&target| target != peer && (focus[peer] || focus[target])).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        let outside = |direction| if focus[peer] { self.outside(peer, direction) } else { Vec::new() };
+        let mut found = outside(Direction::Ingress);
+        found.extend(targets.into_iter().filter_map(|target| self.connection(Node::Peer(peer), Node::Peer(target))));
+        found.extend(outside(Direction::Egress));
+        found
+    }
+
+    /// Neighbouring ranges with the same ports are joined.
+    fn outside(&self, peer: usize, direction: Direction) -> Vec<Connection> {
+        let ends = |range| match direction {
+            Direction::Ingress => (Node::Outside(range), Node::Peer(peer)),
+            Direction::Egress => (Node::Peer(peer), Node::Outside(range)),
+        };
+        let mut found: Vec<(AddressRange, Connection)> = Vec::new();
+        for piece in self.pieces(&Addresses::all(), &self.peers[peer].pods, direction) {
+            let (from, to) = ends(piece);
+            let Some(next) = self.connection(from, to) else { continue };
+            match found.last_mut() {
+                Some((range, last)) if range.last.after() == Some(piece.first) && last.ports == next.ports => {
+                    range.last = piece.last;
+                    (last.from, last.to) = ends(*range);
+                    last.caveats = last.caveats.and(next.caveats);
+                }
+                _ => found.push((piece, next)),
+            }
+        }
+        found.into_iter().map(|(_, connection)| connection).collect()
+    }
+
+    /// What some pod of `from` can do to some pod of `to`.
+    fn connection(&self, from: Node, to: Node) -> Option<Connection> {
+        let (mut ports, mut caveats) = (None::<Bounds>, Caveats::default());
+        for source in self.ends(from) {
+            for target in self.ends(to) {
+                let allowed = self.allowed(source, target, Ports::all());
+                if !allowed.possible.is_empty() {
+                    // A line claims nothing about the ports that it leaves out.
+                    caveats = caveats.and(self.caveats(source, target, &allowed.possible, &allowed.sure));
+                }
+                let Some(sum) = &mut ports else {
+                    ports = Some(allowed);
+                    continue;
+                };
+                caveats = caveats.with(Caveat::SomePods, *sum != allowed);
+                sum.sure.add(&allowed.sure);
+                sum.possible.add(&allowed.possible);
+            }
+        }
+        ports.filter(|ports| !ports.possible.is_empty()).map(|ports| Connection { from, to, ports, caveats })
+    }
+
+    pub(super) fn ends(&self, node: Node) -> impl Iterator<Item = End> {
+        let (pods, range) = match node {
+            Node::Peer(peer) => (&self.peers[peer].pods[..], None),
+            Node::Outside(range) => (&[][..], Some(range)),
+        };
+        pods.iter().map(|&pod| End::Pod(pod)).chain(range.map(End::Outside))
+    }
+
+    pub fn name(&self, node: Node) -> std::borrow::Cow<'_, str> {
+        match node {
+            Node::Peer(peer) => self.peers[peer].id.as_str().into(),
+            Node::Outside(range) => range.to_string().into(),
+        }
+    }
+}

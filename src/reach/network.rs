@@ -1,0 +1,208 @@
+//! A scope's pods, and the policies that apply to each.
+
+use std::{borrow::Cow, collections::BTreeMap, sync::OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{
+    Addresses,
+    candidates::Candidates,
+    peers::{self, Peer},
+    policies::{self, Namespaces, Pods, Policy, Tier},
+};
+use crate::{
+    index::{Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
+    model::networking::Direction,
+    syntax::selector::Operator,
+};
+
+/// Objects that are deployed together.
+#[derive(Clone, Copy)]
+pub struct Scope<'a, 'i> {
+    pub name: &'a str,
+    pub index: &'a Index<'i>,
+    /// A sentence for each part that could not be read, and so may hold a policy.
+    pub gaps: &'a [String],
+}
+
+/// A pod is a position in the index's workloads, and a peer a position in `peers`.
+pub struct Network<'a, 'i> {
+    pub scope: Scope<'a, 'i>,
+    pub peers: Vec<Peer<'a>>,
+    pub(super) policies: Vec<Policy<'a>>,
+    /// The ranges that pods may have their addresses in.
+    pub(super) pod_addresses: Addresses,
+    pub(super) candidates: OnceLock<Candidates>,
+    pods: Vec<Pod>,
+    /// Sorted. `None` holds the pods whose namespace is unknown.
+    namespaces: Vec<(Option<&'a str>, Cow<'a, Labels>)>,
+    by_labels: &'a LabelIndex<'a, Option<&'a str>>,
+}
+
+#[derive(Clone, Default)]
+struct Pod {
+    /// `None` if another pod of the peer stands for this one.
+    peer: Option<usize>,
+    namespace: usize,
+    /// By direction, in the order of the policies.
+    guards: [Vec<Guard>; 2],
+}
+
+/// A policy that may apply to a pod.
+#[derive(Clone, Copy)]
+pub(super) struct Guard {
+    pub policy: u32,
+    pub tier: Tier,
+    pub is_sure: bool,
+}
+
+impl<'a, 'i> Network<'a, 'i> {
+    pub fn new(scope: Scope<'a, 'i>) -> Network<'a, 'i> {
+        let index = scope.index;
+        let (policies, (peers, by_labels)) =
+            rayon::join(|| policies::compile(index), || (peers::gather(&index.workloads), index.pods()));
+        let namespaces = namespaces(index);
+        let pod = |workload: &&Workload| Pod {
+            namespace: namespaces.partition_point(|(name, _)| *name < workload.id.namespace()),
+            ..Pod::default()
+        };
+        let mut pods: Vec<Pod> = index.workloads.iter().map(pod).collect();
+        for (at, peer) in peers.iter().enumerate() {
+            peer.pods.iter().for_each(|&pod| pods[pod].peer = Some(at));
+        }
+        let known = index.workloads.iter().filter(|it| it.host_network == Some(false)).filter_map(|it| it.address);
+        let pod_addresses = Addresses::private().ranges().chain(known.map(|ip| (ip, ip))).collect();
+        let candidates = OnceLock::new();
+        let mut network = Network { scope, peers, policies, pod_addresses, candidates, pods, namespaces, by_labels };
+
+        let subjects: Vec<_> = network.policies.par_iter().map(|policy| network.select(policy.subject)).collect();
+        for ((policy, at), subjects) in network.policies.iter().zip(0..).zip(subjects) {
+            for (pod, is_sure) in subjects {
+                let guard = Guard { policy: at, tier: policy.tier, is_sure: is_sure && policy.is_in_force };
+                network.pods[pod].guards[policy.direction as usize].push(guard);
+            }
+        }
+        network
+    }
+
+    pub fn workload(&self, pod: usize) -> &'a Workload {
+        self.scope.index.workloads[pod]
+    }
+
+    pub(super) fn peer_of(&self, pod: usize) -> usize {
+        self.pods[pod].peer.unwrap_or_default()
+    }
+
+    pub(super) fn guards(&self, pod: usize, direction: Direction) -> &[Guard] {
+        &self.pods[pod].guards[direction as usize]
+    }
+
+    pub(super) fn policy(&self, guard: &Guard) -> &Policy<'a> {
+        &self.policies[guard.policy as usize]
+    }
+
+    pub(super) fn namespace_labels(&self, pod: usize) -> &Labels {
+        &self.namespaces[self.pods[pod].namespace].1
+    }
+
+    pub(super) fn is_in(&self, pod: usize, namespaces: Namespaces<'_>) -> Option<bool> {
+        let (name, labels) = &self.namespaces[self.pods[pod].namespace];
+        admits(namespaces, *name, labels)
+    }
+
+    pub(super) fn is_among(&self, pod: usize, pods: Pods<'_>) -> Option<bool> {
+        let is_in = self.is_in(pod, pods.namespaces);
+        match pods.labels.filter(|_| is_in != Some(false)).map(|it| it.matches(&self.workload(pod).labels)) {
+            Some(Some(true)) | None => is_in,
+            Some(answer) => answer,
+        }
+    }
+
+    /// The pods that may be among `pods`, each with whether it surely is.
+    pub(super) fn select(&self, pods: Pods<'_>) -> Vec<(usize, bool)> {
+        /// Past this many namespaces, one look-up by label in the whole scope is cheaper.
+        const FEW: usize = 8;
+        let everything = Selector::default();
+        let selector = pods.labels.unwrap_or(&everything);
+        let admitted = |&at: &usize| admits(pods.namespaces, self.namespaces[at].0, &self.namespaces[at].1) != Some(false);
+        let spaces: Vec<usize> = match self.named_by(pods.namespaces) {
+            Some(named) => named.into_iter().filter(admitted).collect(),
+            None => (0..self.namespaces.len()).filter(admitted).collect(),
+        };
+        let is_wide = spaces.len() > FEW && !selector.terms.is_empty();
+        let parts = if is_wide { vec![None] } else { spaces.iter().map(|&at| Some(self.namespaces[at].0)).collect() };
+        let mut found = Vec::new();
+        for (group, is_sure) in parts.into_iter().flat_map(|part| self.by_labels.select(part, selector)) {
+            let is_in = self.is_in(group.members[0], pods.namespaces);
+            let members = group.members.iter().filter(|&&pod| is_in != Some(false) && self.pods[pod].peer.is_some());
+            found.extend(members.map(|&pod| (pod, is_sure && is_in.is_some())));
+        }
+        found
+    }
+
+    /// The only namespaces that can be meant, where they are asked for by name.
+    fn named_by(&self, namespaces: Namespaces<'_>) -> Option<Vec<usize>> {
+        let find = |name: Option<&str>| self.namespaces.binary_search_by(|(other, _)| other.cmp(&name)).ok();
+        let mut named = Vec::from_iter(find(None));
+        match namespaces {
+            Namespaces::Own(Some(name)) => named.extend(find(Some(name))),
+            Namespaces::Selected(selector) => {
+                let by_name = selector.terms.iter().find(|it| &*it.key == NAMESPACE_NAME_LABEL && it.operator == Operator::In);
+                named.extend(by_name?.values().iter().filter_map(|name| find(Some(name))));
+            }
+            Namespaces::Own(None) | Namespaces::All => return None,
+        }
+        Some(named)
+    }
+
+    /// What a reader of any answer about this scope should know.
+    pub fn warnings(&self) -> Vec<String> {
+        let index = self.scope.index;
+        let gaps = self.scope.gaps.iter().map(|gap| format!("{gap}, so workloads and policies may be missing"));
+        let mut seen = FxHashSet::default();
+        let repeated = index.policies.iter().map(|it| &it.id).find(|id| {
+            id.namespace().zip(id.name()).is_some_and(|name| !seen.insert(name))
+        });
+        let repeated = repeated.map(|id| {
+            format!("{} is defined twice and both count: if they are for different clusters, set `scopes`", id.label())
+        });
+        gaps.chain(repeated).collect()
+    }
+}
+
+fn admits(namespaces: Namespaces<'_>, name: Option<&str>, labels: &Labels) -> Option<bool> {
+    match namespaces {
+        Namespaces::All => Some(true),
+        Namespaces::Own(own) => Some(own? == name?),
+        Namespaces::Selected(selector) => selector.matches(labels),
+    }
+}
+
+fn namespaces<'a>(index: &'a Index<'_>) -> Vec<(Option<&'a str>, Cow<'a, Labels>)> {
+    let mut written = BTreeMap::<Option<&str>, Cow<'a, Labels>>::new();
+    for namespace in &index.namespaces {
+        let labels = written.entry(namespace.id.name()).or_insert(Cow::Borrowed(&namespace.labels));
+        if **labels != namespace.labels {
+            *labels = Cow::Owned(agreed(labels, &namespace.labels));
+        }
+    }
+    // A Namespace whose name is a placeholder may be any that has no object.
+    let has_nameless = written.remove(&None).is_some();
+    for name in index.workloads.iter().map(|workload| workload.id.namespace()) {
+        written.entry(name).or_insert_with(|| {
+            let mut labels = Labels::default().with(NAMESPACE_NAME_LABEL, name);
+            labels.is_open = has_nameless || name.is_none();
+            Cow::Owned(labels)
+        });
+    }
+    written.into_iter().collect()
+}
+
+/// The labels of a namespace that is defined twice.
+fn agreed(first: &Labels, second: &Labels) -> Labels {
+    let shared = first.iter().filter(|&(key, value)| value.is_some_and(|value| second.get(key) == Label::Is(value)));
+    let mut labels = shared.fold(Labels::default(), |labels, (key, value)| labels.with(key, value));
+    labels.is_open = true;
+    labels
+}
