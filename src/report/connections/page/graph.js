@@ -2,7 +2,13 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const nodes = data.nodes.map((node, index) => ({ ...node, index, incoming: [], outgoing: [] }));
-const edges = data.edges.map(([from, to, detail], index) => ({ ...data.details[detail], index, from: nodes[from], to: nodes[to] }));
+const edges = data.edges.map(([from, to, detail, egress, ingress]) => ({
+  ...data.details[detail],
+  from: nodes[from],
+  to: nodes[to],
+  egress,
+  ingress,
+}));
 for (const edge of edges) {
   edge.from.outgoing.push(edge);
   edge.to.incoming.push(edge);

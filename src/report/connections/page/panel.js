@@ -57,7 +57,7 @@ function reasonBlock(index) {
   const source = data.excerpts[excerpt];
   const line = (content, offset) => html("span", { "data-line": source.line + offset }, `${content}\n`);
   return [
-    html("p", {}, text),
+    html("p", { class: "reason" }, text),
     source && html("figure", {}, html("figcaption", {}, `${source.file}:${source.line}`), html("pre", {}, source.lines.map(line))),
   ];
 }

@@ -1,0 +1,174 @@
+//! One question's answer, with its reasons.
+
+use std::{
+    io::{self, Write},
+    ops::ControlFlow,
+};
+
+use anstyle::{AnsiColor, Style};
+use serde_json::{Value, json};
+
+use super::{excerpt::Excerpt, json::notes};
+use crate::{
+    model::networking::Direction,
+    reach::{Case, Network, Outcome, Question, Reason, spelled},
+    report::{
+        snippet::Snippets,
+        text::{Paint, portable, printable},
+    },
+    source::Sources,
+};
+
+/// Of the pairs with each verdict, this many are listed.
+const MOST_PAIRS: usize = 20;
+/// In the order that they decide the whole answer.
+const VERDICTS: [Option<bool>; 3] = [Some(false), None, Some(true)];
+
+pub struct Answer<'n, 'a, 'i> {
+    network: &'n Network<'a, 'i>,
+    sources: &'n Sources,
+    /// For each of [`VERDICTS`], the first pairs, and how many there are.
+    groups: [(Vec<Case<'a>>, usize); 3],
+}
+
+fn word(connects: Option<bool>) -> (&'static str, AnsiColor) {
+    match connects {
+        Some(true) => ("allowed", AnsiColor::Green),
+        Some(false) => ("denied", AnsiColor::Red),
+        None => ("cannot tell", AnsiColor::Magenta),
+    }
+}
+
+fn ruling_word(outcome: Outcome) -> (&'static str, AnsiColor) {
+    match outcome {
+        Outcome::Allowed => word(Some(true)),
+        Outcome::Denied => word(Some(false)),
+        Outcome::Unknown => word(None),
+        Outcome::Aside => ("partly allowed", AnsiColor::Yellow),
+    }
+}
+
+impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
+    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, sources: &'n Sources) -> Self {
+        let mut groups: [(Vec<Case<'a>>, usize); 3] = Default::default();
+        let _ = network.each_case(question, false, |case| {
+            let (cases, count) = &mut groups[VERDICTS.iter().take_while(|&&verdict| verdict != case.connects).count()];
+            *count += 1;
+            cases.extend((*count <= MOST_PAIRS).then_some(case));
+            ControlFlow::Continue(())
+        });
+        Answer { network, sources, groups }
+    }
+
+    /// Allowed only if every pair is.
+    pub fn verdict(&self) -> Option<bool> {
+        self.examples().next().filter(|_| self.network.scope.gaps.is_empty())?.connects
+    }
+
+    fn examples(&self) -> impl Iterator<Item = &Case<'a>> {
+        self.groups.iter().filter_map(|(cases, _)| cases.first())
+    }
+
+    fn sentence(&self, case: &Case<'_>) -> String {
+        let (from, to) = (self.network.name(case.from), self.network.name(case.to));
+        let denied = case.asked.minus(&case.allowed.possible);
+        let mut sentence = match case.connects {
+            Some(true) => format!("{from} can reach {to} on {}", spelled(&case.allowed.sure)),
+            Some(false) if denied.is_empty() => format!("{from} cannot reach {to}, which lacks the Service's target port"),
+            Some(false) if denied.is_all() => format!("{from} cannot reach {to} on any port"),
+            Some(false) => format!("{from} cannot reach {to} on {denied}"),
+            None if case.allowed.unknown().is_empty() => format!("{from} may or may not reach {to}"),
+            None => format!("{from} may or may not reach {to} on {}", spelled(&case.allowed.unknown())),
+        };
+        if case.connects != Some(true) && !case.allowed.sure.is_empty() {
+            sentence += &format!(", but can on {}", case.allowed.sure);
+        }
+        if let Some(service) = case.service {
+            let unknown = if case.is_vague { ", whose selector or port is unknown" } else { "" };
+            sentence += &format!(" (behind {}{unknown})", service.id.label());
+        }
+        sentence
+    }
+
+    pub fn write_text(&self, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
+        let painted = |(word, colour): (&str, AnsiColor)| paint.with(colour.on_default().bold(), word);
+        let total: usize = self.groups.iter().map(|group| group.1).sum();
+        let mut lead = "";
+        if let Some(gap) = self.network.scope.gaps.first() {
+            writeln!(out, "{}: {}\n\nBy the rest:", painted(word(None)), printable(gap))?;
+        } else if total > 1 {
+            let counts = VERDICTS.iter().zip(&self.groups).filter(|(_, group)| group.1 > 0);
+            let counts: Vec<String> = counts.map(|(&verdict, group)| format!("{} {}", group.1, word(verdict).0)).collect();
+            writeln!(out, "{}: of {total} pairs, {}", painted(word(self.verdict())), counts.join(", "))?;
+            lead = "\n";
+        }
+        let snippets = Snippets::new(self.sources, false);
+        for (cases, count) in self.groups.iter().filter(|group| group.1 > 0) {
+            write!(out, "{}", std::mem::replace(&mut lead, "\n"))?;
+            for case in cases {
+                writeln!(out, "{}: {}", painted(word(case.connects)), printable(&self.sentence(case)))?;
+            }
+            if *count > cases.len() {
+                writeln!(out, "and {} more", count - cases.len())?;
+            }
+            let case = &cases[0];
+            for ruling in self.network.rulings(case) {
+                let title = match ruling.direction {
+                    Direction::Egress => format!("egress from {}", self.network.name(case.from)),
+                    Direction::Ingress => format!("ingress to {}", self.network.name(case.to)),
+                };
+                writeln!(out, "\n{}: {}", paint.bold(&printable(&title)), painted(ruling_word(ruling.outcome)))?;
+                for reason in ruling.reasons {
+                    writeln!(out, "  {}", printable(&reason.text))?;
+                    reason.place.iter().try_for_each(|&it| draw(&Excerpt::at(it, self.sources, &snippets), paint, out))?;
+                }
+            }
+            let caveats = self.network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned());
+            for note in caveats.chain(self.network.port_hint(case)) {
+                writeln!(out, "\n{} {}", paint.bold("note:"), printable(&note))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let reason = |reason: Reason| {
+            let file = reason.place.map(|place| portable(&self.sources.path(place.file)));
+            let position = reason.place.map(|place| self.sources.get(place.file).position(place.span.start));
+            json!({"message": reason.text, "file": file, "line": position.map(|it| it.line), "column": position.map(|it| it.column)})
+        };
+        let pair = |case: &Case<'_>| {
+            let mut pair = json!({
+                "from": self.network.name(case.from),
+                "to": self.network.name(case.to),
+                "verdict": word(case.connects).0,
+                "ports": case.allowed.sure.to_string(),
+                "notes": notes(self.network.caveats_of(case)),
+            });
+            for ruling in self.network.rulings(case) {
+                let reasons: Vec<Value> = ruling.reasons.into_iter().map(reason).collect();
+                pair[ruling.direction.rules_field()] = json!({"verdict": ruling_word(ruling.outcome).0, "reasons": reasons});
+            }
+            pair
+        };
+        let document = json!({
+            "version": 1,
+            "scope": self.network.scope.name,
+            "verdict": word(self.verdict()).0,
+            "pairs": self.groups.iter().flat_map(|group| &group.0).map(pair).collect::<Vec<_>>(),
+            "pairs_left_out": self.groups.iter().map(|(cases, count)| count - cases.len()).sum::<usize>(),
+            "warnings": self.network.warnings(),
+        });
+        writeln!(out, "{document:#}")
+    }
+}
+
+fn draw(excerpt: &Excerpt, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
+    let width = (excerpt.line + excerpt.lines.len()).to_string().len() + 2;
+    let name = paint.with(AnsiColor::Cyan.on_default().bold(), &format!("{}:{}", printable(&excerpt.file), excerpt.line));
+    writeln!(out, "{:width$} ╭─[{name}]", "")?;
+    for (text, number) in excerpt.lines.iter().zip(excerpt.line..) {
+        writeln!(out, "{} │ {text}", paint.with(Style::new().dimmed(), &format!("{number:width$}")))?;
+    }
+    writeln!(out, "{:width$} ╰────", "")
+}
