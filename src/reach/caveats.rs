@@ -101,7 +101,10 @@ impl Network<'_, '_> {
         };
         let addresses = party.addresses()?;
         let may_hold_pods = match other {
-            End::Pod(pod) => self.workload(pod).address.map_or_else(|| addresses.overlaps(&self.pod_addresses), |ip| addresses.contains(ip)),
+            End::Pod(pod) => match &*self.workload(pod).addresses {
+                [] => addresses.overlaps(&self.pod_addresses),
+                known => known.iter().any(|&ip| addresses.contains(ip)),
+            },
             End::Outside(range) => addresses.contains(range.first) && range.addresses().overlaps(&self.pod_addresses),
         };
         may_hold_pods.then_some(caveat)

@@ -71,8 +71,8 @@ impl<'a, 'i> Network<'a, 'i> {
         for (at, peer) in peers.iter().enumerate() {
             peer.pods.iter().for_each(|&pod| pods[pod].peer = Some(at));
         }
-        let known = index.workloads.iter().filter(|it| it.host_network == Some(false)).filter_map(|it| it.address);
-        let pod_addresses = Addresses::private().ranges().chain(known.map(|ip| (ip, ip))).collect();
+        let known = index.workloads.iter().filter(|it| it.host_network == Some(false)).flat_map(|it| &it.addresses);
+        let pod_addresses = Addresses::private().ranges().chain(known.map(|&ip| (ip, ip))).collect();
         let candidates = OnceLock::new();
         let mut network = Network { scope, peers, policies, pod_addresses, candidates, pods, namespaces, by_labels };
 
