@@ -39,7 +39,9 @@ impl PluginPolicy {
 
 fn cilium(spec: Field<'_>, direction: Direction) -> Option<Selector> {
     let denials = ["ingressDeny", "egressDeny"][direction as usize];
-    if spec.get("nodeSelector").is_present() || spec.get(direction.rules_field()).is_absent() && spec.get(denials).is_absent() {
+    if spec.get("nodeSelector").is_present()
+        || spec.get(direction.rules_field()).is_absent() && spec.get(denials).is_absent()
+    {
         return None;
     }
     // Cilium also selects by labels of its own making, which no manifest shows.

@@ -39,8 +39,10 @@ impl<'a> Network<'a, '_> {
     /// Every peer that `source` may reach, some that it cannot, and some twice. The lists are found from whichever
     /// side of the policies leaves fewer.
     pub(super) fn candidates(&self, source: usize) -> impl Iterator<Item = &[u32]> + Clone {
-        let Candidates { sets, targets, memberships, admitted_by } = self.candidates.get_or_init(|| self.find_candidates());
-        let size = |chosen: &[u32], lists: &[Vec<u32>]| chosen.iter().map(|&at| lists[at as usize].len()).sum::<usize>();
+        let Candidates { sets, targets, memberships, admitted_by } =
+            self.candidates.get_or_init(|| self.find_candidates());
+        let size =
+            |chosen: &[u32], lists: &[Vec<u32>]| chosen.iter().map(|&at| lists[at as usize].len()).sum::<usize>();
         let (chosen, lists) = match &targets[source] {
             Some(targets) if size(targets, sets) < size(&memberships[source], admitted_by) => (targets, sets),
             _ => (&memberships[source], admitted_by),
@@ -126,7 +128,8 @@ impl<'a> Network<'a, '_> {
     /// Whether, for some pod of the peer, traffic in this direction is allowed unless a rule says otherwise.
     pub fn is_open(&self, peer: usize, direction: Direction) -> bool {
         self.peers[peer].pods.iter().any(|&pod| {
-            let may_isolate = self.guards(pod, direction).iter().any(|it| matches!(it.tier, Tier::Plugin | Tier::Network));
+            let may_isolate =
+                self.guards(pod, direction).iter().any(|it| matches!(it.tier, Tier::Plugin | Tier::Network));
             !may_isolate && !self.has_catch_all(pod, direction)
         })
     }

@@ -17,7 +17,8 @@ pub enum Caveat {
 }
 
 impl Caveat {
-    pub const ALL: [Caveat; 5] = [Self::HostNetwork, Self::BlockOverPods, Self::NetworksOverPods, Self::Nodes, Self::SomePods];
+    pub const ALL: [Caveat; 5] =
+        [Self::HostNetwork, Self::BlockOverPods, Self::NetworksOverPods, Self::Nodes, Self::SomePods];
 
     pub fn id(self) -> &'static str {
         ["host-network", "ipblock-over-pods", "networks-over-pods", "nodes", "some-pods"][self as usize]

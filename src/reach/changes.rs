@@ -29,7 +29,9 @@ pub fn changes(before: State<'_, '_, '_>, after: State<'_, '_, '_>) -> Vec<Chang
         let old = old.map_or_else(Vec::new, |peer| before.0.connections_of(peer, before.1));
         let new = new.map_or_else(Vec::new, |peer| after.0.connections_of(peer, after.1));
         let mut targets = BTreeMap::<&str, [Option<&Connection>; 2]>::new();
-        for (state, (peers, connections)) in [(&before.0.peers[..], &old), (&after.0.peers[..], &new)].into_iter().enumerate() {
+        for (state, (peers, connections)) in
+            [(&before.0.peers[..], &old), (&after.0.peers[..], &new)].into_iter().enumerate()
+        {
             for connection in connections {
                 if let (Node::Peer(_), Node::Peer(target)) = (connection.from, connection.to) {
                     targets.entry(&peers[target].id).or_default()[state] = Some(connection);
@@ -58,7 +60,10 @@ fn difference([old, new]: [Option<&Connection>; 2]) -> Option<Change> {
 }
 
 /// The changes among the connections whose `end` is a range, however each state cuts the addresses.
-fn outside(states: [&[Connection]; 2], end: fn(&Connection) -> Node) -> impl Iterator<Item = (AddressRange, Change)> + use<> {
+fn outside(
+    states: [&[Connection]; 2],
+    end: fn(&Connection) -> Node,
+) -> impl Iterator<Item = (AddressRange, Change)> + use<> {
     let ranged = states.map(|connections| {
         let range = |it| if let Node::Outside(range) = end(it) { Some((range, it)) } else { None };
         connections.iter().filter_map(range).collect::<Vec<_>>()
@@ -71,7 +76,8 @@ fn outside(states: [&[Connection]; 2], end: fn(&Connection) -> Node) -> impl Ite
             (range.first <= piece.first).then_some(*connection)
         };
         let Some(next) = difference([holder(0), holder(1)]) else { continue };
-        let is_same = |last: &Change| (&last.opened, &last.closed, &last.unknown) == (&next.opened, &next.closed, &next.unknown);
+        let is_same =
+            |last: &Change| (&last.opened, &last.closed, &last.unknown) == (&next.opened, &next.closed, &next.unknown);
         match found.last_mut() {
             Some((range, last)) if range.last.after() == Some(piece.first) && is_same(last) => {
                 range.last = piece.last;

@@ -42,7 +42,11 @@ impl Half {
 #[derive(Clone, Copy)]
 pub(super) enum Step<'n, 'a> {
     Plugin(&'n Policy<'a>),
-    Rule { policy: &'n Policy<'a>, rule: &'n Rule<'a>, is_sure: bool },
+    Rule {
+        policy: &'n Policy<'a>,
+        rule: &'n Rule<'a>,
+        is_sure: bool,
+    },
     /// NetworkPolicies may select the pod, and no rule of theirs matches.
     Isolated,
     /// No policy decides.
@@ -68,7 +72,12 @@ impl<'a> Network<'a, '_> {
         Bounds { sure: egress.sure.intersection(&ingress.sure), possible: ingress.possible }
     }
 
-    pub(super) fn decide<'n>(&'n self, half: Half, asked: &Ports, trace: &mut impl FnMut(Step<'n, 'a>, &Ports)) -> Bounds {
+    pub(super) fn decide<'n>(
+        &'n self,
+        half: Half,
+        asked: &Ports,
+        trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
+    ) -> Bounds {
         let mut flow = Flow { pending: asked.clone(), allowed: Ports::default(), denied: Ports::default() };
         for guards in self.guards(half.pod, half.direction).chunk_by(|a, b| a.tier == b.tier) {
             match guards[0].tier {
@@ -89,7 +98,13 @@ impl<'a> Network<'a, '_> {
     }
 
     /// Policies of one priority may be asked in any order, and one of an unknown priority at any time.
-    fn first_match<'n>(&'n self, guards: &[Guard], half: Half, flow: &mut Flow, trace: &mut impl FnMut(Step<'n, 'a>, &Ports)) {
+    fn first_match<'n>(
+        &'n self,
+        guards: &[Guard],
+        half: Half,
+        flow: &mut Flow,
+        trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
+    ) {
         let (mut passed, mut unmatched, mut ranked) = (Ports::default(), flow.pending.clone(), flow.pending.clone());
         for equals in guards.chunk_by(|a, b| self.policy(a).priority == self.policy(b).priority) {
             let start = ranked.clone();
@@ -99,8 +114,11 @@ impl<'a> Network<'a, '_> {
                     let Some(hit) = self.hit(rule, half, &left) else { continue };
                     let is_sure = guard.is_sure && hit.sure == hit.possible && rule.action.is_some();
                     trace(Step::Rule { policy, rule, is_sure }, &hit.possible);
-                    let results =
-                        [(Action::Allow, &mut flow.allowed), (Action::Deny, &mut flow.denied), (Action::Pass, &mut passed)];
+                    let results = [
+                        (Action::Allow, &mut flow.allowed),
+                        (Action::Deny, &mut flow.denied),
+                        (Action::Pass, &mut passed),
+                    ];
                     for (action, ports) in results {
                         if rule.action.is_none_or(|own| own == action) {
                             ports.add(&hit.possible);
@@ -117,7 +135,13 @@ impl<'a> Network<'a, '_> {
         flow.pending = unmatched.union(&passed);
     }
 
-    fn any_match<'n>(&'n self, guards: &[Guard], half: Half, flow: &mut Flow, trace: &mut impl FnMut(Step<'n, 'a>, &Ports)) {
+    fn any_match<'n>(
+        &'n self,
+        guards: &[Guard],
+        half: Half,
+        flow: &mut Flow,
+        trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
+    ) {
         let is_isolated = guards.iter().any(|guard| guard.is_sure);
         let (mut matched, mut at_risk) = (Bounds::default(), Ports::default());
         for guard in guards {
@@ -175,7 +199,11 @@ impl<'a> Network<'a, '_> {
             (Party::Networks(addresses), End::Pod(_)) => Some(holds_every_pod(addresses)),
             (Party::Networks(addresses), End::Outside(range)) => Some(addresses.contains(range.first)),
             (Party::Block { addresses, is_sure }, End::Outside(range)) => {
-                if addresses.contains(range.first) { is_sure.then_some(true) } else { Some(false) }
+                if addresses.contains(range.first) {
+                    is_sure.then_some(true)
+                } else {
+                    Some(false)
+                }
             }
             (Party::Pods(_) | Party::Block { .. } | Party::Nodes | Party::Domains, _) => Some(false),
         }

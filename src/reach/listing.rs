@@ -36,7 +36,8 @@ impl Network<'_, '_> {
     /// From addresses to the peer, then from the peer to other peers, then from the peer to addresses.
     pub(super) fn connections_of(&self, peer: usize, focus: &[bool]) -> Vec<Connection> {
         let candidates = self.candidates(peer).flatten().map(|&target| target as usize);
-        let mut targets: Vec<usize> = candidates.filter(|&target| target != peer && (focus[peer] || focus[target])).collect();
+        let mut targets: Vec<usize> =
+            candidates.filter(|&target| target != peer && (focus[peer] || focus[target])).collect();
         targets.sort_unstable();
         targets.dedup();
         let outside = |direction| if focus[peer] { self.outside(peer, direction) } else { Vec::new() };

@@ -19,7 +19,12 @@ const OTHER_LABELS: usize = 12;
 const OTHER_SORT: usize = 40;
 
 impl<'a> Network<'a, '_> {
-    pub(super) fn near_miss<'n>(&self, policies: impl Iterator<Item = &'n Policy<'a>>, half: Half, ports: &Ports) -> Option<Reason>
+    pub(super) fn near_miss<'n>(
+        &self,
+        policies: impl Iterator<Item = &'n Policy<'a>>,
+        half: Half,
+        ports: &Ports,
+    ) -> Option<Reason>
     where
         'a: 'n,
     {
@@ -68,9 +73,12 @@ impl<'a> Network<'a, '_> {
             Namespaces::Own(Some(own)) if self.is_in(pod, pods.namespaces) == Some(false) => {
                 Some(format!("with no namespaceSelector it covers only namespace {}", Quoted(own)))
             }
-            Namespaces::Selected(selector) => {
-                lack(selector, self.namespace_labels(pod), "namespaces", &format!("namespace {}", Quoted(peer.namespace)))
-            }
+            Namespaces::Selected(selector) => lack(
+                selector,
+                self.namespace_labels(pod),
+                "namespaces",
+                &format!("namespace {}", Quoted(peer.namespace)),
+            ),
             _ => None,
         };
         let labels = pods.labels.and_then(|selector| lack(selector, &self.workload(pod).labels, "pods", &peer.id));

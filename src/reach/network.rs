@@ -125,7 +125,8 @@ impl<'a, 'i> Network<'a, 'i> {
         const FEW: usize = 8;
         let everything = Selector::default();
         let selector = pods.labels.unwrap_or(&everything);
-        let admitted = |&at: &usize| admits(pods.namespaces, self.namespaces[at].0, &self.namespaces[at].1) != Some(false);
+        let admitted =
+            |&at: &usize| admits(pods.namespaces, self.namespaces[at].0, &self.namespaces[at].1) != Some(false);
         let spaces: Vec<usize> = match self.named_by(pods.namespaces) {
             Some(named) => named.into_iter().filter(admitted).collect(),
             None => (0..self.namespaces.len()).filter(admitted).collect(),
@@ -148,7 +149,8 @@ impl<'a, 'i> Network<'a, 'i> {
         match namespaces {
             Namespaces::Own(Some(name)) => named.extend(find(Some(name))),
             Namespaces::Selected(selector) => {
-                let by_name = selector.terms.iter().find(|it| &*it.key == NAMESPACE_NAME_LABEL && it.operator == Operator::In);
+                let by_name =
+                    selector.terms.iter().find(|it| &*it.key == NAMESPACE_NAME_LABEL && it.operator == Operator::In);
                 named.extend(by_name?.values().iter().filter_map(|name| find(Some(name))));
             }
             Namespaces::Own(None) | Namespaces::All => return None,
@@ -161,9 +163,11 @@ impl<'a, 'i> Network<'a, 'i> {
         let index = self.scope.index;
         let gaps = self.scope.gaps.iter().map(|gap| format!("{gap}, so workloads and policies may be missing"));
         let mut seen = FxHashSet::default();
-        let repeated = index.policies.iter().map(|it| &it.id).find(|id| {
-            id.namespace().zip(id.name()).is_some_and(|name| !seen.insert(name))
-        });
+        let repeated = index
+            .policies
+            .iter()
+            .map(|it| &it.id)
+            .find(|id| id.namespace().zip(id.name()).is_some_and(|name| !seen.insert(name)));
         let repeated = repeated.map(|id| {
             format!("{} is defined twice and both count: if they are for different clusters, set `scopes`", id.label())
         });

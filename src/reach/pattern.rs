@@ -140,7 +140,8 @@ impl<'a> Network<'a, '_> {
         let by_deployment =
             |&at: &usize| self.deployment(at).is_some_and(|name| fits(self.peers[at].namespace, name, "Deployment"));
         let peers: Vec<usize> = range.filter(|at| by_name(at) || by_deployment(at)).collect();
-        let is_service = |it: &&Service| it.id.namespace().zip(it.id.name()).is_some_and(|(a, b)| fits(a, b, "Service"));
+        let is_service =
+            |it: &&Service| it.id.namespace().zip(it.id.name()).is_some_and(|(a, b)| fits(a, b, "Service"));
         if !peers.is_empty() {
             return Some(Found::Peers(peers));
         }
@@ -156,9 +157,14 @@ impl<'a> Network<'a, '_> {
         } else {
             match self.find(pattern)? {
                 Found::Peers(peers) => peers,
-                Found::Services(all) => all.iter().flat_map(|it| self.behind(it)).map(|it| self.peer_of(it.0)).collect(),
+                Found::Services(all) => {
+                    all.iter().flat_map(|it| self.behind(it)).map(|it| self.peer_of(it.0)).collect()
+                }
                 Found::Addresses(_) => {
-                    return Err(Problem::new(format!("{} is an address", Quoted(&pattern.text)), "name a workload or a namespace"));
+                    return Err(Problem::new(
+                        format!("{} is an address", Quoted(&pattern.text)),
+                        "name a workload or a namespace",
+                    ));
                 }
             }
         };
@@ -188,7 +194,11 @@ impl Problem {
         let mut names: Vec<String> = if text.ends_with("/*") {
             peers.clone().map(|peer| format!("{}/*", peer.namespace)).collect()
         } else if text.ends_with(']') {
-            peers.clone().map(|peer| peer.id.clone()).chain(services.map(|it| short_name(&it.id) + "[Service]")).collect()
+            peers
+                .clone()
+                .map(|peer| peer.id.clone())
+                .chain(services.map(|it| short_name(&it.id) + "[Service]"))
+                .collect()
         } else {
             let workloads = peers.clone().map(|peer| format!("{}/{}", peer.namespace, peer.name));
             workloads.chain(services.map(|service| short_name(&service.id))).collect()
@@ -196,7 +206,9 @@ impl Problem {
         names.sort_unstable();
         names.dedup();
         let own = |name: &str| name.rsplit('/').next().unwrap_or_default().to_owned();
-        names.sort_by_cached_key(|name| strsim::osa_distance(&text, name) + 2 * strsim::osa_distance(&own(&text), &own(name)));
+        names.sort_by_cached_key(|name| {
+            strsim::osa_distance(&text, name) + 2 * strsim::osa_distance(&own(&text), &own(name))
+        });
         let nearest: Vec<&str> = names.iter().take(3).map(String::as_str).collect();
         let help = if peers.clone().any(|peer| peer.namespace == text) {
             format!("for the whole namespace, write {}", Quoted(&format!("{text}/*")))

@@ -65,7 +65,10 @@ pub enum Party<'a> {
     Anyone,
     Pods(Pods<'a>),
     /// An `ipBlock`. It is unsure if it may be smaller.
-    Block { addresses: Addresses, is_sure: bool },
+    Block {
+        addresses: Addresses,
+        is_sure: bool,
+    },
     Networks(Addresses),
     Nodes,
     Domains,
@@ -119,9 +122,10 @@ fn network(policy: &index::Policy, direction: Direction) -> Option<Policy<'_>> {
 
 fn network_rule<'a>(rule: &'a PolicyRule, number: usize, own: Namespaces<'a>) -> Rule<'a> {
     let party = |target: &'a Target| match target {
-        Target::Pods { namespaces, pods } => {
-            Party::Pods(Pods { namespaces: namespaces.as_ref().map_or(own, Namespaces::Selected), labels: pods.as_ref() })
-        }
+        Target::Pods { namespaces, pods } => Party::Pods(Pods {
+            namespaces: namespaces.as_ref().map_or(own, Namespaces::Selected),
+            labels: pods.as_ref(),
+        }),
         Target::Block { cidr, except } => {
             let addresses = Addresses::of([cidr.value]).minus(&Addresses::of(except.iter().map(|net| net.value)));
             Party::Block { addresses, is_sure: !except.is_open }

@@ -3,11 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::{
-    AddressRange, Bounds, Caveats, Network, Node, Pattern, Ports, Problem,
-    decide::End,
-    exposure::short_name,
-    pattern::Found,
-    policies::add_named,
+    AddressRange, Bounds, Caveats, Network, Node, Pattern, Ports, Problem, decide::End, exposure::short_name,
+    pattern::Found, policies::add_named,
 };
 use crate::{
     diagnostic::Quoted,
@@ -66,7 +63,10 @@ impl Case<'_> {
 impl<'a> Network<'a, '_> {
     pub fn question(&self, from: &Pattern, to: &Pattern, ports: Option<&Ports>) -> Result<Question<'a>, Problem> {
         if from.is_address() && to.is_address() {
-            return Err(Problem::new("both peers are addresses".into(), "policies apply to pods: name a workload or a Service"));
+            return Err(Problem::new(
+                "both peers are addresses".into(),
+                "policies apply to pods: name a workload or a Service",
+            ));
         }
         let (from, to) = (self.party(self.find(from)?, None)?, self.party(self.find(to)?, ports)?);
         Ok(Question { from, to, ports: ports.cloned() })
@@ -78,7 +78,8 @@ impl<'a> Network<'a, '_> {
         match found {
             Found::Addresses(range) => return Ok(Party::Outside(range)),
             Found::Peers(peers) => {
-                members.extend(peers.iter().flat_map(|&peer| &self.peers[peer].pods).map(|&pod| member(pod, None, true)));
+                members
+                    .extend(peers.iter().flat_map(|&peer| &self.peers[peer].pods).map(|&pod| member(pod, None, true)));
             }
             Found::Services(services) => {
                 let mut problem = None;
@@ -86,7 +87,9 @@ impl<'a> Network<'a, '_> {
                     let pods = self.behind(service);
                     match unusable(service, pods.is_empty(), ports) {
                         Some(found) => problem = problem.or(Some(found)),
-                        None => members.extend(pods.into_iter().map(|(pod, is_sure)| member(pod, Some(service), is_sure))),
+                        None => {
+                            members.extend(pods.into_iter().map(|(pod, is_sure)| member(pod, Some(service), is_sure)))
+                        }
                     }
                 }
                 problem.filter(|_| members.is_empty()).map_or(Ok(()), Err)?;
@@ -112,10 +115,12 @@ impl<'a> Network<'a, '_> {
         match (&question.from, &question.to) {
             (Party::Outside(_), Party::Outside(_)) => ControlFlow::Continue(()),
             (Party::Outside(range), Party::Pods(targets)) => targets.iter().try_for_each(|to| {
-                pieces(range, to, Direction::Ingress).try_for_each(|from| judge(from, End::Pod(to.pod), [None, Some(*to)]))
+                pieces(range, to, Direction::Ingress)
+                    .try_for_each(|from| judge(from, End::Pod(to.pod), [None, Some(*to)]))
             }),
             (Party::Pods(sources), Party::Outside(range)) => sources.iter().try_for_each(|from| {
-                pieces(range, from, Direction::Egress).try_for_each(|to| judge(End::Pod(from.pod), to, [Some(*from), None]))
+                pieces(range, from, Direction::Egress)
+                    .try_for_each(|to| judge(End::Pod(from.pod), to, [Some(*from), None]))
             }),
             (Party::Pods(sources), Party::Pods(targets)) => {
                 let is_alone = sources.iter().chain(targets).all(|member| member.peer == sources[0].peer);
@@ -215,7 +220,10 @@ impl<'a> Network<'a, '_> {
             let is_behind = || self.behind(service).contains(&(pod, true));
             (!targets.is_empty() && !targets.overlaps(&case.asked) && is_behind()).then(|| {
                 let name = Quoted(&format!("{}[Service]", short_name(&service.id))).to_string();
-                format!("{} is a port of {name}, and leads to {targets} on the pod: ask about either of those", case.asked)
+                format!(
+                    "{} is a port of {name}, and leads to {targets} on the pod: ask about either of those",
+                    case.asked
+                )
             })
         };
         self.scope.index.services.iter().filter(|_| case.service.is_none()).find_map(|service| leads_elsewhere(service))
@@ -225,7 +233,10 @@ impl<'a> Network<'a, '_> {
 fn unusable(service: &Service, selects_nothing: bool, wanted: Option<&Ports>) -> Option<Problem> {
     let name = format!("Service {}", Quoted(&short_name(&service.id)));
     if service.selector.is_none() {
-        return Some(Problem::new(format!("{name} has no selector, so what it leads to is unknown"), "name the workload or the address"));
+        return Some(Problem::new(
+            format!("{name} has no selector, so what it leads to is unknown"),
+            "name the workload or the address",
+        ));
     }
     if selects_nothing {
         return Some(Problem::new(format!("{name} selects no workload"), "name the workload, or correct the selector"));

@@ -39,7 +39,8 @@ impl Network<'_, '_> {
     }
 
     pub fn rulings_on(&self, case: &Case<'_>, asked: &Ports) -> Vec<Ruling> {
-        let halves = [Direction::Egress, Direction::Ingress].map(|direction| Half::of(case.ends[0], case.ends[1], direction));
+        let halves =
+            [Direction::Egress, Direction::Ingress].map(|direction| Half::of(case.ends[0], case.ends[1], direction));
         halves.into_iter().flatten().filter(|_| !asked.is_empty()).map(|half| self.ruling(half, asked)).collect()
     }
 
@@ -53,7 +54,9 @@ impl Network<'_, '_> {
         let mut reasons = Vec::new();
         for &pod in &self.peers[peer].pods {
             let others: Vec<End> = match other {
-                Node::Outside(range) => self.pieces(&range.addresses(), &[pod], direction).into_iter().map(End::Outside).collect(),
+                Node::Outside(range) => {
+                    self.pieces(&range.addresses(), &[pod], direction).into_iter().map(End::Outside).collect()
+                }
                 Node::Peer(_) => self.ends(other).collect(),
             };
             for other in others {
@@ -76,7 +79,11 @@ impl Network<'_, '_> {
             let reason = |outcome, text, place| Reason { outcome, text, place };
             match *step {
                 Step::Plugin(policy) => {
-                    let text = format!("{} ({}) may apply to {pod}, and its rules are not read", title(policy), policy.id.group);
+                    let text = format!(
+                        "{} ({}) may apply to {pod}, and its rules are not read",
+                        title(policy),
+                        policy.id.group
+                    );
                     reasons.push(reason(Outcome::Unknown, text, Some(policy.place)));
                 }
                 Step::Rule { policy, rule, is_sure } => reasons.push(matched(policy, rule, is_sure, ports)),
@@ -109,8 +116,10 @@ impl Network<'_, '_> {
         let Some(first) = guards.clone().min_by_key(|guard| (!guard.is_sure, self.policy(guard).rules.len())) else {
             return Vec::new();
         };
-        let (policy, pod, way) = (self.policy(first), &self.peers[self.peer_of(half.pod)].id, half.direction.rules_field());
-        let (outcome, verb) = if first.is_sure { (Outcome::Denied, "isolates") } else { (Outcome::Unknown, "may isolate") };
+        let (policy, pod, way) =
+            (self.policy(first), &self.peers[self.peer_of(half.pod)].id, half.direction.rules_field());
+        let (outcome, verb) =
+            if first.is_sure { (Outcome::Denied, "isolates") } else { (Outcome::Unknown, "may isolate") };
         let mut text = format!("{} {verb} {pod} for {way}", title(policy));
         match guards.clone().count() - 1 {
             0 => {}
@@ -130,7 +139,8 @@ impl Network<'_, '_> {
     }
 }
 
-const UNSURE: &str = "that rests on a placeholder, an invalid value, a domain name or a label that differs between pods";
+const UNSURE: &str =
+    "that rests on a placeholder, an invalid value, a domain name or a label that differs between pods";
 
 fn matched(policy: &Policy<'_>, rule: &Rule<'_>, is_sure: bool, ports: &Ports) -> Reason {
     let (outcome, does, may) = match rule.action {

@@ -31,29 +31,40 @@ pub fn parse(file: FileId, list: Node<'_>) -> Result<Vec<Expectation>, Box<Findi
 
 fn parse_entry(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding>> {
     let at = |node: Node<'_>| Place { file, span: node.highlight() };
-    let wrong = |place, message: String, help: &str| Box::new(Finding::new(Rule::Expectation, place, message).with_help(help));
+    let wrong =
+        |place, message: String, help: &str| Box::new(Finding::new(Rule::Expectation, place, message).with_help(help));
     if entry.kind() != Kind::Map {
         return Err(wrong(at(entry), "an expectation must be a map".into(), EXAMPLE));
     }
     for field in entry.children() {
         let (key, place) = (field.key(), Place { file, span: field.key_span().unwrap_or_default() });
         if !KEYS.contains(&key) {
-            let help = nearest(key, KEYS).map_or(format!("write {}", alternatives(&KEYS)), |near| format!("did you mean `{near}`?"));
+            let help = nearest(key, KEYS)
+                .map_or(format!("write {}", alternatives(&KEYS)), |near| format!("did you mean `{near}`?"));
             return Err(wrong(place, format!("{} is not a key of an expectation", Quoted(key)), &help));
         }
         if field.is_collection() || field.is_null() {
             return Err(wrong(place, format!("`{key}` must be a single value"), EXAMPLE));
         }
     }
-    let required = |key| entry.get(key).ok_or_else(|| wrong(at(entry), format!("the expectation has no `{key}`"), EXAMPLE));
+    let required =
+        |key| entry.get(key).ok_or_else(|| wrong(at(entry), format!("the expectation has no `{key}`"), EXAMPLE));
     let peer = |key| {
         let node = required(key)?;
-        Pattern::parse(node.text()).map(|peer| (peer, at(node))).map_err(|problem| Box::new(unanswered(problem, at(node))))
+        Pattern::parse(node.text())
+            .map(|peer| (peer, at(node)))
+            .map_err(|problem| Box::new(unanswered(problem, at(node))))
     };
-    let ports = |node: Node<'_>| Ports::parse(node.text()).map_err(|message| Box::new(Finding::new(Rule::Expectation, at(node), message)));
+    let ports = |node: Node<'_>| {
+        Ports::parse(node.text()).map_err(|message| Box::new(Finding::new(Rule::Expectation, at(node), message)))
+    };
     let (peers, expect) = ([peer("from")?, peer("to")?], required("expect")?);
     if !matches!(expect.text(), "allow" | "deny") {
-        return Err(wrong(at(expect), format!("{} cannot be expected", Quoted(expect.text())), "write `allow` or `deny`"));
+        return Err(wrong(
+            at(expect),
+            format!("{} cannot be expected", Quoted(expect.text())),
+            "write `allow` or `deny`",
+        ));
     }
     Ok(Expectation {
         peers,
@@ -76,7 +87,8 @@ fn unanswered(problem: Problem, place: Place) -> Finding {
 
 impl Expectation {
     fn check(&self, all: &[Network<'_, '_>]) -> Option<Finding> {
-        let is_wanted = |network: &&Network<'_, '_>| self.scope.as_ref().is_none_or(|(name, _)| name == network.scope.name);
+        let is_wanted =
+            |network: &&Network<'_, '_>| self.scope.as_ref().is_none_or(|(name, _)| name == network.scope.name);
         let networks: Vec<_> = all.iter().filter(is_wanted).collect();
         if let Some((name, place)) = self.scope.as_ref().filter(|_| networks.is_empty()) {
             let names: Vec<&str> = all.iter().map(|network| network.scope.name).take(20).collect();
@@ -101,7 +113,8 @@ impl Expectation {
     }
 
     fn unmatched(&self, networks: &[&Network<'_, '_>]) -> Finding {
-        let Some((peer, place)) = self.peers.iter().find(|(peer, _)| !networks.iter().any(|network| network.has(peer))) else {
+        let Some((peer, place)) = self.peers.iter().find(|(peer, _)| !networks.iter().any(|network| network.has(peer)))
+        else {
             let [from, to] = [0, 1].map(|end| Quoted(&self.peers[end].0.text));
             return Finding::new(Rule::Expectation, self.place, format!("no scope has both {from} and {to}"))
                 .with_help("if they are deployed together, list their folders under one name in `scopes`");
@@ -139,7 +152,9 @@ impl Expectation {
         };
         let message = match outcome {
             Outcome::Allowed => format!("{from} can reach {to} on {}, but is expected not to", spelled(&ports)),
-            Outcome::Denied if ports.is_empty() => format!("{from} cannot reach {to}, which lacks the Service's target port"),
+            Outcome::Denied if ports.is_empty() => {
+                format!("{from} cannot reach {to}, which lacks the Service's target port")
+            }
             Outcome::Denied if ports.is_all() => format!("{from} cannot reach {to} on any port, but is expected to"),
             Outcome::Denied => format!("{from} cannot reach {to} on {ports}, but is expected to"),
             _ if ports.is_empty() || ports.is_all() => format!("cannot tell whether {from} can reach {to}"),

@@ -73,12 +73,14 @@ fn span() -> impl Strategy<Value = (u16, u16)> {
 fn network_policy() -> impl Strategy<Value = Value> {
     let rules = |peers_key: &'static str| {
         let block = select(BLOCKS).prop_flat_map(|(cidr, inner)| {
-            subsequence(inner, 0..=inner.len()).prop_map(move |except| json!({"ipBlock": {"cidr": cidr, "except": except}}))
+            subsequence(inner, 0..=inner.len())
+                .prop_map(move |except| json!({"ipBlock": {"cidr": cidr, "except": except}}))
         });
         let peer = prop_oneof![
             block,
             selector().prop_map(|pods| json!({"podSelector": pods})),
-            (namespace_selector(), option::of(selector())).prop_map(|(spaces, pods)| json!({"namespaceSelector": spaces, "podSelector": pods})),
+            (namespace_selector(), option::of(selector()))
+                .prop_map(|(spaces, pods)| json!({"namespaceSelector": spaces, "podSelector": pods})),
         ];
         let port = prop_oneof![
             Just(json!({})),
@@ -90,7 +92,11 @@ fn network_policy() -> impl Strategy<Value = Value> {
             port["protocol"] = json!(protocol);
             port
         });
-        vec((vec(peer, 0..4), vec(port, 0..3)).prop_map(move |(peers, ports)| json!({peers_key: peers, "ports": ports})), 0..3)
+        vec(
+            (vec(peer, 0..4), vec(port, 0..3))
+                .prop_map(move |(peers, ports)| json!({peers_key: peers, "ports": ports})),
+            0..3,
+        )
     };
     let types = subsequence(&["Ingress", "Egress"][..], 0..=2);
     (select(NAMESPACES), selector(), types, rules("from"), rules("to")).prop_map(|(namespace, pods, types, ingress, egress)| {
@@ -102,7 +108,8 @@ fn network_policy() -> impl Strategy<Value = Value> {
 fn admin_pods() -> impl Strategy<Value = Value> {
     prop_oneof![
         namespace_selector().prop_map(|spaces| json!({"namespaces": spaces})),
-        (namespace_selector(), selector()).prop_map(|(spaces, pods)| json!({"pods": {"namespaceSelector": spaces, "podSelector": pods}})),
+        (namespace_selector(), selector())
+            .prop_map(|(spaces, pods)| json!({"pods": {"namespaceSelector": spaces, "podSelector": pods}})),
     ]
 }
 
@@ -114,20 +121,27 @@ fn admin_rules(kind: &'static str, peers_key: &'static str) -> impl Strategy<Val
         _ => &["Allow", "Deny"],
     };
     let networks = vec(select(ranges().collect::<Vec<_>>()), 1..3).prop_map(|nets| json!({"networks": nets}));
-    let peer = (admin_pods(), networks, any::<bool>()).prop_map(move |(pods, nets, wants_nets)| if wants_nets && peers_key == "to" { nets } else { pods });
-    let port = (0..3, select(PROTOCOLS), span(), select(PORT_NAMES)).prop_map(move |(form, protocol, (start, end), name)| {
-        match (is_cluster, form) {
-            (true, 0) => json!({"destinationNamedPort": name}),
-            (true, 1) => json!({protocol.to_lowercase(): {"destinationPort": {"number": start}}}),
-            (true, _) => json!({protocol.to_lowercase(): {"destinationPort": {"range": {"start": start, "end": end}}}}),
-            (false, 0) => json!({"namedPort": name}),
-            (false, 1) => json!({"portNumber": {"protocol": protocol, "port": start}}),
-            (false, _) => json!({"portRange": {"protocol": protocol, "start": start, "end": end}}),
-        }
-    });
+    let peer = (admin_pods(), networks, any::<bool>())
+        .prop_map(move |(pods, nets, wants_nets)| if wants_nets && peers_key == "to" { nets } else { pods });
+    let port =
+        (0..3, select(PROTOCOLS), span(), select(PORT_NAMES)).prop_map(move |(form, protocol, (start, end), name)| {
+            match (is_cluster, form) {
+                (true, 0) => json!({"destinationNamedPort": name}),
+                (true, 1) => json!({protocol.to_lowercase(): {"destinationPort": {"number": start}}}),
+                (true, _) => {
+                    json!({protocol.to_lowercase(): {"destinationPort": {"range": {"start": start, "end": end}}}})
+                }
+                (false, 0) => json!({"namedPort": name}),
+                (false, 1) => json!({"portNumber": {"protocol": protocol, "port": start}}),
+                (false, _) => json!({"portRange": {"protocol": protocol, "start": start, "end": end}}),
+            }
+        });
     let ports_key = if is_cluster { "protocols" } else { "ports" };
     let rule = (select(actions), vec(peer, 1..3), option::of(vec(port, 1..3)));
-    vec(rule.prop_map(move |(action, peers, ports)| json!({"action": action, peers_key: peers, ports_key: ports})), 0..4)
+    vec(
+        rule.prop_map(move |(action, peers, ports)| json!({"action": action, peers_key: peers, ports_key: ports})),
+        0..4,
+    )
 }
 
 fn admin_policy(kind: &'static str) -> impl Strategy<Value = Value> {

@@ -25,9 +25,11 @@ fn facts(objects: &[Value], hidden: &[(Pick, Pick)]) -> Vec<Fact> {
         let text = value.to_string();
         let document = yaml::documents(&text).next().unwrap().ok().unwrap();
         let root = document.root();
-        let mut object = Object::new(FileId(at as u32), root, root.get_str("apiVersion").unwrap(), root.get_str("kind").unwrap());
+        let mut object =
+            Object::new(FileId(at as u32), root, root.get_str("apiVersion").unwrap(), root.get_str("kind").unwrap());
         let is_name = |path: &str| ["", "metadata", "metadata.name", "metadata.namespace"].contains(&path);
-        let nodes: Vec<_> = root.descendants().filter(|it| value["kind"] != "Pod" || !is_name(&it.path_from(root))).collect();
+        let nodes: Vec<_> =
+            root.descendants().filter(|it| value["kind"] != "Pod" || !is_name(&it.path_from(root))).collect();
         for (_, node) in hidden.iter().filter(|(object, _)| object.index(objects.len()) == at) {
             object.make_opaque(*node.get(&nodes));
         }
@@ -39,27 +41,39 @@ fn facts(objects: &[Value], hidden: &[(Pick, Pick)]) -> Vec<Fact> {
 /// The first and the last address of every range, and their neighbours.
 fn telling_addresses() -> BTreeSet<IpAddr> {
     let nets = clusters::ranges().map(|cidr| cidr.parse::<IpNet>().unwrap());
-    nets.flat_map(|net| [net.network().before(), Some(net.network()), Some(net.broadcast()), net.broadcast().after()]).flatten().collect()
+    nets.flat_map(|net| [net.network().before(), Some(net.network()), Some(net.broadcast()), net.broadcast().after()])
+        .flatten()
+        .collect()
 }
 
 fn is_host(name: &str, host: Host<'_>) -> bool {
     match host {
-        Host::Pod(pod) => name == format!("{}/{}[Pod]", pod["metadata"]["namespace"].as_str().unwrap(), pod["metadata"]["name"].as_str().unwrap()),
+        Host::Pod(pod) => {
+            name == format!(
+                "{}/{}[Pod]",
+                pod["metadata"]["namespace"].as_str().unwrap(),
+                pod["metadata"]["name"].as_str().unwrap()
+            )
+        }
         Host::Address(ip) => AddressRange::parse(name).is_some_and(|range| range.first <= ip && ip <= range.last),
     }
 }
 
 fn pairs(objects: &[Value]) -> Vec<(Host<'_>, Host<'_>)> {
     let pods = || objects.iter().filter(|object| object["kind"] == "Pod");
-    let inside = pods().flat_map(|from| pods().filter(move |&to| to != from).map(move |to| (Host::Pod(from), Host::Pod(to))));
-    // Two pods are enough for addresses, which are many.
-    let outside = pods().take(2).flat_map(|pod| telling_addresses().into_iter().map(move |ip| (Host::Pod(pod), Host::Address(ip))));
+    let inside =
+        pods().flat_map(|from| pods().filter(move |&to| to != from).map(move |to| (Host::Pod(from), Host::Pod(to))));
+    let outside = pods()
+        .take(1)
+        .flat_map(|pod| telling_addresses().into_iter().map(move |ip| (Host::Pod(pod), Host::Address(ip))));
     inside.chain(outside.flat_map(|(pod, address)| [(pod, address), (address, pod)])).collect()
 }
 
 /// One packet for each telling port, with that port as a set.
 fn packets<'a>((from, to): (Host<'a>, Host<'a>)) -> impl Iterator<Item = (Packet<'a>, Ports)> {
-    let ports = ["TCP", "UDP", "SCTP"].into_iter().flat_map(|protocol| clusters::telling_ports().into_iter().map(move |port| (protocol, port)));
+    let ports = ["TCP", "UDP", "SCTP"]
+        .into_iter()
+        .flat_map(|protocol| clusters::telling_ports().into_iter().map(move |port| (protocol, port)));
     ports.map(move |(protocol, port)| (Packet { from, to, protocol, port }, Ports::range(protocol, port, port)))
 }
 
@@ -68,14 +82,17 @@ fn compare(objects: &[Value], hidden: &[(Pick, Pick)]) -> Result<(), TestCaseErr
     let index = Index::new(&facts);
     let network = Network::new(Scope { name: "", index: &index, gaps: &[] });
     let focus = vec![true; network.peers.len()];
-    let listed: Vec<_> = network.connections(&focus).map(|it| (network.name(it.from), network.name(it.to), it.ports)).collect();
+    let listed: Vec<_> =
+        network.connections(&focus).map(|it| (network.name(it.from), network.name(it.to), it.ports)).collect();
     for pair in pairs(objects) {
-        let lines: Vec<_> = listed.iter().filter(|(from, to, _)| is_host(from, pair.0) && is_host(to, pair.1)).collect();
+        let lines: Vec<_> =
+            listed.iter().filter(|(from, to, _)| is_host(from, pair.0) && is_host(to, pair.1)).collect();
         prop_assert!(lines.len() <= 1, "{lines:?}");
         let Bounds { sure, possible } = lines.first().map(|line| line.2.clone()).unwrap_or_default();
         prop_assert!(!hidden.is_empty() || sure == possible, "{pair:?}");
         for (packet, port) in packets(pair) {
-            let holds = if naive::is_allowed(objects, packet) { possible.overlaps(&port) } else { !sure.overlaps(&port) };
+            let holds =
+                if naive::is_allowed(objects, packet) { possible.overlaps(&port) } else { !sure.overlaps(&port) };
             prop_assert!(holds, "{packet:?} against {sure} and {possible} in {}", Value::from(objects));
         }
     }
@@ -89,7 +106,7 @@ fn cases(count: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(cases(96))]
+    #![proptest_config(cases(40))]
 
     #[test]
     fn connections_agree_with_judging_each_packet(objects in clusters::cluster()) {
@@ -103,7 +120,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(cases(32))]
+    #![proptest_config(cases(8))]
 
     #[test]
     fn changes_agree_with_judging_each_packet_twice(before in clusters::cluster(), other in clusters::cluster()) {

@@ -22,7 +22,9 @@ pub struct Packet<'a> {
 pub fn is_allowed(objects: &[Value], packet: Packet<'_>) -> bool {
     let egress = Check { objects, packet, rules: "egress", peers: "to", own: packet.from, other: packet.to };
     let ingress = Check { objects, packet, rules: "ingress", peers: "from", own: packet.to, other: packet.from };
-    [egress, ingress].iter().all(|check| check.admin("Admin").or_else(|| check.network()).or_else(|| check.admin("Baseline")).unwrap_or(true))
+    [egress, ingress].iter().all(|check| {
+        check.admin("Admin").or_else(|| check.network()).or_else(|| check.admin("Baseline")).unwrap_or(true)
+    })
 }
 
 struct Check<'a> {
@@ -69,7 +71,9 @@ impl Check<'_> {
         let Host::Pod(pod) = self.packet.to else { return false };
         let sidecars = list(&pod["spec"]["initContainers"]).iter().filter(|it| it["restartPolicy"] == "Always");
         let mut ports = list(&pod["spec"]["containers"]).iter().chain(sidecars).flat_map(|it| list(&it["ports"]));
-        ports.any(|it| it["name"] == *name && it["containerPort"] == self.packet.port && it["protocol"] == self.packet.protocol)
+        ports.any(|it| {
+            it["name"] == *name && it["containerPort"] == self.packet.port && it["protocol"] == self.packet.protocol
+        })
     }
 
     fn is_between(&self, first: &Value, last: &Value) -> bool {
@@ -91,7 +95,8 @@ impl Check<'_> {
         };
         let peer_matches = |peer: &Value| match self.other {
             Host::Address(ip) => {
-                is_inside(ip, &peer["ipBlock"]["cidr"]) && !list(&peer["ipBlock"]["except"]).iter().any(|it| is_inside(ip, it))
+                is_inside(ip, &peer["ipBlock"]["cidr"])
+                    && !list(&peer["ipBlock"]["except"]).iter().any(|it| is_inside(ip, it))
             }
             Host::Pod(other) => {
                 let is_in = match &peer["namespaceSelector"] {
@@ -104,7 +109,10 @@ impl Check<'_> {
         let port_matches = |entry: &Value| {
             let port = &entry["port"];
             entry["protocol"].as_str().unwrap_or("TCP") == self.packet.protocol
-                && (port.is_null() || *port == self.packet.port || self.is_between(port, &entry["endPort"]) || self.is_named(port))
+                && (port.is_null()
+                    || *port == self.packet.port
+                    || self.is_between(port, &entry["endPort"])
+                    || self.is_named(port))
         };
         let allows = |rule: &Value| {
             let (peers, ports) = (list(&rule[self.peers]), list(&rule["ports"]));
@@ -136,11 +144,13 @@ impl Check<'_> {
         };
         let matches = |rule: &&Value| {
             let ports = if rule["ports"].is_null() { list(&rule["protocols"]) } else { list(&rule["ports"]) };
-            list(&rule[self.peers]).iter().any(|peer| covers(peer, self.other)) && (ports.is_empty() || ports.iter().any(port_matches))
+            list(&rule[self.peers]).iter().any(|peer| covers(peer, self.other))
+                && (ports.is_empty() || ports.iter().any(port_matches))
         };
         let older_kind = if tier == "Admin" { "AdminNetworkPolicy" } else { "BaselineAdminNetworkPolicy" };
         let in_tier = self.objects.iter().filter(|it| it["kind"] == older_kind || it["spec"]["tier"] == tier);
-        let mut specs: Vec<&Value> = in_tier.map(|it| &it["spec"]).filter(|spec| covers(&spec["subject"], self.own)).collect();
+        let mut specs: Vec<&Value> =
+            in_tier.map(|it| &it["spec"]).filter(|spec| covers(&spec["subject"], self.own)).collect();
         specs.sort_by_key(|spec| spec["priority"].as_i64());
         let action = &specs.iter().flat_map(|spec| list(&spec[self.rules])).find(matches)?["action"];
         (action != "Pass").then(|| action != "Deny")

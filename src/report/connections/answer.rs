@@ -74,7 +74,9 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
         let denied = case.asked.minus(&case.allowed.possible);
         let mut sentence = match case.connects {
             Some(true) => format!("{from} can reach {to} on {}", spelled(&case.allowed.sure)),
-            Some(false) if denied.is_empty() => format!("{from} cannot reach {to}, which lacks the Service's target port"),
+            Some(false) if denied.is_empty() => {
+                format!("{from} cannot reach {to}, which lacks the Service's target port")
+            }
             Some(false) if denied.is_all() => format!("{from} cannot reach {to} on any port"),
             Some(false) => format!("{from} cannot reach {to} on {denied}"),
             None if case.allowed.unknown().is_empty() => format!("{from} may or may not reach {to}"),
@@ -98,7 +100,8 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             writeln!(out, "{}: {}\n\nBy the rest:", painted(word(None)), printable(gap))?;
         } else if total > 1 {
             let counts = VERDICTS.iter().zip(&self.groups).filter(|(_, group)| group.1 > 0);
-            let counts: Vec<String> = counts.map(|(&verdict, group)| format!("{} {}", group.1, word(verdict).0)).collect();
+            let counts: Vec<String> =
+                counts.map(|(&verdict, group)| format!("{} {}", group.1, word(verdict).0)).collect();
             writeln!(out, "{}: of {total} pairs, {}", painted(word(self.verdict())), counts.join(", "))?;
             lead = "\n";
         }
@@ -120,7 +123,10 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                 writeln!(out, "\n{}: {}", paint.bold(&printable(&title)), painted(ruling_word(ruling.outcome)))?;
                 for reason in ruling.reasons {
                     writeln!(out, "  {}", printable(&reason.text))?;
-                    reason.place.iter().try_for_each(|&it| draw(&Excerpt::at(it, self.sources, &snippets), paint, out))?;
+                    reason
+                        .place
+                        .iter()
+                        .try_for_each(|&it| draw(&Excerpt::at(it, self.sources, &snippets), paint, out))?;
                 }
             }
             let caveats = self.network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned());
@@ -147,7 +153,8 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             });
             for ruling in self.network.rulings(case) {
                 let reasons: Vec<Value> = ruling.reasons.into_iter().map(reason).collect();
-                pair[ruling.direction.rules_field()] = json!({"verdict": ruling_word(ruling.outcome).0, "reasons": reasons});
+                pair[ruling.direction.rules_field()] =
+                    json!({"verdict": ruling_word(ruling.outcome).0, "reasons": reasons});
             }
             pair
         };
@@ -165,7 +172,8 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
 fn draw(excerpt: &Excerpt, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
     let width = (excerpt.line + excerpt.lines.len()).to_string().len() + 2;
-    let name = paint.with(AnsiColor::Cyan.on_default().bold(), &format!("{}:{}", printable(&excerpt.file), excerpt.line));
+    let name =
+        paint.with(AnsiColor::Cyan.on_default().bold(), &format!("{}:{}", printable(&excerpt.file), excerpt.line));
     writeln!(out, "{:width$} ╭─[{name}]", "")?;
     for (text, number) in excerpt.lines.iter().zip(excerpt.line..) {
         writeln!(out, "{} │ {text}", paint.with(Style::new().dimmed(), &format!("{number:width$}")))?;

@@ -39,7 +39,11 @@ pub struct Changes<'a> {
 
 impl Changes<'_> {
     fn of(&self, sort: &Sort) -> Vec<(&Change, &Ports)> {
-        self.changes.iter().map(|change| (change, (sort.ports)(change))).filter(|(_, ports)| !ports.is_empty()).collect()
+        self.changes
+            .iter()
+            .map(|change| (change, (sort.ports)(change)))
+            .filter(|(_, ports)| !ports.is_empty())
+            .collect()
     }
 
     fn footnotes(&self) -> impl Iterator<Item = String> {
@@ -57,12 +61,18 @@ impl Changes<'_> {
     }
 
     pub fn write_text(&self, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
-        let width = |end: fn(&Change) -> &String| self.changes.iter().map(|it| end(it).len().min(48)).max().unwrap_or(0);
+        let width =
+            |end: fn(&Change) -> &String| self.changes.iter().map(|it| end(it).len().min(48)).max().unwrap_or(0);
         let (left, right) = (width(|change| &change.from), width(|change| &change.to));
         for (sort, rows) in SORTS.iter().map(|sort| (sort, self.of(sort))).filter(|(_, rows)| !rows.is_empty()) {
             writeln!(out, "{}", paint.bold(sort.title))?;
             for (change, ports) in rows {
-                let line = format!("{} {:left$} -> {:right$}  {ports}", sort.sign, printable(&change.from), printable(&change.to));
+                let line = format!(
+                    "{} {:left$} -> {:right$}  {ports}",
+                    sort.sign,
+                    printable(&change.from),
+                    printable(&change.to)
+                );
                 writeln!(out, "{}{}", paint.with(sort.colour.on_default(), &line), markers(change.caveats))?;
             }
             writeln!(out)?;
@@ -76,7 +86,13 @@ impl Changes<'_> {
         for (sort, rows) in SORTS.iter().map(|sort| (sort, self.of(sort))).filter(|(_, rows)| !rows.is_empty()) {
             writeln!(out, "\n**{}**\n\n| From | To | Ports |\n|---|---|---|", sort.title)?;
             for (change, ports) in rows.iter().take(MOST_MARKDOWN_ROWS) {
-                writeln!(out, "| {} | {} | {ports}{} |", code(&change.from), code(&change.to), markers(change.caveats))?;
+                writeln!(
+                    out,
+                    "| {} | {} | {ports}{} |",
+                    code(&change.from),
+                    code(&change.to),
+                    markers(change.caveats)
+                )?;
             }
             if rows.len() > MOST_MARKDOWN_ROWS {
                 writeln!(out, "\nAnd {} more, which `--format text` lists.", rows.len() - MOST_MARKDOWN_ROWS)?;
@@ -101,7 +117,10 @@ impl Changes<'_> {
             self.of(sort).into_iter().filter_map(|(it, ports)| Edge::new(&it.from, &it.to, ports, it.caveats)).collect()
         });
         let Changes { scope, since, warnings, .. } = *self;
-        serde_json::to_writer_pretty(&mut *out, &Document { version: 1, scope, since, opened, closed, unknown, warnings })?;
+        serde_json::to_writer_pretty(
+            &mut *out,
+            &Document { version: 1, scope, since, opened, closed, unknown, warnings },
+        )?;
         writeln!(out)
     }
 }

@@ -36,7 +36,10 @@ fn groups<'a>(listing: &Listing<'_, 'a, '_>, graph: &Graph) -> Vec<(Option<&'a s
 
 fn edge_lines(connection: &Connection) -> Vec<String> {
     let (sure, unknown) = (&connection.ports.sure, connection.ports.unknown());
-    let ports = [(!sure.is_empty()).then(|| sure.to_string()), (!unknown.is_empty()).then(|| format!("cannot tell: {unknown}"))];
+    let ports = [
+        (!sure.is_empty()).then(|| sure.to_string()),
+        (!unknown.is_empty()).then(|| format!("cannot tell: {unknown}")),
+    ];
     ports.into_iter().flatten().chain(connection.caveats.iter().map(|caveat| format!("({})", caveat.id()))).collect()
 }
 
@@ -46,14 +49,17 @@ pub(super) fn write_mermaid(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) 
     writeln!(out, "  classDef open fill:#fff4dd,color:#1b2330\n  classDef exposed stroke:#d6336c,stroke-width:3px")?;
     for (number, (namespace, shapes)) in groups(listing, &graph).into_iter().enumerate() {
         let Some(namespace) = namespace else {
-            shapes.iter().try_for_each(|shape| writeln!(out, "  n{}([{}])", shape.number, mermaid_label(&shape.lines)))?;
+            shapes
+                .iter()
+                .try_for_each(|shape| writeln!(out, "  n{}([{}])", shape.number, mermaid_label(&shape.lines)))?;
             continue;
         };
         writeln!(out, "  subgraph g{number}[{}]", mermaid_label(&[namespace.to_owned()]))?;
         shapes.iter().try_for_each(|shape| writeln!(out, "    n{}[{}]", shape.number, mermaid_label(&shape.lines)))?;
         writeln!(out, "  end")?;
         for shape in &shapes {
-            for (class, _) in [("open", shape.is_open), ("exposed", shape.is_exposed)].into_iter().filter(|mark| mark.1) {
+            for (class, _) in [("open", shape.is_open), ("exposed", shape.is_exposed)].into_iter().filter(|mark| mark.1)
+            {
                 writeln!(out, "  class n{} {class}", shape.number)?;
             }
         }
@@ -80,12 +86,17 @@ fn mermaid_label(lines: &[String]) -> String {
 
 pub(super) fn write_dot(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> io::Result<()> {
     let graph = Graph::of(listing);
-    writeln!(out, "digraph connections {{\n  graph [rankdir=LR, fontname=Helvetica, style=rounded, color=\"#8591a3\"]")?;
+    writeln!(
+        out,
+        "digraph connections {{\n  graph [rankdir=LR, fontname=Helvetica, style=rounded, color=\"#8591a3\"]"
+    )?;
     writeln!(out, "  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11]")?;
     writeln!(out, "  edge [fontname=Helvetica, fontsize=9, color=\"#5d6878\"]")?;
     for (number, (namespace, shapes)) in groups(listing, &graph).into_iter().enumerate() {
         let Some(namespace) = namespace else {
-            shapes.iter().try_for_each(|shape| writeln!(out, "  n{} [label={}, shape=ellipse]", shape.number, dot_label(&shape.lines)))?;
+            shapes.iter().try_for_each(|shape| {
+                writeln!(out, "  n{} [label={}, shape=ellipse]", shape.number, dot_label(&shape.lines))
+            })?;
             continue;
         };
         writeln!(out, "  subgraph cluster_{number} {{\n    label={}", dot_label(&[namespace.to_owned()]))?;

@@ -43,7 +43,8 @@ impl Excerpt {
             let start = if is_far { place.span.start as usize } else { line.start + indent(number).min(indent(first)) };
             let end = (0..=line.end.min(start + LINE_BYTES)).rfind(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
             let pieces = secrets.pieces(Span::new(start, end)).into_iter();
-            let text: String = pieces.map(|(piece, is_secret)| if is_secret { HIDDEN } else { source.slice(piece) }).collect();
+            let text: String =
+                pieces.map(|(piece, is_secret)| if is_secret { HIDDEN } else { source.slice(piece) }).collect();
             let cut = |is_cut| if is_cut { "…" } else { "" };
             format!("{}{}{}", cut(is_far), printable(&text.replace('\t', "  ")), cut(end < line.end))
         };

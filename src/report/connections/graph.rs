@@ -31,14 +31,20 @@ impl Graph {
             });
             let swapped = |to| ends.map(|end| if end == families[1] { to } else { end });
             match edges.last_mut() {
-                Some((last, twin)) if *last == swapped(families[0]) && twin.ports == connection.ports => *last = swapped(Vertex::Anywhere),
+                Some((last, twin)) if *last == swapped(families[0]) && twin.ports == connection.ports => {
+                    *last = swapped(Vertex::Anywhere)
+                }
                 _ => edges.push((ends, connection)),
             }
         }
-        let vertices: BTreeSet<Vertex> = edges.iter().flat_map(|edge| edge.0).chain(listing.peers().map(Vertex::Peer)).collect();
+        let vertices: BTreeSet<Vertex> =
+            edges.iter().flat_map(|edge| edge.0).chain(listing.peers().map(Vertex::Peer)).collect();
         let vertices = Vec::from_iter(vertices);
         let position = |end| vertices.partition_point(|&vertex| vertex < end);
-        Graph { edges: edges.into_iter().map(|(ends, connection)| (ends.map(position), connection)).collect(), vertices }
+        Graph {
+            edges: edges.into_iter().map(|(ends, connection)| (ends.map(position), connection)).collect(),
+            vertices,
+        }
     }
 }
 

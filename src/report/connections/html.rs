@@ -50,13 +50,19 @@ struct Detail {
 
 /// Says why the listing cannot be a page, if it cannot.
 pub fn refusal(listing: &Listing<'_, '_, '_>) -> Option<String> {
-    listing.connections().nth(MOST_CONNECTIONS).map(|_| format!("a page cannot show more than {MOST_CONNECTIONS} connections"))
+    listing
+        .connections()
+        .nth(MOST_CONNECTIONS)
+        .map(|_| format!("a page cannot show more than {MOST_CONNECTIONS} connections"))
 }
 
 pub(super) fn write(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> io::Result<()> {
     // With no `<` in it, the data can neither end its element nor open a comment.
     let data = data(listing).to_string().replace('<', "\\u003c");
-    writeln!(out, "{HEAD}\n<style>\n{STYLE}</style>\n<body>\n{BODY}<script id=\"data\" type=\"application/json\">{data}</script>")?;
+    writeln!(
+        out,
+        "{HEAD}\n<style>\n{STYLE}</style>\n<body>\n{BODY}<script id=\"data\" type=\"application/json\">{data}</script>"
+    )?;
     writeln!(out, "<script>\n\"use strict\";\n{SCRIPT}</script>")
 }
 
@@ -65,7 +71,8 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
     let (mut details, mut reasons, mut places) = (Table::default(), Table::default(), Table::default());
     let mut edges = Vec::new();
     for batch in graph.edges.chunks(4096) {
-        let explained = batch.par_iter().map(|(_, it)| [Direction::Egress, Direction::Ingress].map(|way| network.reasons(it, way)));
+        let explained =
+            batch.par_iter().map(|(_, it)| [Direction::Egress, Direction::Ingress].map(|way| network.reasons(it, way)));
         for (([from, to], connection), sides) in batch.iter().zip(explained.collect::<Vec<_>>()) {
             let [egress, ingress] = sides.map(|side| side.into_iter().map(|it| reasons.number(it)).collect::<Vec<_>>());
             let detail = details.number(Detail {
@@ -76,7 +83,8 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
             edges.push((from, to, detail, egress, ingress));
         }
     }
-    let reasons = reasons.items.iter().map(|it| json!({"text": it.text, "excerpt": it.place.map(|place| places.number(place))}));
+    let reasons =
+        reasons.items.iter().map(|it| json!({"text": it.text, "excerpt": it.place.map(|place| places.number(place))}));
     let reasons: Vec<Value> = reasons.collect();
     let snippets = Snippets::new(listing.sources, false);
     let exposures = network.exposures();

@@ -20,7 +20,9 @@ pub(super) fn write_text(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> 
     let names: Vec<String> = names.iter().map(|name| format!("{name:width$}")).collect();
     let write_node = |out: &mut dyn Write, node| match node {
         Node::Peer(peer) => out.write_all(names[peer].as_bytes()),
-        Node::Outside(range) => out.write_all(paint.with(Style::new().dimmed(), &format!("{:width$}", range.to_string())).as_bytes()),
+        Node::Outside(range) => {
+            out.write_all(paint.with(Style::new().dimmed(), &format!("{:width$}", range.to_string())).as_bytes())
+        }
     };
     let mut totals = Totals::default();
     for connection in listing.connections() {
@@ -59,15 +61,20 @@ pub(super) fn write_markdown(listing: &Listing<'_, '_, '_>, out: &mut dyn Write)
     }
     for (title, rows) in marks(listing).into_iter().filter(|(_, rows)| !rows.is_empty()) {
         writeln!(out, "\n**{title}**\n")?;
-        rows.iter().try_for_each(|(peer, text)| writeln!(out, "- {}: {}", code(&network.peers[*peer].id), code(text)))?;
+        rows.iter()
+            .try_for_each(|(peer, text)| writeln!(out, "- {}: {}", code(&network.peers[*peer].id), code(text)))?;
     }
     footnotes(totals.caveats).try_for_each(|note| writeln!(out, "\n{note}"))
 }
 
 fn marks(listing: &Listing<'_, '_, '_>) -> [(&'static str, Vec<(usize, String)>); 3] {
     let exposures = listing.network.exposures();
-    let rows = |text: &dyn Fn(usize) -> String| listing.peers().map(|peer| (peer, text(peer))).filter(|row| !row.1.is_empty()).collect();
-    let on_host = |peer| if listing.network.is_on_host_network(peer) { "the network plugin may ignore policies for it" } else { "" };
+    let rows = |text: &dyn Fn(usize) -> String| {
+        listing.peers().map(|peer| (peer, text(peer))).filter(|row| !row.1.is_empty()).collect()
+    };
+    let on_host = |peer| {
+        if listing.network.is_on_host_network(peer) { "the network plugin may ignore policies for it" } else { "" }
+    };
     [
         ("Not isolated by any policy", rows(&|peer| listing.open_sides(peer).join(" and "))),
         ("Exposed", rows(&|peer| exposures[peer].join(", "))),
@@ -90,7 +97,8 @@ impl Totals {
     }
 
     fn sentence(&self, listing: &Listing<'_, '_, '_>) -> String {
-        let (connections, workloads) = (counted(self.allowed, "connection"), counted(listing.peers().count(), "workload"));
+        let (connections, workloads) =
+            (counted(self.allowed, "connection"), counted(listing.peers().count(), "workload"));
         let mut sentence = format!("{connections} for {workloads}.");
         if self.unknown > 0 {
             sentence += &format!(" {} cannot be told: `kubevet reach FROM TO` says why.", self.unknown);
