@@ -34,6 +34,10 @@ mod report;
 mod cli;
 mod lsp;
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 #[cfg(test)]
 mod testing;
 

@@ -31,7 +31,11 @@ fn deep_nesting_is_refused_in_every_style() {
     let flow = "[".repeat(200_000) + &"]".repeat(200_000);
     assert_past_limit("a.yaml", &format!("{HEAD}data: {flow}\n"), "1,000 levels");
     assert_past_limit("a.yaml", &format!("{HEAD}data:\n{}x\n", "- ".repeat(200_000)), "1,000 levels");
-    assert_past_limit("a.json", &format!(r#"{{"apiVersion":"v1","kind":"ConfigMap","metadata":{flow}}}"#), "1,000 levels");
+    assert_past_limit(
+        "a.json",
+        &format!(r#"{{"apiVersion":"v1","kind":"ConfigMap","metadata":{flow}}}"#),
+        "1,000 levels",
+    );
 }
 
 #[test]
@@ -51,7 +55,11 @@ fn the_deepest_allowed_schema_is_walked() {
 #[test]
 fn an_alias_bomb_is_refused() {
     let level = |n: usize| format!("  k{n}: &k{n} [{}]\n", vec![format!("*k{}", n - 1); 9].join(", "));
-    assert_past_limit("a.yaml", &format!("{HEAD}data:\n  k0: &k0 x\n{}", (1..30).map(level).collect::<String>()), "aliases");
+    assert_past_limit(
+        "a.yaml",
+        &format!("{HEAD}data:\n  k0: &k0 x\n{}", (1..30).map(level).collect::<String>()),
+        "aliases",
+    );
 }
 
 #[test]
@@ -62,7 +70,8 @@ fn a_long_value_cannot_be_multiplied_through_aliases() {
 
 #[test]
 fn the_snippet_of_a_huge_line_is_cut() {
-    let run = beside_a_faulty_file("a.yaml", &format!("{HEAD}  labels: {{a: \"{}\"}}\n", "x".repeat(50 << 20))).run(&[]);
+    let run =
+        beside_a_faulty_file("a.yaml", &format!("{HEAD}  labels: {{a: \"{}\"}}\n", "x".repeat(50 << 20))).run(&[]);
     assert_eq!(run.code, 1);
     assert!(run.stdout.contains("invalid-label") && run.stdout.contains("z.yaml"), "{}", run.stdout);
     assert!(run.stdout.len() < 10_000, "{}", run.stdout.len());
@@ -88,6 +97,8 @@ fn ten_thousand_excepts_are_each_checked() {
     let entries: String = (0..10_000).map(|n| format!("        - 10.{}.{}.0/24\n", n / 128, n % 128 * 2)).collect();
     let head = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {name: a}\nspec:\n  podSelector: {}\n";
     let rule = "  ingress:\n  - from:\n    - ipBlock:\n        cidr: 10.0.0.0/8\n        except:\n";
-    let [finding] = &findings("a.yaml", &format!("{head}{rule}{entries}        - 11.0.0.0/24\n"))[..] else { panic!("not one finding") };
+    let [finding] = &findings("a.yaml", &format!("{head}{rule}{entries}        - 11.0.0.0/24\n"))[..] else {
+        panic!("not one finding")
+    };
     assert_eq!((&finding["rule"], &finding["line"]), (&"except-outside-cidr".into(), &10_011.into()));
 }
