@@ -50,10 +50,7 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
         ("policy.networking.k8s.io", _) => {
             AdminPolicy::read(root, &id).map_or_else(|| other(id), |policy| Fact::AdminPolicy(policy.into()))
         }
-        (GATEWAY_GROUP, "Gateway") => {
-            facts.extend(Supplier::read(root, &id).map(|supplier| Fact::Supplier(supplier.into())));
-            Fact::Gateway(Gateway::read(root, id).into())
-        }
+        (GATEWAY_GROUP, "Gateway") => Fact::Gateway(Gateway::read(root, id).into()),
         (GATEWAY_GROUP, "ReferenceGrant") => Fact::Grant(Grant::read(root, id).into()),
         (GATEWAY_GROUP, kind) if kind.ends_with("Route") => Fact::Route(Route::read(root, id).into()),
         (group, kind) if PluginPolicy::is_kind(group, kind) => Fact::PluginPolicy(PluginPolicy::read(root, id).into()),

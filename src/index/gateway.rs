@@ -8,6 +8,7 @@ pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 #[derive(Clone, Debug)]
 pub struct Gateway {
     pub id: Identity,
+    pub class: Maybe<Name>,
     pub listeners: List<Listener>,
     pub listeners_place: Place,
     /// Secrets in another namespace, or in one that is spelled out.
@@ -60,10 +61,21 @@ impl Gateway {
         }
         Gateway {
             id,
+            class: Maybe::of(root.get("spec").get("gatewayClassName")),
             listeners: List::read(listeners, Listener::read),
             listeners_place: listeners.place(),
             certificates: certificates.into(),
         }
+    }
+
+    /// The name that its controller is likely to give the Deployment and the Service behind it.
+    pub fn proxy_name(&self) -> Option<String> {
+        let (name, class) = self.id.name().zip(self.class.get())?;
+        Some(match class.as_str() {
+            "cilium" => format!("cilium-gateway-{name}"),
+            "kgateway" | "agentgateway" | "istio-waypoint" => name.to_owned(),
+            _ => format!("{name}-{class}"),
+        })
     }
 }
 

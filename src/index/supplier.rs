@@ -17,8 +17,7 @@ pub enum Output {
     Anything,
     /// An operator's pods and Services.
     Workloads,
-    /// Pods and a Service that are named after the resource.
-    Namesake,
+
     /// Writes the keys of a Secret.
     Secret,
 }
@@ -60,7 +59,7 @@ impl Supplier {
                 (Output::Anything, Maybe::Unknown)
             }
             (_, "ExternalSecret" | "SealedSecret") => (Output::Secret, id.namespace.clone()),
-            (_, "Gateway") if id.group.as_str() == super::GATEWAY_GROUP => (Output::Namesake, id.namespace.clone()),
+
             (group, _) if INERT_GROUPS.contains(&group) => return None,
             (_, "ServiceMonitor" | "PodMonitor" | "PrometheusRule" | "Probe" | "AppProject" | "AnalysisTemplate") => {
                 return None;

@@ -55,7 +55,7 @@ pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
         return;
     }
     let services = Directory::of(world, world.index.services.iter().copied(), |service| &service.id);
-    let used: FxHashSet<(u32, &str)> =
+    let used: FxHashSet<_> =
         references(world).map(|(id, it, _)| (world.site(id).folder, it.name.value.as_str())).collect();
     for (id, backend, slot) in references(world) {
         let (site, name) = (target_site(world.site(id), &backend.namespace.value), backend.name.value.as_str());

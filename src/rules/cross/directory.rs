@@ -50,7 +50,7 @@ impl<'a, T> Directory<'a, T> {
     }
 
     /// The objects that a name refers to: those in the same folder, else those in the same named namespace, else the
-    /// only one there is.
+    /// only one there is, if it is next door.
     pub fn find(&self, from: Site<'a>, name: &'a str) -> Vec<&'a T> {
         let named = self.named(name);
         let items = |entries: &[Entry<'a, T>]| entries.iter().take(SEARCH_LIMIT).map(|entry| entry.item).collect();
@@ -59,7 +59,11 @@ impl<'a, T> Directory<'a, T> {
         match named {
             _ if !local.is_empty() => local,
             _ if from.own_namespace().is_some() => items(in_space(named, from.space)),
-            [only] if from.kin().any(|site| site.space == only.site.space) => items(named),
+            [only]
+                if only.site.folder.is_next_to(from.folder) && from.kin().any(|site| site.space == only.site.space) =>
+            {
+                items(named)
+            }
             _ => Vec::new(),
         }
     }
@@ -94,9 +98,15 @@ impl<'a, T> Directory<'a, T> {
         }
         let neighbours = || from.kin().flat_map(|site| self.at(site)).take(SEARCH_LIMIT);
         let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name));
+        // Failing a like name, one that nothing refers to: in the same file, or the only one in the folder.
         let meant = (neighbours().find(|entry| is_typo(name, entry.name)))
             .or_else(|| unused().find(|entry| is_variant(name, entry.name)))
-            .or_else(|| unused().find(|entry| world.scope.is_guess && entry.id.place.file == referrer.place.file));
+            .or_else(|| {
+                unused().find(|entry| {
+                    world.scope.is_guess
+                        && (entry.id.place.file == referrer.place.file || self.at(entry.site).nth(1).is_none())
+                })
+            });
         let neighbour = || neighbours().next().filter(|_| !world.scope.is_guess).map(|it| Evidence::Neighbour(it.id));
         meant.map(|entry| Evidence::Meant(entry.id)).or_else(neighbour)
     }

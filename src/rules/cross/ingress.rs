@@ -1,6 +1,6 @@
 //! Ingresses and classes that contradict themselves or each other.
 
-use std::{collections::hash_map::Entry, mem::discriminant};
+use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,12 +27,15 @@ pub fn conflicts(world: &World<'_>, findings: &mut Vec<Finding>) {
             // Without a class and a host, it is as likely to get an address of its own.
             let alone =
                 (has_own_balancer || host.is_empty() && ingress.class == Maybe::Unset).then_some(ingress.id.place);
-            let file = (host.is_empty() && world.scope.is_guess).then_some(ingress.id.place.file);
-            let key = (world.site(&ingress.id).folder, file, alone, &ingress.class, host, path, kind == "Exact");
-            let (other, earlier) = match claims.entry(key) {
-                Entry::Occupied(claim) => *claim.get(),
-                Entry::Vacant(free) => *free.insert((ingress, entry)),
+            let folder = world.site(&ingress.id).folder;
+            let mut first_in = |file| {
+                *claims
+                    .entry((folder, file, alone, &ingress.class, host, path, kind == "Exact"))
+                    .or_insert((ingress, entry))
             };
+            let in_file = first_in(Some(ingress.id.place.file));
+            let in_folder = (!host.is_empty() || !world.scope.is_guess).then(|| first_in(None));
+            let (other, earlier) = in_folder.filter(|_| std::ptr::eq(in_file.1, entry)).unwrap_or(in_file);
             // Of two definitions of one Ingress, only one is in force.
             let is_redefinition = !std::ptr::eq(other, ingress)
                 && other.id.name == ingress.id.name

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{
     likeness::{is_typo, is_variant},
-    world::{SEARCH_LIMIT, Site, World},
+    world::{Folder, SEARCH_LIMIT, Site, World},
 };
 use crate::index::{Group, Label, LabelIndex, Maybe, Selector, Term, Workload};
 
@@ -16,6 +16,7 @@ pub struct Pods<'a> {
     by_site: LabelIndex<'a, Site<'a>>,
     /// The same without folders, so that copies of a workload are one group.
     anywhere: OnceLock<LabelIndex<'a, Site<'a>>>,
+    folders: Vec<Folder>,
     is_one_folder: bool,
 }
 
@@ -33,15 +34,17 @@ pub enum Miss {
 impl<'a> Pods<'a> {
     pub fn new(world: &World<'a>) -> Pods<'a> {
         let workloads = &world.index.workloads;
-        let by_site = LabelIndex::new(workloads.iter().map(|it| (world.site(&it.id), &it.labels)));
-        Pods { workloads, by_site, anywhere: OnceLock::new(), is_one_folder: !world.scope.is_guess }
+        let sites: Vec<_> = workloads.iter().map(|it| world.site(&it.id)).collect();
+        let by_site = LabelIndex::new(sites.iter().copied().zip(workloads.iter().map(|it| &it.labels)));
+        let folders = sites.iter().map(|site| site.folder).collect();
+        Pods { workloads, by_site, folders, anywhere: OnceLock::new(), is_one_folder: !world.scope.is_guess }
     }
 
     fn anywhere(&self) -> &LabelIndex<'a, Site<'a>> {
         if self.is_one_folder {
             return &self.by_site;
         }
-        let site = |workload: &'a Workload| Site { folder: 0, space: workload.id.namespace.as_deref() };
+        let site = |workload: &'a Workload| Site { folder: Folder::default(), space: workload.id.namespace.as_deref() };
         self.anywhere.get_or_init(|| LabelIndex::new(self.workloads.iter().map(|it| (site(it), &it.labels))))
     }
 
@@ -59,33 +62,33 @@ impl<'a> Pods<'a> {
         let is_sure = |part| self.anywhere().select(part, selector).any(|(_, is_sure)| is_sure);
         site.kin().any(|site| self.by_site.select(Some(site), selector).next().is_some())
             || match site.space {
-                Maybe::Set(_) => Site { folder: 0, ..site }.kin().any(|site| is_sure(Some(site))),
+                Maybe::Set(_) => site.without_folder().kin().any(|site| is_sure(Some(site))),
                 Maybe::Unset | Maybe::Unknown => is_sure(None),
             }
     }
 
     /// The workloads that a selector means: those in the same folder, else those in the same named namespace, else the
-    /// only one there is. `None` if there are none, or if it is unknown which.
+    /// only one there is, if it is next door. `None` if there are none, or if it is unknown which.
     pub fn selected(&self, site: Site<'a>, selector: &Selector) -> Option<Vec<&'a Workload>> {
         let collect = |index: &LabelIndex<'a, Site<'a>>, sites: &mut dyn Iterator<Item = Site<'a>>| {
-            let mut found = Vec::new();
+            let mut found: Vec<usize> = Vec::new();
             for (group, is_sure) in sites.flat_map(|site| index.select(Some(site), selector)) {
                 if !is_sure || found.len() + group.members.len() > SELECTION_LIMIT {
                     return None;
                 }
-                found.extend(self.members(group));
+                found.extend(&group.members);
             }
             Some(found)
         };
         let mut found = collect(&self.by_site, &mut site.kin())?;
         if found.is_empty() && !selector.terms.is_empty() && !self.is_one_folder {
             let is_named = site.own_namespace().is_some();
-            found = collect(self.anywhere(), &mut Site { folder: 0, ..site }.kin().take(if is_named { 1 } else { 2 }))?;
-            if !is_named && found.len() > 1 {
+            found = collect(self.anywhere(), &mut site.without_folder().kin().take(if is_named { 1 } else { 2 }))?;
+            if !is_named && !matches!(found[..], [only] if self.folders[only].is_next_to(site.folder)) {
                 return None;
             }
         }
-        (!found.is_empty()).then_some(found)
+        (!found.is_empty()).then(|| found.into_iter().map(|at| self.workloads[at]).collect())
     }
 
     /// Workloads that surely match, in any namespace and folder.
@@ -101,7 +104,7 @@ impl<'a> Pods<'a> {
             return None;
         }
         let far =
-            site.own_namespace().filter(|_| !self.is_one_folder).map(|_| (self.anywhere(), Site { folder: 0, ..site }));
+            site.own_namespace().filter(|_| !self.is_one_folder).map(|_| (self.anywhere(), site.without_folder()));
         let mut best: Option<(Miss, &'a Workload, &'s Term)> = None;
         for (index, site) in site.kin().map(|site| (&self.by_site, site)).chain(far) {
             for (at, term) in terms.iter().enumerate() {

@@ -163,10 +163,12 @@ fn service_port<'a>(
                 Some(PortRef::Number(target)) => it.number == *target,
                 None => false,
             });
-            let target = match port.target {
+            let target = match (&port.target, declared) {
                 _ if port.protocol != protocol => continue,
-                Some(PortRef::Number(target)) => target,
-                _ => declared?.number,
+                (Some(PortRef::Number(target)), _) => *target,
+                (_, Some(declared)) => declared.number,
+                (Some(_), None) => continue,
+                (None, None) => return None,
             };
             let allows_target =
                 |entry| covers_number(entry, protocol, target) || declared.is_some_and(|it| covers(entry, it));

@@ -14,6 +14,7 @@ use crate::{
     index::{Identity, Label, Maybe, NAMESPACE_NAME_LABEL, PortRef, Selector, Service, Target, Term, Workload},
     model::networking::Direction,
     source::Place,
+    syntax::name::Form,
 };
 
 pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
@@ -31,11 +32,9 @@ pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
                 PortRef::Number(number) => it.ports.iter().any(|port| port.number == *number),
                 PortRef::Name(name) => it.port_named(name).is_some(),
             };
-            world.are_applied_together(&service.id, &it.id)
-                && !served.contains(&it.id.place)
-                && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
+            !served.contains(&it.id.place) && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
         };
-        let meant = own_near_miss(world, &service.id, selector)
+        let meant = own_near_miss(world, &service.id, selector, |it| !served.contains(&it.id.place))
             .or_else(|| world.pods().around(site).take(SEARCH_LIMIT).find(is_left_over))
             .or_else(|| in_other_namespace(world, site, selector))
             .or_else(|| neighbour(world, site));
@@ -48,7 +47,7 @@ pub fn budgets(world: &World<'_>, findings: &mut Vec<Finding>) {
     for budget in &world.index.budgets {
         let (site, selector) = (world.site(&budget.id), &budget.selector);
         if matches_nothing(world, site, selector) {
-            let meant = own_near_miss(world, &budget.id, selector)
+            let meant = own_near_miss(world, &budget.id, selector, |_| false)
                 .or_else(|| in_other_namespace(world, site, selector))
                 .or_else(|| neighbour(world, site));
             let subject = at(&budget.id, selector.place, "spec.selector");
@@ -61,8 +60,8 @@ pub fn policies(world: &World<'_>, findings: &mut Vec<Finding>) {
     for policy in &world.index.policies {
         let (site, selector) = (world.site(&policy.id), &policy.pod_selector);
         if matches_nothing(world, site, selector) {
-            let meant =
-                own_near_miss(world, &policy.id, selector).or_else(|| in_other_namespace(world, site, selector));
+            let meant = own_near_miss(world, &policy.id, selector, |_| false)
+                .or_else(|| in_other_namespace(world, site, selector));
             let subject = at(&policy.id, selector.place, "spec.podSelector");
             findings.extend(meant.map(|it| report(subject, site, selector, it, "the policy has no effect")));
         }
@@ -95,19 +94,41 @@ pub fn peer_site<'a>(policy: Site<'a>, namespaces: Option<&'a Selector>) -> Opti
 }
 
 pub fn matches_nothing<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> bool {
+    let is_valid = |term: &Term| {
+        Form::Qualified.check(&term.key).is_ok() && term.values().iter().all(|it| Form::LabelValue.check(it).is_ok())
+    };
     !selector.is_open
         && !selector.terms.is_empty()
         && !world.pods().may_match(site, selector)
+// An invalid label is an error already.
+&& selector.terms.iter().all(is_valid)
+// A Gateway's controller makes pods, and labels them with its name.
+&& !selector.terms.iter().any(|term| term.key.contains("gateway-name"))
         && !world.may_be_supplied(site, selector.terms.iter().filter_map(Term::wanted))
 }
 
-/// For the selector with which an object picks the pods that it is for.
-fn own_near_miss<'a>(world: &World<'a>, owner: &'a Identity, selector: &Selector) -> Option<&'a Workload> {
+/// For the selector with which an object picks the pods that it is for. `is_free` says that a workload has no such
+/// object yet.
+fn own_near_miss<'a>(
+    world: &World<'a>,
+    owner: &'a Identity,
+    selector: &Selector,
+    is_free: impl Fn(&Workload) -> bool,
+) -> Option<&'a Workload> {
     let site = world.site(owner);
+    let namesake = || world.pods().around(site).take(SEARCH_LIMIT).find(|it| it.id.name == owner.name);
     match world.pods().near_miss(site, selector) {
         Some((Miss::OtherTerms, workload, term)) if is_set_at_run_time(term, workload) => None,
+        // Sharing an application's label with its other parts says little about a part that is deployed from elsewhere.
+        Some((Miss::OtherTerms, workload, term)) => {
+            let is_meant = world.are_applied_together(owner, &workload.id)
+                || is_free(workload)
+                || workload.labels.get(&term.key) == Label::Absent
+                || holds_for_some(world, site, term);
+            namesake().or(is_meant.then_some(workload))
+        }
         Some((_, workload, _)) => Some(workload),
-        None => world.pods().around(site).take(SEARCH_LIMIT).find(|it| it.id.name == owner.name),
+        None => namesake(),
     }
 }
 
@@ -115,15 +136,16 @@ fn own_near_miss<'a>(world: &World<'a>, owner: &'a Identity, selector: &Selector
 fn peer_near_miss<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
     let (miss, workload, term) =
         matches_nothing(world, site, selector).then(|| world.pods().near_miss(site, selector))??;
-    let holds_for_another =
-        || world.pods().around(site).take(SEARCH_LIMIT).any(|it| term.holds(&it.labels) == Some(true));
-    let is_other_key = workload.labels.get(&term.key) == Label::Absent;
     let is_wrong = match miss {
         Miss::Typo => true,
-        Miss::Variant => is_other_key,
-        Miss::OtherTerms => holds_for_another(),
+        Miss::Variant => workload.labels.get(&term.key) == Label::Absent,
+        Miss::OtherTerms => holds_for_some(world, site, term),
     };
     is_wrong.then_some(workload)
+}
+
+fn holds_for_some<'a>(world: &World<'a>, site: Site<'a>, term: &Term) -> bool {
+    world.pods().around(site).take(SEARCH_LIMIT).any(|it| term.holds(&it.labels) == Some(true))
 }
 
 fn in_other_namespace<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {

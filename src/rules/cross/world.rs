@@ -17,10 +17,24 @@ pub const SEARCH_LIMIT: usize = 256;
 /// A namespace as it is written.
 pub type Space<'a> = Maybe<&'a str>;
 
-/// Where an object stands. A scope that is no guess is one folder.
+/// A scope that is no guess is one folder, the default.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Folder {
+    number: u32,
+    parent: u32,
+}
+
+impl Folder {
+    /// The same folder, its parent, a child or a sibling.
+    pub fn is_next_to(self, other: Folder) -> bool {
+        self.parent == other.parent || self.parent == other.number || self.number == other.parent
+    }
+}
+
+/// Where an object stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site<'a> {
-    pub folder: u32,
+    pub folder: Folder,
     pub space: Space<'a>,
 }
 
@@ -33,6 +47,10 @@ impl<'a> Site<'a> {
             Maybe::Unknown => [Some(Maybe::Unset), None],
         };
         [self.space].into_iter().chain(others.into_iter().flatten()).map(move |space| Site { space, ..self })
+    }
+
+    pub fn without_folder(self) -> Site<'a> {
+        Site { folder: Folder::default(), ..self }
     }
 
     /// A namespace whose name ties objects together across folders. Unrelated examples share `default`.
@@ -57,7 +75,7 @@ pub fn describe(id: &Identity) -> String {
 pub struct World<'a> {
     pub index: &'a Facts<'a>,
     pub scope: Scope<'a>,
-    folders: FxHashMap<FileId, u32>,
+    folders: FxHashMap<FileId, Folder>,
     supplies: Supplies<'a>,
     pods: OnceLock<Pods<'a>>,
     namespaces: OnceLock<Directory<'a, Namespace>>,
@@ -66,9 +84,10 @@ pub struct World<'a> {
 #[derive(Default)]
 struct Supplies<'a> {
     sites: FxHashSet<Site<'a>>,
-    folders: FxHashSet<u32>,
+    folders: FxHashSet<Folder>,
     namespaces: FxHashSet<&'a str>,
     names: FxHashSet<&'a str>,
+    proxies: FxHashSet<String>,
 }
 
 impl<'a> World<'a> {
@@ -78,18 +97,18 @@ impl<'a> World<'a> {
         let mut world = World { index, scope, folders, supplies, pods, namespaces };
         for supplier in index.suppliers.iter().filter(|supplier| supplier.output != Output::Secret) {
             world.supplies.names.extend(supplier.id.name());
-            if supplier.output != Output::Namesake {
-                let site = Site { space: supplier.namespace.as_deref(), ..world.site(&supplier.id) };
-                world.supplies.sites.insert(site);
-                world.supplies.folders.insert(site.folder);
-                world.supplies.namespaces.extend(site.own_namespace());
-            }
+
+            let site = Site { space: supplier.namespace.as_deref(), ..world.site(&supplier.id) };
+            world.supplies.sites.insert(site);
+            world.supplies.folders.insert(site.folder);
+            world.supplies.namespaces.extend(site.own_namespace());
         }
+        world.supplies.proxies.extend(index.gateways.iter().filter_map(|gateway| gateway.proxy_name()));
         world
     }
 
     pub fn site(&self, id: &'a Identity) -> Site<'a> {
-        Site { folder: self.folders.get(&id.place.file).copied().unwrap_or(0), space: id.namespace.as_deref() }
+        Site { folder: self.folders.get(&id.place.file).copied().unwrap_or_default(), space: id.namespace.as_deref() }
     }
 
     pub fn pods(&self) -> &Pods<'a> {
@@ -109,10 +128,10 @@ impl<'a> World<'a> {
 
     /// Whether pods or Services that no manifest shows may exist at a site. `names` are those that are looked for.
     pub fn may_be_supplied<'n>(&self, site: Site<'a>, names: impl IntoIterator<Item = &'n str>) -> bool {
-        let Supplies { sites, folders, namespaces, names: known } = &self.supplies;
+        let Supplies { sites, folders, namespaces, names: known, proxies } = &self.supplies;
         let is_namesake = |name: &str| {
             let parts = name.match_indices('-').flat_map(|(at, _)| [&name[..at], &name[at + 1..]]);
-            name.len() <= 253 && parts.chain([name]).any(|part| known.contains(part))
+            proxies.contains(name) || name.len() <= 253 && parts.chain([name]).any(|part| known.contains(part))
         };
         self.scope.is_partial
             || site.kin().any(|site| sites.contains(&site))
@@ -133,13 +152,18 @@ impl<'a> World<'a> {
 }
 
 /// Numbers follow the order of the facts, so they are the same in every run.
-fn number_folders(index: &Facts<'_>, scope: Scope<'_>) -> FxHashMap<FileId, u32> {
+fn number_folders(index: &Facts<'_>, scope: Scope<'_>) -> FxHashMap<FileId, Folder> {
     let files = index.objects.chunk_by(|a, b| a.place.file == b.place.file).map(|objects| objects[0].place.file);
     let paths: Vec<_> = files.map(|file| (file, scope.sources.path(file))).collect();
     let mut numbers = FxHashMap::default();
-    let numbered = paths.iter().map(|(file, path)| {
+    let mut number = |folder| {
         let next = numbers.len() as u32;
-        (*file, *numbers.entry(path.parent().map(Path::as_os_str)).or_insert(next))
+        *numbers.entry(folder).or_insert(next)
+    };
+    let numbered = paths.iter().map(|(file, path)| {
+        let folder = path.parent().map(Path::as_os_str);
+        let parent = path.parent().and_then(Path::parent).map(Path::as_os_str);
+        (*file, Folder { number: number(folder), parent: number(parent) })
     });
     numbered.collect()
 }

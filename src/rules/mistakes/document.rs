@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::ports::octal_port;
 use crate::{
     diagnostic::{Edit, Finding, Fix, Quoted, Rule, Safety},
+    index::GATEWAY_GROUP,
     schema::Object,
     source::{FileId, Place, Span},
     yaml::{Document, Node, Oddity, Style, edit},
@@ -12,6 +14,13 @@ use crate::{
 pub fn check_document(file: FileId, document: &Document<'_>, findings: &mut Vec<Finding>) {
     if !document.oddities.is_empty() {
         report_oddities(file, document, findings);
+    }
+    // Gateway API has no built-in types for the rule to attach to.
+    let root = document.root();
+    if let Some(version) = root.get_str("apiVersion").filter(|version| version.starts_with(GATEWAY_GROUP)) {
+        let object = Object::new(file, root, version, root.get_str("kind").unwrap_or_default());
+        let ports = root.descendants().filter(|node| node.key() == "port");
+        findings.extend(ports.filter_map(|node| octal_port(object.field_at(node))));
     }
 }
 

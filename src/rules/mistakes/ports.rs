@@ -1,7 +1,7 @@
 //! Ports that are not the ones that they seem to be.
 
 use crate::{
-    diagnostic::{Quoted, Rule, Safety, alternatives},
+    diagnostic::{Finding, Fix, Quoted, Rule, Safety, alternatives},
     rules::{Check, checks::PORTS, on},
     schema::{Context, Field},
     syntax::name::Form,
@@ -23,18 +23,24 @@ pub const CHECKS: &[Check] = &[
 
 /// Every integer in these types is a port.
 fn octal_ports(owner: Field<'_>, cx: &mut Context<'_>) {
-    for field in owner.items() {
-        let Some(node) = field.node().filter(|node| node.text().starts_with('0')) else { continue };
-        let (Some(read), Ok(meant)) = (node.as_i64(), node.text().parse::<i64>()) else { continue };
-        if read != meant && PORTS.contains(&read) {
-            let message = format!("the leading zero makes {} an octal number, so this is port {read}", node.text());
-            cx.report(Rule::OctalPort, field, message).help(format!("write {meant}")).fix(
-                Safety::Unsafe,
-                "Remove the leading zero",
-                edit::set_json(node, &meant.to_string()).map(|edit| vec![edit]),
-            );
-        }
+    for finding in owner.items().filter_map(octal_port) {
+        cx.push(finding);
     }
+}
+
+pub(super) fn octal_port(field: Field<'_>) -> Option<Finding> {
+    let node = field.node().filter(|node| node.text().starts_with('0'))?;
+    let (read, meant) = (node.as_i64().filter(|it| PORTS.contains(it))?, node.text().parse::<i64>().ok()?);
+    (read != meant).then(|| {
+        let message = format!("the leading zero makes {:.40} an octal number, so this is port {read}", node.text());
+        let fix = |edit| Fix { title: "Remove the leading zero".into(), safety: Safety::Unsafe, edits: vec![edit] };
+        Finding {
+            object: Some(field.object().label()),
+            field: Some(field.path()),
+            fix: edit::set_json(node, &meant.to_string()).map(fix),
+            ..Finding::new(Rule::OctalPort, field.place(), message).with_help(format!("write {meant}"))
+        }
+    })
 }
 
 fn probe_ports(container: Field<'_>, cx: &mut Context<'_>) {
