@@ -124,15 +124,17 @@ pub fn name_as(rule: Rule, field: Field<'_>, form: Form, cx: &mut Context<'_>) -
 
 /// Checks the keys and values of a map of labels.
 pub fn labels(map: Field<'_>, cx: &mut Context<'_>) {
-    for entry in map.items() {
-        if let Some((key, Err(flaw))) = entry.key().map(|key| (key, Form::Qualified.check(key))) {
-            cx.report_key(Rule::InvalidLabel, entry, format!("the label key {} {flaw}", Quoted(key)))
-                .help(Form::Qualified.help());
-        }
-        if let Some((value, Err(flaw))) = entry.str().map(|value| (value, Form::LabelValue.check(value))) {
-            cx.report(Rule::InvalidLabel, entry, format!("the label value {} {flaw}", Quoted(value)))
-                .help(Form::LabelValue.help());
-        }
+    map.items().for_each(|entry| label(entry, cx));
+}
+
+pub fn label(entry: Field<'_>, cx: &mut Context<'_>) {
+    if let Some((key, Err(flaw))) = entry.key().map(|key| (key, Form::Qualified.check(key))) {
+        cx.report_key(Rule::InvalidLabel, entry, format!("the label key {} {flaw}", Quoted(key)))
+            .help(Form::Qualified.help());
+    }
+    if let Some((value, Err(flaw))) = entry.str().map(|value| (value, Form::LabelValue.check(value))) {
+        cx.report(Rule::InvalidLabel, entry, format!("the label value {} {flaw}", Quoted(value)))
+            .help(Form::LabelValue.help());
     }
 }
 
@@ -209,16 +211,18 @@ pub fn unique<'a, K: Hash + Eq>(
     describe: impl Fn(&K) -> String,
     cx: &mut Context<'_>,
 ) {
-    let mut keyed = keyed.peekable();
-    let Some(first) = keyed.next().filter(|_| keyed.peek().is_some()) else { return };
-    let mut seen = FxHashMap::from_iter([first]);
+    // Most lists are short, and for those a scan needs no allocation.
+    let mut few: [Option<(K, Field<'a>)>; 8] = Default::default();
+    let mut many = FxHashMap::default();
     for (key, field) in keyed {
-        match seen.get(&key) {
-            Some(&earlier) => {
-                let message = format!("{} is used twice", describe(&key));
-                cx.report(Rule::DuplicateEntry, field, message).label(earlier, "first used here");
-            }
-            None => drop(seen.insert(key, field)),
+        let among_few = few.iter().map_while(Option::as_ref).find(|(seen, _)| *seen == key).map(|(_, first)| first);
+        if let Some(&earlier) = among_few.or_else(|| many.get(&key)) {
+            let message = format!("{} is used twice", describe(&key));
+            cx.report(Rule::DuplicateEntry, field, message).label(earlier, "first used here");
+        } else if let Some(free) = few.iter_mut().find(|slot| slot.is_none()) {
+            *free = Some((key, field));
+        } else {
+            many.insert(key, field);
         }
     }
 }

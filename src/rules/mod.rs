@@ -45,11 +45,13 @@ static BY_TYPE: LazyLock<Vec<Vec<Run>>> = LazyLock::new(|| {
 /// Runs the rules on the values that the schema walk found.
 pub fn check(object: &Object<'_>, values: &[Typed], cx: &mut Context<'_>) {
     let by_type = &*BY_TYPE;
+    let first = cx.findings().len();
     for value in values {
         for run in &by_type[value.type_id.index()] {
             run(object.field_at(object.root.with_id(value.node)), cx);
         }
     }
+    kinds::soften_unchecked(object, first, cx);
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::{Check, checks, on};
 use crate::{
     diagnostic::Rule,
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::{name::Form, selector::Operator},
 };
 
@@ -11,6 +11,7 @@ pub const CHECKS: &[Check] = &[on("meta.LabelSelector", label_selector)];
 
 fn label_selector(selector: Field<'_>, cx: &mut Context<'_>) {
     checks::labels(selector.get("matchLabels"), cx);
+    let checks_values = behaviour::SELECTOR_VALUES_CHECKED.holds_in(cx.version);
     for term in selector.get("matchExpressions").items() {
         let (key, operator, values) = (term.get("key"), term.get("operator"), term.get("values"));
         if checks::required(key, cx) {
@@ -26,7 +27,7 @@ fn label_selector(selector: Field<'_>, cx: &mut Context<'_>) {
             }
             _ => {}
         }
-        for value in values.items() {
+        for value in values.items().filter(|_| checks_values) {
             checks::name_as(Rule::InvalidLabel, value, Form::LabelValue, cx);
         }
     }

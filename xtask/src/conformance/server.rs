@@ -17,9 +17,16 @@ use tempfile::TempDir;
 
 /// Admission plugins that consult other objects, which no manifest can know of.
 const PLUGINS_OFF: &str = "NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass,PodSecurity";
-/// Refusals that rest on the cluster's address and port ranges.
-const ALLOCATION_FAILURES: [&str; 5] =
-    ["allocated", "failed to allocate", "valid range", "current range", "not configured on this cluster"];
+/// Refusals that rest on the cluster's address and port ranges, or on a plugin being off: every real cluster gives a
+/// Pod the `default` service account before it checks the Pod.
+const CLUSTER_REASONS: [&str; 6] = [
+    "allocated",
+    "failed to allocate",
+    "valid range",
+    "current range",
+    "not configured on this cluster",
+    "serviceAccountName is not set",
+];
 
 pub enum Verdict {
     Accepted,
@@ -154,7 +161,7 @@ impl Server {
             200..300 => Verdict::Accepted,
             // The pod of a Binding is looked up only once the Binding has passed.
             404 if manifest["kind"] == "Binding" => Verdict::Accepted,
-            400 | 413 | 422 | 500 if !ALLOCATION_FAILURES.iter().any(|words| reason.contains(words)) => {
+            400 | 413 | 422 | 500 if !CLUSTER_REASONS.iter().any(|words| reason.contains(words)) => {
                 let causes = answer["details"]["causes"].as_array().into_iter().flatten();
                 let unknown = reason.split("unknown field \"").skip(1).filter_map(|rest| rest.split('"').next());
                 let blamed = causes.filter_map(|cause| cause["field"].as_str()).chain(unknown).map(String::from);

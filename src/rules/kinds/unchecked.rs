@@ -1,0 +1,30 @@
+//! Faults in places that the chosen version of the server does not look at.
+
+use crate::{
+    diagnostic::Severity,
+    schema::{Context, Object, behaviour::UNCHECKED},
+};
+
+/// Turns the errors that the server would let pass into warnings, from the `first` finding on.
+pub fn soften_unchecked(object: &Object<'_>, first: usize, cx: &mut Context<'_>) {
+    let version = cx.version;
+    for finding in cx.findings_mut().iter_mut().skip(first).filter(|finding| finding.severity == Severity::Error) {
+        let steps = steps(finding.field.as_deref().unwrap_or_default());
+        let applies = UNCHECKED.iter().any(|place| {
+            !place.until.holds_in(version)
+                && place.kind.is_none_or(|kind| kind == object.kind)
+                && steps.contains(place.steps)
+                && !place.except.iter().any(|checked| steps.ends_with(checked))
+        });
+        if applies {
+            finding.severity = Severity::Warning;
+            finding.message += &format!(" (a {version} server lets this pass)");
+        }
+    }
+}
+
+/// `.spec.ports.name.` for `spec.ports[0].name`.
+fn steps(path: &str) -> String {
+    let names: Vec<&str> = path.split('.').map(|step| step.split('[').next().unwrap_or(step)).collect();
+    format!(".{}.", names.join("."))
+}
