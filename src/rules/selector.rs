@@ -11,7 +11,12 @@ pub const CHECKS: &[Check] = &[on("meta.LabelSelector", label_selector)];
 
 fn label_selector(selector: Field<'_>, cx: &mut Context<'_>) {
     checks::labels(selector.get("matchLabels"), cx);
-    let checks_values = behaviour::SELECTOR_VALUES_CHECKED.holds_in(cx.version);
+    // Even an old server had to build these selectors, and failed on a bad value.
+    let is_built = || {
+        selector.name() == "clusterRoleSelectors"
+            || selector.name() == "selector" && selector.parent().get("template").is_present()
+    };
+    let checks_values = behaviour::SELECTOR_VALUES_CHECKED.holds_in(cx.version) || is_built();
     for term in selector.get("matchExpressions").items() {
         let (key, operator, values) = (term.get("key"), term.get("operator"), term.get("values"));
         if checks::required(key, cx) {

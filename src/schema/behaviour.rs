@@ -53,6 +53,8 @@ pub const HOST_PORTS_DEFAULTED_ONLY_IN_PODS: Behaviour = since(28);
 pub const SIDECARS: Behaviour = since(29);
 /// A pod cannot set the sysctls of a namespace that it shares with the host.
 pub const HOST_SYSCTLS_REFUSED: Behaviour = since(29);
+/// A hook may be a `sleep`.
+pub const SLEEP_HOOKS: Behaviour = since(30);
 /// A variable can read `status.hostIPs`.
 pub const HOST_IPS_FIELD: Behaviour = since(30);
 /// `appArmorProfile` must agree with the older annotation.
@@ -96,6 +98,8 @@ pub const POD_FAILURE_POLICY: Behaviour = since(26);
 pub const PREFIXED_JOB_LABELS: Behaviour = since(27);
 /// The Secrets of a CSI PersistentVolume may have dots in their names.
 pub const DOTS_IN_CSI_SECRETS: Behaviour = since(27);
+/// The access mode `ReadWriteOncePod` exists.
+pub const READ_WRITE_ONCE_POD: Behaviour = since(27);
 /// A Job's `backoffLimitPerIndex` is kept rather than dropped.
 pub const BACKOFF_PER_INDEX: Behaviour = since(29);
 /// A new CronJob cannot have `TZ=` in its schedule.
@@ -104,6 +108,8 @@ pub const ZONE_IN_SCHEDULE_REFUSED: Behaviour = since(29);
 pub const QUOTA_BY_VOLUME_CLASS: Behaviour = since(33);
 /// The target of an autoscaler must name its API group.
 pub const SCALE_TARGET_NEEDS_GROUP: Behaviour = since(34);
+/// In a CronJob as in a Job, a failure policy's condition has the `status` `True` by default.
+pub const CRON_JOB_CONDITION_DEFAULT: Behaviour = since(34);
 /// An autoscaler may have `minReplicas: 0`.
 pub const SCALE_TO_ZERO: Behaviour = since(37);
 
@@ -140,12 +146,14 @@ pub const UNCHECKED: &[Unchecked] = &[
     unchecked(".topologySpreadConstraints.matchLabelKeys.", since(27)),
     unchecked(".unhealthyPodEvictionPolicy.", since(27)),
     unchecked(".matchConditions.", since(28)),
+    unchecked(".dataSource.apiGroup.", since(29)),
+    unchecked(".dataSourceRef.apiGroup.", since(29)),
     unchecked(".backoffLimitPerIndex.", BACKOFF_PER_INDEX),
     unchecked(".maxFailedIndexes.", BACKOFF_PER_INDEX),
     unchecked(".podReplacementPolicy.", since(29)),
     unchecked(".containers.restartPolicy.", SIDECARS),
     unchecked(".initContainers.restartPolicy.", SIDECARS),
-    unchecked(".sleep.", since(30)),
+    unchecked(".sleep.", SLEEP_HOOKS),
     unchecked(".requiredDuringSchedulingIgnoredDuringExecution.matchLabelKeys.", since(31)),
     unchecked(".podAffinityTerm.matchLabelKeys.", since(31)),
     unchecked(".mismatchLabelKeys.", since(31)),
@@ -157,8 +165,8 @@ pub const UNCHECKED: &[Unchecked] = &[
     unchecked(".seLinuxChangePolicy.", since(33)),
     unchecked(".supplementalGroupsPolicy.", since(33)),
     Unchecked {
-        except: &[".template.spec.", ".spec.restartPolicy.", ".spec.activeDeadlineSeconds."],
-        ..unchecked_in("StatefulSet", ".template.spec.", since(33))
+        except: &[".spec.restartPolicy.", ".spec.activeDeadlineSeconds."],
+        ..unchecked_in("StatefulSet", ".template.spec.", since(34))
     },
     unchecked_in("StatefulSet", ".serviceName.", since(33)),
     unchecked_in("StatefulSet", ".volumeClaimTemplates.", since(34)),

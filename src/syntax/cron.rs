@@ -1,5 +1,6 @@
 //! The schedules of CronJobs.
 
+use super::duration;
 use crate::diagnostic::Quoted;
 
 struct Column {
@@ -32,7 +33,7 @@ pub fn split_zone(schedule: &str) -> (Option<&str>, &str) {
 pub fn check(schedule: &str) -> Result<(), String> {
     if let Some(interval) = schedule.strip_prefix("@every ") {
         let flaw = || format!("{} is not a length of time such as `1h30m`", Quoted(interval));
-        return is_duration(interval).then_some(()).ok_or_else(flaw);
+        return duration::parse(interval).map(drop).ok_or_else(flaw);
     }
     if schedule.starts_with('@') {
         let flaw = || format!("the shorthands are {} and @every", SHORTHANDS.join(", "));
@@ -68,24 +69,6 @@ impl Column {
         let named = (first..).zip(words).find(|(_, word)| word.eq_ignore_ascii_case(text)).map(|(value, _)| value);
         let value = named.or_else(|| text.parse().ok()).filter(|value| (first..=last).contains(value));
         value.ok_or_else(|| format!("the {name} is {}, but goes from {first} to {last}", Quoted(text)))
-    }
-}
-
-fn is_duration(text: &str) -> bool {
-    let is_numeral = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
-        return true;
-    }
-    loop {
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeral(c)).unwrap_or(rest.len()));
-        let (unit, after) = after.split_at(after.find(is_numeral).unwrap_or(after.len()));
-        let is_valid =
-            number.parse::<f64>().is_ok() && matches!(unit, "ns" | "us" | "µs" | "μs" | "ms" | "s" | "m" | "h");
-        if !is_valid || after.is_empty() {
-            return is_valid;
-        }
-        rest = after;
     }
 }
 

@@ -133,8 +133,8 @@ fn stuck(unavailable: Field<'_>, surge: Field<'_>, cx: &mut Context<'_>) {
 /// An annotation that the server turns into a number.
 fn numeric_annotation<'a>(object: Field<'a>, key: &'a str, cx: &mut Context<'_>) {
     let annotation = Meta::of(object).annotation(key);
-    if annotation.str().is_some_and(|text| !text.parse::<i64>().is_ok_and(|number| number >= 0)) {
-        values::flawed(Rule::InvalidAnnotation, annotation, "is not a count", cx).help("remove the annotation");
+    if annotation.str().is_some_and(|text| text.parse::<i64>().is_err()) {
+        values::flawed(Rule::InvalidAnnotation, annotation, "is not a number", cx).help("remove the annotation");
     }
 }
 

@@ -75,8 +75,10 @@ fn annotated_metrics(annotation: Field<'_>, cx: &mut Context<'_>) {
 fn replicas(spec: Field<'_>, cx: &mut Context<'_>) {
     let (min, max) = (spec.get("minReplicas"), spec.get("maxReplicas"));
     values::present(max, cx);
-    let lowest = if behaviour::SCALE_TO_ZERO.holds_in(cx.version) { 0 } else { 1 };
-    let (fewest, most) = (checks::at_least(min, lowest, cx), checks::at_least(max, 1, cx));
+    if min.int() == Some(0) && !behaviour::SCALE_TO_ZERO.holds_in(cx.version) {
+        values::too_new(min, "`minReplicas: 0`", behaviour::SCALE_TO_ZERO, cx);
+    }
+    let (fewest, most) = (checks::at_least(min, 0, cx), checks::at_least(max, 1, cx));
     if let Some((fewest, most)) = fewest.zip(most).filter(|(fewest, most)| fewest > most) {
         cx.report(Rule::OutOfRange, max, format!("`maxReplicas` is {most}, below `minReplicas`, which is {fewest}"))
             .label(min, "the minimum");

@@ -71,7 +71,11 @@ fn exit_codes(codes: Field<'_>, pod: PodSpec<'_>, cx: &mut Context<'_>) {
 
 fn pod_condition(condition: Field<'_>, cx: &mut Context<'_>) {
     checks::required_name(condition.get("type"), Form::Qualified, cx);
-    checks::one_of_or_empty(condition.get("status"), &["True", "False", "Unknown"], cx);
+    let status = condition.get("status");
+    let has_default = condition.object().kind == "Job" || behaviour::CRON_JOB_CONDITION_DEFAULT.holds_in(cx.version);
+    if !(has_default && status.is_unset()) {
+        values::required_one_of(status, &["True", "False", "Unknown"], cx);
+    }
 }
 
 pub fn on_success(policy: Field<'_>, completions: Option<i64>, cx: &mut Context<'_>) {

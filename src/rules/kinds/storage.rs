@@ -6,7 +6,7 @@ use super::{pod::affinity, resources, values};
 use crate::{
     diagnostic::{Quoted, Rule},
     rules::{Check, checks, on},
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
 
@@ -52,6 +52,9 @@ fn modes_and_class(spec: Field<'_>, cx: &mut Context<'_>) {
     let (mut single_pod, mut other) = (None, None);
     for mode in modes.items() {
         match checks::one_of(mode, &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"], cx) {
+            Some("ReadWriteOncePod") if !behaviour::READ_WRITE_ONCE_POD.holds_in(cx.version) => {
+                values::too_new(mode, "`ReadWriteOncePod`", behaviour::READ_WRITE_ONCE_POD, cx);
+            }
             Some("ReadWriteOncePod") => single_pod = Some(mode),
             Some(_) => other = Some(mode),
             None => {}

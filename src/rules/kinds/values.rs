@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::{
     diagnostic::{Quoted, Rule, nearest},
     rules::checks,
-    schema::{Context, Field, Report},
+    schema::{Context, Field, Report, behaviour::Behaviour},
     syntax::name::{Flaw, Form},
 };
 
@@ -44,6 +44,24 @@ pub fn required_one_of<'a>(field: Field<'a>, allowed: &[&str], cx: &mut Context<
 /// Reports a field that must be there, and be `why`: "when `type` is `Localhost`".
 pub fn needed<'c, 'a>(field: Field<'a>, why: &str, cx: &'c mut Context<'_>) -> Report<'c, 'a> {
     cx.report(Rule::RequiredField, field, format!("`{}` is required {why}", field.name()))
+}
+
+/// Reports something that this version of the server has only behind a feature gate, or not at all.
+pub fn too_new(field: Field<'_>, what: &str, from: Behaviour, cx: &mut Context<'_>) {
+    let message = format!("{what} works from Kubernetes {} on, and this is checked for {}", from.since, cx.version);
+    cx.report(Rule::UnsupportedValue, field, message).help("if your cluster is newer, set `--kubernetes-version`");
+}
+
+/// Like [`checks::exactly_one`], where the server drops the last of the fields until `gate` holds.
+pub fn exactly_one_gated<'a>(owner: Field<'a>, names: &[&'a str], gate: Behaviour, cx: &mut Context<'_>) {
+    let Some((newest, older)) = names.split_last() else { return };
+    if gate.holds_in(cx.version) {
+        checks::exactly_one(owner, names, cx);
+    } else if owner.get(newest).is_absent() {
+        checks::exactly_one(owner, older, cx);
+    } else if checks::at_most_one(owner, older, cx).is_none() && older.iter().all(|name| owner.get(name).is_absent()) {
+        too_new(owner.get(newest), &format!("`{newest}`"), gate, cx);
+    }
 }
 
 /// Reports a string, with what is wrong with it as the end of "it …".

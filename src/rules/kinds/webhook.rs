@@ -2,16 +2,19 @@
 
 use super::values;
 use crate::{
+    cel::{Program, Scope},
     diagnostic::{Quoted, Rule},
     rules::{Check, checks, on},
     schema::{Context, Field},
-    syntax::name::Form,
+    syntax::{name::Form, uri::Uri},
 };
 
 pub const CHECKS: &[Check] = &[
     on("admissionregistration.ValidatingWebhookConfiguration", configuration),
     on("admissionregistration.MutatingWebhookConfiguration", configuration),
 ];
+
+const CONDITION_INPUTS: &[&str] = &["object", "oldObject", "request", "authorizer", "namespaceObject"];
 
 fn configuration(object: Field<'_>, cx: &mut Context<'_>) {
     let webhooks = object.get("webhooks").items();
@@ -64,10 +67,15 @@ pub fn client_config(config: Field<'_>, cx: &mut Context<'_>) {
 
 fn url(field: Field<'_>, cx: &mut Context<'_>) {
     let Some(text) = field.str() else { return };
-    if text.starts_with("https://") {
-        return;
-    }
-    let flaw = "does not start with `https://`";
+    let flaw = match Uri::parse(text) {
+        None => "cannot be read",
+        Some(url) if !url.scheme.eq_ignore_ascii_case("https") => "does not start with `https://`",
+        Some(url) if url.host.is_empty() => "has no host",
+        Some(url) if url.user.is_some() => "has a user name",
+        Some(url) if url.query.is_some_and(|query| !query.is_empty()) => "has a query",
+        Some(url) if url.fragment.is_some_and(|fragment| !fragment.is_empty()) => "has a fragment",
+        Some(_) => return,
+    };
     // The URL is not shown, since it may hold a password.
     cx.report(Rule::InvalidValue, field, format!("the webhook's URL {flaw}"))
         .help("write it like `https://hook.example.com/validate`");
@@ -134,6 +142,9 @@ fn match_conditions(list: Field<'_>, cx: &mut Context<'_>) {
     checks::unique_text(list.items().map(|condition| condition.get("name")), "the condition name", cx);
     for condition in list.items() {
         checks::required_name(condition.get("name"), Form::Qualified, cx);
-        checks::required(condition.get("expression"), cx);
+        let (expression, scope) = (condition.get("expression"), Scope { inputs: CONDITION_INPUTS, variables: None });
+        if let Some(Err(error)) = checks::required_text(expression, cx).map(|text| Program::parse(text, &scope)) {
+            cx.report(Rule::InvalidValue, expression, format!("the expression does not compile: {}", error.message));
+        }
     }
 }

@@ -55,10 +55,8 @@ fn variable(variable: Field<'_>, cx: &mut Context<'_>) {
     }
     if variable.get("value").is_set() {
         checks::conflict(source, variable.get("value"), cx);
-    } else if behaviour::ENV_FILES.holds_in(cx.version) {
-        checks::exactly_one(source, SOURCES, cx);
     } else {
-        checks::exactly_one(source, &SOURCES[..4], cx);
+        values::exactly_one_gated(source, SOURCES, behaviour::ENV_FILES, cx);
     }
 }
 

@@ -10,9 +10,7 @@ use crate::{
 
 pub const CHECKS: &[Check] = &[
     on("core.Probe", probe),
-    on("core.LifecycleHandler", |hook, cx| {
-        drop(checks::exactly_one(hook, &["exec", "httpGet", "tcpSocket", "sleep"], cx))
-    }),
+    on("core.LifecycleHandler", hook),
     on("core.ExecAction", |action, cx| drop(checks::required(action.get("command"), cx))),
     on("core.HTTPGetAction", http_get),
     on("core.TCPSocketAction", port),
@@ -38,6 +36,11 @@ fn probe(probe: Field<'_>, cx: &mut Context<'_>) {
             format!("`successThreshold` is {count}, but must be 1 in a `{}`", probe.name()),
         );
     }
+}
+
+fn hook(hook: Field<'_>, cx: &mut Context<'_>) {
+    let actions = ["exec", "httpGet", "tcpSocket", "sleep"];
+    values::exactly_one_gated(hook, &actions, behaviour::SLEEP_HOOKS, cx);
 }
 
 fn port(action: Field<'_>, cx: &mut Context<'_>) {

@@ -52,12 +52,11 @@ fn pod_context(context: Field<'_>, cx: &mut Context<'_>) {
     context.get("supplementalGroups").items().for_each(|group| id(group, cx));
     checks::one_of(context.get("fsGroupChangePolicy"), &["Always", "OnRootMismatch"], cx);
     checks::one_of(context.get("supplementalGroupsPolicy"), &["Merge", "Strict"], cx);
-    let can_mount = behaviour::SELINUX_MOUNT_OPTION.holds_in(cx.version);
-    checks::one_of(
-        context.get("seLinuxChangePolicy"),
-        if can_mount { &["Recursive", "MountOption"] } else { &["Recursive"] },
-        cx,
-    );
+    let (labelling, gate) = (context.get("seLinuxChangePolicy"), behaviour::SELINUX_MOUNT_OPTION);
+    if checks::one_of(labelling, &["Recursive", "MountOption"], cx) == Some("MountOption") && !gate.holds_in(cx.version)
+    {
+        values::too_new(labelling, "`MountOption`", gate, cx);
+    }
 
     let names = context.get("sysctls").items().map(|sysctl| sysctl.get("name"));
     names.clone().for_each(|name| sysctl(name, context.parent(), cx));
