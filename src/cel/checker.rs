@@ -6,7 +6,7 @@ use super::ast::{Access, Expr, FieldName, Kind, Loop, LoopKind};
 use super::library::{self, Function};
 use super::types::{TYPE, Type};
 use super::{CompileError, Program};
-use crate::version::Version;
+use crate::{diagnostic::Quoted, version::Version};
 
 type Checked<'t> = Result<Type<'t>, CompileError>;
 
@@ -184,9 +184,9 @@ impl<'t> Checker<'t> {
         let name = function.name;
         self.needs(expr, function.since, || format!("`{name}`"))?;
         if let [Expr { kind: Kind::String(text), .. }] = args
-            && !library::literal_converts(name, text)
+            && !library::literal_converts(function, text, self.arena)
         {
-            return fail(&args[0], format!("`{text}` is not a {name}"));
+            return fail(&args[0], format!("`{name}` cannot convert {}", Quoted(text)));
         }
         let mut result: Option<Type<'t>> = None;
         for (returned, wanted) in function.signatures.iter().filter_map(|signature| signature.split_last()) {

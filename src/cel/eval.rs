@@ -40,6 +40,10 @@ pub struct Runtime<'a> {
 }
 
 impl<'a> Runtime<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Self { arena, work: 0, limit: 0 }
+    }
+
     pub fn charge(&mut self, work: usize) -> Result<(), Halt<'a>> {
         self.work = self.work.saturating_add(work as u64);
         if self.work > self.limit { Err(Halt::Budget) } else { Ok(()) }
@@ -78,7 +82,7 @@ impl<'a> Evaluator<'a> {
     /// `variables` are evaluated when first read, and at most once.
     pub fn new(arena: &'a Bump, variables: &'a [Program]) -> Self {
         Self {
-            runtime: Runtime { arena, work: 0, limit: 0 },
+            runtime: Runtime::new(arena),
             locals: ArenaVec::new_in(arena),
             inputs: &[],
             variables,
@@ -210,7 +214,10 @@ impl<'a> Evaluator<'a> {
             Data::Optional(inner) => (inner.map_or(Data::Null, |inner| inner.data), true),
             data => (data, access == Access::Optional),
         };
-        let found = look_up(holder).map_err(|halt| halt.at(target.origin))?.map(known).transpose()?;
+        let found = look_up(holder).map_err(|halt| halt.at(target.origin))?;
+        // What the cluster assigns is certain to be there. A placeholder may turn out to be null.
+        let is_there = access == Access::Test && found.is_some_and(|found| found.data.gap() == Some(Gap::Assigned));
+        let found = if is_there { found } else { found.map(known).transpose()? };
         let origin = found.map_or(target.origin.key(), |found| found.origin.or(target.origin));
         match found {
             _ if access == Access::Test => Ok(Data::Bool(found.is_some()).at(origin)),

@@ -5,8 +5,6 @@ use super::CompileError;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'s> {
     Name(&'s str),
-    /// A field name between backticks.
-    Quoted(&'s str),
     /// Without its sign, so it may be one more than the largest `int`.
     Int(u64),
     Uint(u64),
@@ -74,10 +72,6 @@ fn token(text: &str) -> Result<(Token<'_>, usize), String> {
     match text.as_bytes() {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number(text),
         [b'"' | b'\'', ..] => quoted(text, 0),
-        [b'`', ..] => match text[1..].split_once('`') {
-            Some((name, _)) => Ok((Token::Quoted(name), name.len() + 2)),
-            None => Err("this backtick is never closed".into()),
-        },
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
             let end = span(text, 0, |byte| byte.is_ascii_alphanumeric() || *byte == b'_');
             let name = &text[..end];

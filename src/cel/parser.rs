@@ -108,7 +108,7 @@ impl<'s> Parser<'s> {
     fn expected(&self, wanted: &str) -> CompileError {
         let found = match self.peek(0) {
             Token::End => "the expression ends".into(),
-            Token::Name(word) | Token::Quoted(word) => format!("there is `{word}`"),
+            Token::Name(word) => format!("there is `{word}`"),
             Token::Symbol(symbol) => format!("there is `{symbol}`"),
             Token::String(_) | Token::Bytes(_) => "there is a string".into(),
             Token::Int(_) | Token::Uint(_) | Token::Double(_) => "there is a number".into(),
@@ -181,7 +181,7 @@ impl<'s> Parser<'s> {
             self.expect("]")?;
             return node(Kind::Index(Box::new([target, index]), access), at);
         }
-        let (Token::Name(name) | Token::Quoted(name)) = *self.peek(0) else {
+        let Token::Name(name) = *self.peek(0) else {
             return Err(self.expected("a field name"));
         };
         self.next += 1;
@@ -218,7 +218,8 @@ impl<'s> Parser<'s> {
     fn each(&mut self, kind: LoopKind, pairs: bool, range: Expr, at: usize) -> Parsed {
         let outer = self.locals.len();
         for _ in 0..=usize::from(pairs) {
-            let name = self.name_at(0).ok_or_else(|| self.expected("the name of a loop variable"))?;
+            let name = self.name_at(0).filter(|name| !lexer::is_reserved(name));
+            let name = name.ok_or_else(|| self.expected("the name of a loop variable"))?;
             self.locals.push(name);
             self.next += 1;
             self.expect(",")?;

@@ -38,13 +38,15 @@ impl Origin {
     }
 }
 
-/// Why a value cannot be known offline. Later variants are more worth telling the user.
+/// Why a value cannot be known offline. Where two meet, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     Authorizer,
     User,
     Namespace,
     Assigned,
+    Parameters,
+    Conversion,
     TimeZone,
     ListMerge,
     Pattern,
@@ -60,6 +62,8 @@ impl fmt::Display for Gap {
             Self::User => "it depends on who makes the request",
             Self::Namespace => "it depends on a Namespace that is not among the files",
             Self::Assigned => "it reads a value that the cluster assigns",
+            Self::Parameters => "it has no binding to give it parameters",
+            Self::Conversion => "it reads the object as converted to another API version",
             Self::TimeZone => "it uses a named time zone",
             Self::ListMerge => "it merges two keyed lists",
             Self::Pattern => "one of its patterns is too large",

@@ -107,7 +107,7 @@ fn shortest(value: f64) -> std::string::String {
     match value {
         f64::INFINITY => "+Inf".into(),
         f64::NEG_INFINITY => "-Inf".into(),
-        _ if value == 0.0 || value.is_nan() || (1e-4..1e21).contains(&value.abs()) => value.to_string(),
+        _ if value == 0.0 || value.is_nan() || (1e-4..1e6).contains(&value.abs()) => value.to_string(),
         _ => with_signed_exponent(&format!("{value:e}")),
     }
 }

@@ -13,6 +13,7 @@ mod semver;
 mod strings;
 mod time;
 
+use bumpalo::Bump;
 pub use lists::sort_by;
 pub use semver::Semver;
 
@@ -108,11 +109,8 @@ pub fn unknown_function(name: &str, is_method: bool) -> String {
     }
 }
 
-/// False for a literal that `duration` or `timestamp` would refuse, which the server finds when it compiles.
-pub fn literal_converts(function: &str, text: &str) -> bool {
-    match function {
-        "duration" => crate::syntax::duration::parse(text).is_some(),
-        "timestamp" => time::parse(text).is_some(),
-        _ => true,
-    }
+/// False for text that a conversion would refuse. For a literal, the server finds that when it compiles.
+pub fn literal_converts(function: &Function, text: &str, arena: &Bump) -> bool {
+    let is_conversion = matches!(function.name, "int" | "uint" | "double" | "bool" | "duration" | "timestamp");
+    !is_conversion || (function.run)(&mut Runtime::new(arena), &[Data::String(text)]).is_ok()
 }

@@ -43,7 +43,7 @@ pub const FUNCTIONS: &[Function] = &[
     method("getMilliseconds", OF_CLOCK, |_, args| clock(args, SECOND / 1000, |at| at.millisecond())),
 ];
 
-pub(super) fn parse(text: &str) -> Option<jiff::Timestamp> {
+fn parse(text: &str) -> Option<jiff::Timestamp> {
     text.parse().ok().filter(|_| is_timestamp(text, None))
 }
 
