@@ -56,6 +56,11 @@ impl Program {
     }
 }
 
+pub fn is_identifier(text: &str) -> bool {
+    let is_free = |name| name == text && !lexer::is_reserved(name) && !matches!(name, "true" | "false" | "null");
+    matches!(lexer::tokens(text).as_deref(), Ok([(lexer::Token::Name(name), _), _]) if is_free(*name))
+}
+
 /// "; did you mean `x`?", or nothing.
 fn suggestion<'n>(written: &str, known: impl Iterator<Item = &'n str>) -> String {
     crate::diagnostic::nearest(written, known).map_or_else(String::new, |name| format!("; did you mean `{name}`?"))

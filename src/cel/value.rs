@@ -139,6 +139,12 @@ impl Halt<'_> {
     pub const OVERFLOW: Self = Self::Failed("a number overflows");
 }
 
+impl From<Gap> for Halt<'_> {
+    fn from(gap: Gap) -> Self {
+        Self::Unknown(gap)
+    }
+}
+
 impl fmt::Display for Halt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -54,13 +54,9 @@ impl Extensions {
         if sizes.try_fold(READ_AT_ONCE_BYTES, u64::checked_sub).is_some() {
             supplied.crds(settings.version, sources, &mut |finding| findings.push(finding));
         }
-        let policies = super::policies::load(settings, sources)?;
-        Ok(Extensions {
-            version: settings.version,
-            supplied: Arc::new(supplied),
-            in_tree: Definitions::default(),
-            policies,
-        })
+        let mut in_tree = Definitions::default();
+        let policies = super::policies::load(settings, sources, &mut in_tree, findings)?;
+        Ok(Extensions { version: settings.version, supplied: Arc::new(supplied), in_tree, policies })
     }
 
     /// Adds a document of the tree that is a CRD or a list with CRDs. Its own check reports what is wrong with it.
@@ -97,7 +93,7 @@ impl Extensions {
     }
 
     pub fn add_namespace(&mut self, namespace: Node<'_>) {
-        self.policies.add_namespace(namespace);
+        self.policies.add_namespace(namespace, self.version);
     }
 }
 

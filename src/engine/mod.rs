@@ -2,7 +2,7 @@
 
 mod extensions;
 pub mod object;
-mod policies;
+pub mod policies;
 mod summary;
 
 use std::{

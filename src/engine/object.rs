@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::extensions::Extensions;
 use crate::{
     diagnostic::Finding,
+    policy::Declared,
     rules::{self, meta::Origin},
     schema::{
         self, Context, KindDef, Lookup, Object, TypeId,
@@ -33,12 +34,18 @@ pub fn check(
     sources: &Sources,
     findings: &mut Vec<Finding>,
 ) -> Coverage {
+    let first_finding = findings.len();
     let cx = &mut Context::new(version, findings);
+    let admit = |object: &Object<'_>, declared: Declared<'_>, cx: &mut Context<'_>| {
+        extensions.policies.admit(object, declared, first_finding, cx);
+    };
     // A CRD may add a kind to a built-in group, which the look-up would take for a misspelling.
     if KindDef::find(object.api_version, object.kind).is_none() {
         let versions = extensions.definitions(object, sources, cx);
         if !versions.is_empty() {
-            return check_custom(object, &versions, cx);
+            let Some(own) = check_custom(object, &versions, cx) else { return Coverage::Refused };
+            admit(object, Declared::Custom(&own, &versions), cx);
+            return Coverage::Custom;
         }
     }
     match schema::look_up(object, cx) {
@@ -46,18 +53,25 @@ pub fn check(
             let values = schema::walk(object, kind.type_id, cx);
             rules::meta::check(object, Origin::Builtin(kind), cx);
             rules::check(object, &values, cx);
+            admit(object, Declared::Builtin(kind), cx);
             Coverage::Builtin
         }
         Lookup::Custom => {
             schema::walk_metadata(object, cx);
             rules::meta::check(object, Origin::Custom { is_namespaced: true }, cx);
+            admit(object, Declared::Nowhere, cx);
             Coverage::NoSchema
         }
         Lookup::Refused => Coverage::Refused,
     }
 }
 
-fn check_custom(object: &mut Object<'_>, versions: &[Arc<Definition>], cx: &mut Context<'_>) -> Coverage {
+/// Returns the definition of the object's version, if that is served.
+fn check_custom(
+    object: &mut Object<'_>,
+    versions: &[Arc<Definition>],
+    cx: &mut Context<'_>,
+) -> Option<Arc<Definition>> {
     schema::walk_metadata(object, cx);
     let is_namespaced = versions.iter().all(|definition| definition.is_namespaced != Some(false));
     rules::meta::check(object, Origin::Custom { is_namespaced }, cx);
@@ -69,5 +83,5 @@ fn check_custom(object: &mut Object<'_>, versions: &[Arc<Definition>], cx: &mut 
         schema::walk_from(metadata, object, type_id, cx);
         rules::crd::embedded_metadata(object.field_at(metadata), cx);
     }
-    if checked.definition.is_some() { Coverage::Custom } else { Coverage::Refused }
+    checked.definition
 }

@@ -1,5 +1,6 @@
 //! The rules. Those about one object attach to a type, and run wherever the schema has a value of that type.
 
+mod admission_policy;
 pub mod checks;
 pub mod crd;
 pub mod cross;
@@ -29,7 +30,8 @@ pub const fn on(type_name: &'static str, run: Run) -> Check {
 }
 
 fn all_checks() -> impl Iterator<Item = &'static Check> {
-    let topics = [&[selector::CHECKS], network::TOPICS, kinds::TOPICS, crd::TOPICS, mistakes::TOPICS];
+    let topics =
+        [&[selector::CHECKS, admission_policy::CHECKS], network::TOPICS, kinds::TOPICS, crd::TOPICS, mistakes::TOPICS];
     topics.into_iter().flatten().copied().flatten()
 }
 

@@ -24,6 +24,8 @@ const fn since(minor: u8) -> Behaviour {
 
 /// Addresses with leading zeros or in IPv4-mapped form, and ranges with host bits, are refused.
 pub const STRICT_ADDRESSES: Behaviour = since(36);
+/// In a CRD's schema, `format: int32` limits the value.
+pub const CUSTOM_INT32_IS_CHECKED: Behaviour = since(36);
 /// The name of a Service may start with a digit.
 pub const SERVICE_NAME_STARTS_WITH_DIGIT: Behaviour = since(36);
 /// `trafficDistribution` takes `PreferSameZone` and `PreferSameNode`.

@@ -85,3 +85,18 @@ pub fn from_json<'a>(arena: &'a Bump, json: &'a serde_json::Value, origin: Origi
     };
     data.at(origin)
 }
+
+/// What is unknown becomes null.
+pub fn to_json(value: Value<'_>) -> serde_json::Value {
+    match value.data {
+        Data::Bool(flag) => flag.into(),
+        Data::Int(number) => number.into(),
+        Data::Double(number) => number.into(),
+        Data::String(text) => text.into(),
+        Data::List(items, _) => items.iter().copied().map(to_json).collect(),
+        Data::Map(entries, _) => {
+            entries.iter().filter_map(|(key, value)| Some((key.as_str()?, to_json(*value)))).collect()
+        }
+        _ => serde_json::Value::Null,
+    }
+}

@@ -4,6 +4,7 @@ use super::schema::{Constraint, Expression, Others, Schema, Types, Validation};
 use crate::{
     cel::ListKind,
     diagnostic::{Finding, Quoted, Rule},
+    schema::behaviour,
     source::{FileId, Place},
     syntax::{
         pattern::{self, LazyPattern},
@@ -200,7 +201,7 @@ impl Compiler {
                 }
                 Constraint::Pattern(LazyPattern::cached(value.text()))
             }
-            "format" => Constraint::Int32,
+            "format" if behaviour::CUSTOM_INT32_IS_CHECKED.holds_in(self.version) => Constraint::Int32,
             "minLength" => Constraint::MinSize(Types::STRING, size()?),
             "maxLength" => Constraint::MaxSize(Types::STRING, size()?),
             "minItems" => Constraint::MinSize(Types::ARRAY, size()?),

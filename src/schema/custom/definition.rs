@@ -29,6 +29,7 @@ pub struct Definition {
     /// These two are known only from a CRD.
     pub plural: Option<Box<str>>,
     pub is_namespaced: Option<bool>,
+    pub has_conversion_webhook: bool,
     /// A create then leaves out the object's `status`.
     has_status_subresource: bool,
     replicas_path: Option<Vec<String>>,
@@ -53,6 +54,7 @@ impl Definition {
             deprecation: flag("deprecated").then(|| version.get_str("deprecationWarning").unwrap_or_default().into()),
             plural: spec.get("names").and_then(|names| names.get_str("plural")).map(Box::from),
             is_namespaced: spec.get_str("scope").map(|scope| scope != "Cluster"),
+            has_conversion_webhook: spec.get("conversion").and_then(|how| how.get_str("strategy")) == Some("Webhook"),
             has_status_subresource: subresource("status").is_some(),
             replicas_path: subresource("scale").and_then(|scale| path_steps(scale.get_str("specReplicasPath")?)),
             schema: compiler.root(schema),
@@ -68,6 +70,7 @@ impl Definition {
             deprecation: None,
             plural: None,
             is_namespaced: None,
+            has_conversion_webhook: false,
             has_status_subresource: true,
             replicas_path: None,
             schema,

@@ -1,0 +1,245 @@
+//! ValidatingAdmissionPolicies and their bindings, read into plain data. Reading reports what the server would refuse.
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use super::{
+    matching::Match,
+    request::{INPUT_TYPES, INPUTS, NAMESPACE_OBJECT, PARAMS},
+};
+use crate::{
+    cel::{Checker, Program, Scope, types::Type},
+    diagnostic::{Quoted, Rule, Severity},
+    index::Selector,
+    rules::checks,
+    schema::{Context, Field, expression},
+    source::Place,
+    syntax::name::Form,
+};
+
+pub struct Policy {
+    pub name: Arc<str>,
+    pub constraints: Match,
+    /// Whether an expression that cannot be evaluated refuses the object.
+    pub fails_closed: bool,
+    /// The API version and kind of its parameters.
+    pub param_kind: Option<(String, String)>,
+    pub conditions: Vec<Expression>,
+    pub variables: Vec<Program>,
+    pub validations: Vec<Validation>,
+    pub annotations: Vec<Expression>,
+    pub reads_namespace: bool,
+}
+
+pub struct Expression {
+    pub program: Program,
+    pub place: Place,
+}
+
+pub struct Validation {
+    pub test: Expression,
+    /// The policy's own words, or else the expression.
+    pub message: String,
+    pub message_expression: Option<Program>,
+}
+
+pub struct Binding {
+    pub policy: String,
+    pub place: Place,
+    pub resources: Match,
+    pub severity: Severity,
+    pub param_ref: Option<ParamRef>,
+}
+
+pub struct ParamRef {
+    pub name: Option<String>,
+    pub namespace: Option<String>,
+    pub selector: Selector,
+    pub is_required: bool,
+    pub place: Place,
+}
+
+/// Parses and checks the expressions of one policy.
+struct Compiler<'c> {
+    checker: Checker<'c>,
+    inputs: [&'c str; INPUTS.len()],
+    variables: Option<Vec<&'c str>>,
+    reads_namespace: bool,
+}
+
+impl<'c> Compiler<'c> {
+    fn new(arena: &'c Bump, has_params: bool, cx: &Context<'_>) -> Self {
+        let mut inputs = INPUTS;
+        if !has_params {
+            inputs[PARAMS] = "";
+        }
+        Self { checker: Checker::new(arena, cx.version, &INPUT_TYPES), inputs, variables: None, reads_namespace: false }
+    }
+
+    fn parse(&mut self, field: Field<'_>, cx: &mut Context<'_>) -> Option<Program> {
+        let scope = Scope { inputs: &self.inputs, variables: self.variables.as_deref() };
+        let program =
+            Program::parse(field.text()?, &scope).map_err(|error| expression::report(field, &error, cx)).ok()?;
+        self.reads_namespace |= program.reads(NAMESPACE_OBJECT);
+        Some(program)
+    }
+
+    /// The expression must have one of the `wanted` types.
+    fn compile(&mut self, field: Field<'_>, wanted: &[Type<'c>], cx: &mut Context<'_>) -> Option<Expression> {
+        let program = self.parse(field, cx)?;
+        let errors: Option<Vec<_>> = wanted.iter().map(|wanted| self.checker.check(&program, *wanted).err()).collect();
+        errors.iter().flatten().take(1).for_each(|error| expression::report(field, error, cx));
+        Some(Expression { program, place: field.place() })
+    }
+
+    fn required(&mut self, field: Field<'_>, wanted: &[Type<'c>], cx: &mut Context<'_>) -> Option<Expression> {
+        checks::required(field, cx);
+        self.compile(field, wanted, cx)
+    }
+
+    fn variable(&mut self, variable: Field<'c>, cx: &mut Context<'_>) -> Program {
+        let (name, field) = (variable.get("name"), variable.get("expression"));
+        if let Some(text) = checks::required_text(name, cx).filter(|text| !crate::cel::is_identifier(text)) {
+            cx.report(Rule::InvalidName, name, format!("{} cannot be the name of a variable", Quoted(text)))
+                .help("use letters, digits and `_`, and no reserved word");
+        }
+        checks::required(field, cx);
+        let program = self.parse(field, cx).unwrap_or_else(Program::unknown);
+        if let Err(error) = self.checker.declare(&program) {
+            expression::report(field, &error, cx);
+        }
+        self.variables.get_or_insert_default().push(name.text().unwrap_or_default());
+        program
+    }
+
+    fn validation(&mut self, validation: Field<'_>, cx: &mut Context<'_>) -> Option<Validation> {
+        let (field, message) = (validation.get("expression"), validation.get("message"));
+        checks::one_of(
+            validation.get("reason"),
+            &["Forbidden", "Invalid", "RequestEntityTooLarge", "Unauthorized"],
+            cx,
+        );
+        if message.text().is_some_and(|text| text.trim().is_empty() || text.trim().contains(['\n', '\r'])) {
+            cx.report(Rule::InvalidValue, message, "`message` must be one line of text");
+        }
+        let message_expression = self.compile(validation.get("messageExpression"), &[Type::String], cx);
+        let test = self.required(field, &[Type::Bool], cx)?;
+        let message = match (message.text(), field.text()?) {
+            (Some(message), _) => message.trim().to_owned(),
+            (None, text) if text.contains("matches(") => "the policy's expression is false for this object".into(),
+            (None, text) => format!("{} is false", Quoted(&text.split_whitespace().collect::<Vec<_>>().join(" "))),
+        };
+        Some(Validation { test, message, message_expression: message_expression.map(|compiled| compiled.program) })
+    }
+
+    fn conditions(&mut self, list: Field<'_>, cx: &mut Context<'_>) -> Vec<Expression> {
+        checks::max_items(list, 64, cx);
+        checks::unique_text(list.items().map(|condition| condition.get("name")), "the name", cx);
+        let read = |condition: Field<'_>| {
+            checks::required_name(condition.get("name"), Form::Qualified, cx);
+            self.required(condition.get("expression"), &[Type::Bool], cx)
+        };
+        list.items().filter_map(read).collect()
+    }
+}
+
+/// Checks that the `matchConditions` of a webhook compile.
+pub fn check_conditions(list: Field<'_>, cx: &mut Context<'_>) {
+    let arena = Bump::new();
+    let mut compiler = Compiler::new(&arena, false, cx);
+    for condition in list.items() {
+        compiler.compile(condition.get("expression"), &[Type::Bool], cx);
+    }
+}
+
+impl Policy {
+    pub fn read(object: Field<'_>, cx: &mut Context<'_>) -> Policy {
+        let (spec, arena) = (object.get("spec"), Bump::new());
+        let (param_kind, constraints, validations) =
+            (spec.get("paramKind"), spec.get("matchConstraints"), spec.get("validations"));
+        if checks::required(constraints, cx) {
+            checks::required(constraints.get("resourceRules"), cx);
+        }
+        if spec.get("auditAnnotations").is_unset() {
+            checks::required(validations, cx);
+        }
+        let mut part = |name| param_kind.is_present().then(|| checks::required_text(param_kind.get(name), cx))?;
+        let names = part("apiVersion").zip(part("kind"));
+        let mut compiler = Compiler::new(&arena, !param_kind.is_absent(), cx);
+        let conditions = compiler.conditions(spec.get("matchConditions"), cx);
+        compiler.variables = Some(Vec::new());
+        let variables = spec.get("variables").items().map(|variable| compiler.variable(variable, cx)).collect();
+        let validations = validations.items().filter_map(|validation| compiler.validation(validation, cx)).collect();
+        let annotation = |annotation: Field<'_>| {
+            checks::required_name(annotation.get("key"), Form::Qualified, cx);
+            compiler.required(annotation.get("valueExpression"), &[Type::String, Type::Null], cx)
+        };
+        let annotations = spec.get("auditAnnotations").items().filter_map(annotation).collect();
+        Policy {
+            name: object.get("metadata").get("name").text().unwrap_or_default().into(),
+            constraints: Match::read(constraints, cx),
+            fails_closed: checks::one_of(spec.get("failurePolicy"), &["Fail", "Ignore"], cx) != Some("Ignore"),
+            param_kind: names.map(|(api_version, kind)| (api_version.into(), kind.into())),
+            conditions,
+            variables,
+            validations,
+            annotations,
+            reads_namespace: compiler.reads_namespace,
+        }
+    }
+}
+
+impl Binding {
+    pub fn read(object: Field<'_>, cx: &mut Context<'_>) -> Binding {
+        let spec = object.get("spec");
+        let (policy, actions) = (spec.get("policyName"), spec.get("validationActions"));
+        checks::required_name(policy, Form::Subdomain, cx);
+        checks::required(actions, cx);
+        checks::unique_text(actions.items(), "the action", cx);
+        actions.items().for_each(|action| _ = checks::one_of(action, &["Deny", "Warn", "Audit"], cx));
+        let action = |name| actions.items().find(|action| action.str() == Some(name));
+        let severity = match (action("Deny"), action("Warn")) {
+            (Some(deny), Some(warn)) => {
+                cx.report(Rule::ConflictingFields, warn, "`Warn` cannot be used together with `Deny`")
+                    .label(deny, "denies");
+                Severity::Error
+            }
+            (Some(_), None) => Severity::Error,
+            (None, Some(_)) => Severity::Warning,
+            (None, None) => Severity::Note,
+        };
+        Binding {
+            policy: policy.text().unwrap_or_default().into(),
+            place: policy.place(),
+            resources: Match::read(spec.get("matchResources"), cx),
+            severity,
+            param_ref: spec.get("paramRef").is_present().then(|| ParamRef::read(spec.get("paramRef"), cx)),
+        }
+    }
+
+    /// What a policy with no binding is given.
+    pub fn denying_all() -> Binding {
+        let (policy, place, resources) = Default::default();
+        Binding { policy, place, resources, severity: Severity::Error, param_ref: None }
+    }
+}
+
+impl ParamRef {
+    fn read(field: Field<'_>, cx: &mut Context<'_>) -> ParamRef {
+        let (name, selector, action) = (field.get("name"), field.get("selector"), field.get("parameterNotFoundAction"));
+        if name.is_set() && selector.is_present() {
+            checks::conflict(selector, name, cx);
+        } else if name.is_unset() && selector.is_absent() {
+            cx.report(Rule::RequiredField, field, "`paramRef` needs `name` or `selector`");
+        }
+        let action = checks::required(action, cx).then(|| checks::one_of(action, &["Allow", "Deny"], cx)).flatten();
+        ParamRef {
+            name: name.text().map(String::from),
+            namespace: field.get("namespace").text().map(String::from),
+            selector: Selector::of(selector),
+            is_required: action != Some("Allow"),
+            place: field.place(),
+        }
+    }
+}

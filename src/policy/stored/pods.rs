@@ -1,0 +1,80 @@
+//! The defaults of pods. A Pod gets some that a pod template does not.
+
+use super::{ASSIGNED, EMPTY_MAP, Fields, defaults::fill};
+use crate::cel::{Data, Value};
+
+/// `Always` for an image that is `latest`, whether it says so or not.
+pub fn pull_policy<'a>(owner: &mut Fields<'a>, image: &str, name: &'a str) {
+    let policy = match owner.get(image).map(|image| image.data) {
+        Some(unknown @ Data::Unknown(_)) => unknown,
+        Some(Data::String(image)) if is_latest(image) => Data::String("Always"),
+        _ => Data::String("IfNotPresent"),
+    };
+    owner.default(name, policy);
+}
+
+/// A reference that does not parse has no tag at all.
+fn is_latest(image: &str) -> bool {
+    let (reference, digest) =
+        image.split_once('@').map_or((image, None), |(reference, digest)| (reference, Some(digest)));
+    let tagged = reference.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
+    let (name, is_latest) = tagged.map_or((reference, digest.is_none()), |(name, tag)| (name, tag == "latest"));
+    let is_host = |first: &str| first.contains(['.', ':']) || first.contains(char::is_uppercase);
+    let path = name.split_once('/').filter(|(first, _)| is_host(first)).map_or(name, |(_, path)| path);
+    let is_plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
+    let is_component = |part: &str| {
+        let is_separator = |run: &str| matches!(run, "." | "_" | "__") || run.bytes().all(|byte| byte == b'-');
+        part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_separator)
+    };
+    is_latest && name.len() <= 255 && path.split('/').all(is_component)
+}
+
+/// `serviceAccount` is the old name of `serviceAccountName`, and the server keeps both.
+pub fn account_alias(spec: &mut Fields<'_>) {
+    if let Some(account) = spec.get("serviceAccountName").or(spec.get("serviceAccount")) {
+        spec.put("serviceAccountName", account);
+        spec.put("serviceAccount", account);
+    }
+}
+
+pub fn volume(volume: &mut Fields<'_>) {
+    if volume.entries.iter().all(|(key, _)| key.as_str() == Some("name")) {
+        volume.set("emptyDir", EMPTY_MAP);
+    }
+}
+
+pub fn prepare(pod: &mut Fields<'_>) {
+    pod.edit("status", |status| status.set("qosClass", ASSIGNED));
+    pod.edit("spec", |spec| {
+        spec.default("enableServiceLinks", Data::Bool(true));
+        let is_on_host = matches!(spec.get("hostNetwork"), Some(Value { data: Data::Bool(true), .. }));
+        for list in ["containers", "initContainers"] {
+            spec.edit_items(list, |container| {
+                container.edit("resources", |resources| fill(resources, "requests", resources.get("limits")));
+                if is_on_host {
+                    container.edit_items("ports", |port| port.inherit("hostPort", port.get("containerPort")));
+                }
+            });
+        }
+        for taint in ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"] {
+            tolerate(spec, taint);
+        }
+    });
+}
+
+/// Every server's admission gives a Pod five minutes on a failing node, unless the Pod says otherwise.
+fn tolerate<'a>(spec: &mut Fields<'a>, taint: &'a str) {
+    let covers = |toleration: &Value<'_>| {
+        let is = |name, wanted| toleration.get(name).is_none_or(|value| value.as_str() == Some(wanted));
+        is("key", taint) && is("effect", "NoExecute")
+    };
+    if !spec.get("tolerations").is_some_and(|list| list.items().iter().any(covers)) {
+        let toleration = spec.map(&[
+            ("key", Data::String(taint)),
+            ("operator", Data::String("Exists")),
+            ("effect", Data::String("NoExecute")),
+            ("tolerationSeconds", Data::Int(300)),
+        ]);
+        spec.append("tolerations", toleration);
+    }
+}
