@@ -49,8 +49,6 @@ pub struct FieldDef {
     pub versions: Versions,
     /// A server-side apply replaces the value whole.
     pub is_atomic: bool,
-    /// As OpenAPI has it, which is not what the server enforces.
-    pub is_required: bool,
 }
 
 #[derive(Debug)]
@@ -128,17 +126,8 @@ impl KindDef {
     }
 }
 
-const ATOMIC: u8 = 1;
-const REQUIRED: u8 = 2;
-
-const fn field(name: &'static str, shape: Shape, versions: u32, flags: u8) -> FieldDef {
-    FieldDef {
-        name,
-        shape,
-        versions: Versions(versions),
-        is_atomic: flags & ATOMIC != 0,
-        is_required: flags & REQUIRED != 0,
-    }
+const fn field(name: &'static str, shape: Shape, versions: u32, is_atomic: bool) -> FieldDef {
+    FieldDef { name, shape, versions: Versions(versions), is_atomic }
 }
 
 const fn kind(kind: &'static str, api_version: &'static str, type_id: u16, versions: u32) -> KindDef {

@@ -1,6 +1,6 @@
 //! Reads any YAML document, through libyaml, from which kubectl's parser descends.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use rustc_hash::FxHashMap;
@@ -45,21 +45,65 @@ pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> 
     // Joining files leaves a BOM at the start of a later document.
     let mut part = Cow::Borrowed(text[span.range()].trim_start_matches('\u{feff}'));
     let base = span.end as usize - part.len();
+    if part.lines().map(str::trim).all(|line| line.is_empty() || line == "..." || line.starts_with("# ")) {
+        return Ok(Builder::new(text, 0).finish(base));
+    }
+    // kubectl ends the last line, which a block scalar shows.
+    if !part.ends_with('\n') {
+        part.to_mut().push('\n');
+    }
     let mut retries = 0..MAX_RETRIES;
     loop {
-        match read_events(text, base, &part)? {
+        let failure = match read_events(text, base..span.end as usize, &part)? {
             Ok(document) => return Ok(document),
-            // kubectl takes `\'` in double quotes and libyaml does not, so `\0` stands in for it.
-            Err(Failure { offset, .. }) if part.get(offset..offset + 2) == Some("\\'") && retries.next().is_some() => {
-                part.to_mut().replace_range(offset..offset + 2, "\\0");
-            }
-            Err(failure) => return Err(failure::explain(&failure, text, base..span.end as usize)),
+            Err(failure) => failure,
+        };
+        match stand_in(&failure, &part).filter(|_| retries.next().is_some()) {
+            Some(other) => part.to_mut().replace_range(failure.offset..failure.offset + other.len(), other),
+            None => return Err(failure::explain(&failure, text, base..span.end as usize)),
         }
     }
 }
 
-/// `part` is what stands in `text` from `base` on. The inner error is libyaml's, the outer ours.
-fn read_events<'t>(text: &'t str, base: usize, part: &str) -> Result<Result<Document<'t>, Failure>, SyntaxError> {
+/// kubectl takes `"it\'s"` and `[a:]`, and libyaml does not. It gets text of the same length that it does take.
+fn stand_in(failure: &Failure, part: &str) -> Option<&'static str> {
+    match part.as_bytes().get(failure.offset..)? {
+        [b'\\', b'\'', ..] => Some("\\0"),
+        [b':', ..] if failure.problem.contains("unexpected ':'") => Some(";"),
+        _ => None,
+    }
+}
+
+/// The value of a scalar, with each [`stand_in`] put back.
+fn restored<'v>(value: &'v [u8], written: &'v str, style: Style) -> Cow<'v, str> {
+    let value = String::from_utf8_lossy(value);
+    match style {
+        Style::DoubleQuoted if written.contains("\\'") && !written.contains("\\0") => value.replace('\0', "'").into(),
+        Style::Plain if written.len() == value.len() && !written.contains(['\n', '\r']) => written.into(),
+        _ => value,
+    }
+}
+
+/// What libyaml takes and kubectl does not.
+fn refusal(written: &str, span: Span, style: Style, is_in_flow: bool) -> Option<SyntaxError> {
+    let (message, help) = match style {
+        Style::Plain if is_in_flow && written.contains('?') => {
+            ("kubectl does not take an unquoted `?` inside `[…]` or `{…}`", "put the value in quotes")
+        }
+        Style::DoubleQuoted if written.split("\\\\").any(|run| run.contains("\\/")) => {
+            ("kubectl takes the escape `\\/` only in JSON", "write `/`")
+        }
+        _ => return None,
+    };
+    Some(SyntaxError { help: Some(help), ..SyntaxError::new(span, message) })
+}
+
+/// `part` is what stands in this range of `text`. The inner error is libyaml's, the outer ours.
+fn read_events<'t>(
+    text: &'t str,
+    Range { start: base, end }: Range<usize>,
+    part: &str,
+) -> Result<Result<Document<'t>, Failure>, SyntaxError> {
     let mut parser = Parser::new(part);
     let builder = Builder::new(text, part.len());
     let mut reader = Reader { text, builder, levels: Vec::new(), anchors: FxHashMap::default(), last_end: base };
@@ -69,7 +113,7 @@ fn read_events<'t>(text: &'t str, base: usize, part: &str) -> Result<Result<Docu
             Ok((Event::Begin, _)) => {}
             Ok((Event::End, _)) => break,
             Ok((event, range)) => {
-                reader.take(event, Span::new(base + range.start, base + range.end))?;
+                reader.take(event, Span::new(end.min(base + range.start), end.min(base + range.end)))?;
                 if reader.levels.is_empty() {
                     break;
                 }
@@ -77,7 +121,7 @@ fn read_events<'t>(text: &'t str, base: usize, part: &str) -> Result<Result<Docu
         }
     }
     let mut document = reader.builder.finish(base);
-    document.oddities.extend(ignored_text(text, reader.last_end, base + part.len()).map(Oddity::IgnoredText));
+    document.oddities.extend(ignored_text(text, reader.last_end, end).map(Oddity::IgnoredText));
     Ok(Ok(document))
 }
 
@@ -101,13 +145,13 @@ impl Reader<'_> {
         let id = self.builder.next_id();
         match event {
             Event::Scalar { value, style, anchor, tag } => {
-                let (mut value, written) =
-                    (String::from_utf8_lossy(value), self.text.get(span.range()).unwrap_or_default());
+                let written = self.text.get(span.range()).unwrap_or_default();
+                refusal(written, span, style, self.levels.last().is_some_and(|level| level.is_flow))
+                    .map_or(Ok(()), Err)?;
                 if style == Style::Block {
                     span.end = span.start + written.trim_ascii_end().len() as u32;
-                } else if style == Style::DoubleQuoted && written.contains("\\'") && !written.contains("\\0") {
-                    value = value.replace('\0', "'").into();
                 }
+                let value = restored(value, written, style);
                 let (text, kind) = self.scalar(&value, span, style, tag)?;
                 if is_key {
                     self.builder.key(text, span, kind)?;

@@ -24,6 +24,9 @@ fn values_are_those_of_kubectl() {
         ("a: b\rc: d\r", json!({"a": "b", "c": "d"})),
         ("a: b\n...\nc: [", json!({"a": "b"})),
         ("{\"a\": \"x\\/\\ud83d\\ude00\", \"b\": [80.0, null, {}]}", json!({"a": "x/😀", "b": [80, null, {}]})),
+        ("{a: b:, c: [d:]}", json!({"a": "b:", "c": ["d:"]})),
+        ("# nothing\n...\n", json!(null)),
+        ("a: |\n  x", json!({"a": "x\n"})),
         ("{a: 1,}", json!({"a": 1})),
     ];
     for (text, expected) in cases {
@@ -56,6 +59,8 @@ fn an_error_points_at_its_cause() {
         ("é: \u{1}", "\u{1}", "control"),
         ("a: {{ b }}", "{", "key cannot be"),
         ("a:\n  <<: 1", "<<", "needs a map"),
+        ("a: [h/?q]", "h/?q", "unquoted"),
+        ("a: \"\\/\"", "\"\\/\"", "only in JSON"),
         ("a: .inf", ".inf", "JSON"),
         ("%YAML 1.1\n---\na: 1", "%", "directive"),
     ];

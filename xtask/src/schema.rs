@@ -30,7 +30,6 @@ type Fields = BTreeMap<(usize, String, String), Facts>;
 struct Facts {
     versions: u32,
     is_atomic: bool,
-    is_ever_optional: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -72,8 +71,6 @@ fn add_fields(
     for (name, property) in definition["properties"].as_object().into_iter().flatten() {
         let facts = fields.entry((name.len(), name.clone(), shape(property, ids)?)).or_default();
         facts.versions |= version;
-        facts.is_ever_optional |=
-            !definition["required"].as_array().is_some_and(|all| all.contains(&name.as_str().into()));
         let target = reference(property).and_then(|name| definitions.get(name)).unwrap_or(property);
         facts.is_atomic = match property["x-kubernetes-list-type"].as_str() {
             Some(list_type) => list_type == "atomic",
@@ -155,8 +152,7 @@ fn render(types: &Types, kinds: &BTreeMap<(String, String, usize), u32>) -> Resu
     for ((name, _), fields) in types {
         write!(out, "TypeDef {{ name: {name:?}, fields: &[")?;
         for ((_, name, shape), facts) in fields {
-            let flags = u8::from(facts.is_atomic) | u8::from(!facts.is_ever_optional) << 1;
-            write!(out, "field({name:?}, {shape}, {:#x}, {flags}), ", facts.versions)?;
+            write!(out, "field({name:?}, {shape}, {:#x}, {}), ", facts.versions, facts.is_atomic)?;
         }
         out += "] },\n";
     }

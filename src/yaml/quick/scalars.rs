@@ -181,8 +181,9 @@ impl Reader<'_> {
                 push_breaks(buffer, blank_lines + usize::from(has_line_end));
             }
             buffer.push_str(&text[content..end]);
-            (blank_lines, has_line_end, was_indented) = (0, end < text.len(), is_indented);
+            (blank_lines, has_line_end, was_indented) = (0, true, is_indented);
         }
+        (line < text.len() && self.after_spaces(line) < text.len() || text.ends_with('\n')).then_some(())?;
         let kept = match chomping {
             Some(b'-') => 0,
             Some(_) => blank_lines + usize::from(has_line_end),
