@@ -103,3 +103,54 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
         self.groups.partition_point(|group| group.part < part)..self.groups.partition_point(|group| group.part <= part)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, option, prelude::*, sample::select};
+
+    use super::*;
+    use crate::{index::Name, testing::seeded};
+
+    const KEYS: &[&str] = &["app", "tier", "job-name"];
+    const VALUES: &[&str] = &["a", "b", "c"];
+
+    fn labels() -> impl Strategy<Value = Labels> {
+        let entries = vec((select(KEYS), option::weighted(0.9, select(VALUES))), 0..4);
+        let controller = select(vec![Controller::None, Controller::Job(Some("a".into()))]);
+        (entries, controller, prop::bool::weighted(0.1)).prop_map(|(entries, controller, is_open)| {
+            let mut labels =
+                entries.into_iter().fold(Labels::default(), |labels, (key, value)| labels.with(key, value));
+            labels.is_open = is_open;
+            labels.controlled_by(controller)
+        })
+    }
+
+    fn term() -> impl Strategy<Value = Term> {
+        let operator = select(Operator::NAMES).prop_map(|name| Operator::parse(name).unwrap());
+        (select(KEYS), operator, vec(select(VALUES).prop_map(Name::from), 1..3)).prop_map(|(key, operator, values)| {
+            Term::new(key, operator, if operator.takes_values() { values } else { Vec::new() })
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_look_up_finds_what_trying_each_finds(
+            items in vec((0..3_u8, labels()), 0..30),
+            terms in vec(term(), 0..3),
+            part in option::of(0..3_u8),
+        ) {
+            let selector = Selector { terms: terms.into(), ..Selector::default() };
+            let index = LabelIndex::new(items.iter().map(|(part, labels)| (*part, labels)));
+            let groups = index.select(part, &selector);
+            let mut found: Vec<_> =
+                groups.flat_map(|(group, is_sure)| group.members.iter().map(move |&at| (at, is_sure))).collect();
+            found.sort_unstable();
+            let in_part = items.iter().enumerate().filter(|(_, item)| part.is_none_or(|part| part == item.0));
+            let answers = in_part.map(|(at, item)| (at, selector.matches(&item.1)));
+            let expected: Vec<_> = answers.filter(|it| it.1 != Some(false)).map(|it| (it.0, it.1.is_some())).collect();
+            prop_assert_eq!(found, expected);
+        }
+    }
+}

@@ -9,20 +9,39 @@ pub fn is_typo(written: &str, other: &str) -> bool {
     if written == other || written.len().abs_diff(other.len()) > 3 || written.len() > 253 {
         return false;
     }
-    let letters = |text: &str| text.to_ascii_lowercase().replace(SEPARATORS, "");
-    if letters(written) == letters(other) {
+    // Most pairs are far apart, which their sets of letters show at little cost.
+    if (letter_set(written) ^ letter_set(other)).count_ones() > 4 {
+        return false;
+    }
+    if significant(written).eq(significant(other)) {
         return true;
     }
     // Only the words that differ count, or a long common part would hide that `shop-web` is not `shop-db`.
     let (mut ours, mut theirs) = (written.split(SEPARATORS), other.split(SEPARATORS));
     let mut differing = ours.by_ref().zip(theirs.by_ref()).filter(|(a, b)| a != b);
     let (Some((a, b)), None) = (differing.next(), differing.next()) else { return false };
-    let stem = |word: &str| word.replace(|c: char| c.is_ascii_digit(), "");
+
     let is_long_enough = a.len().max(b.len()) > 3 || a.len() == 3 && sorted(a) == sorted(b);
     written.matches(SEPARATORS).count() == other.matches(SEPARATORS).count()
-        && stem(a) != stem(b)
+        && without_digits(a).ne(without_digits(b))
         && is_long_enough
         && nearest(a, [b]).is_some()
+}
+
+fn letter_set(text: &str) -> u32 {
+    let mut set = 0;
+    for byte in text.bytes().filter(u8::is_ascii_alphabetic) {
+        set |= 1 << (byte % 32);
+    }
+    set
+}
+
+fn significant(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| !SEPARATORS.contains(c)).map(|c| c.to_ascii_lowercase())
+}
+
+fn without_digits(word: &str) -> impl Iterator<Item = u8> {
+    word.bytes().filter(|byte| !byte.is_ascii_digit())
 }
 
 fn sorted(word: &str) -> Vec<u8> {

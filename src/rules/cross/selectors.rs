@@ -1,6 +1,6 @@
 //! Selectors that match no pod, and Services whose pods lack a port.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Subject, at,
@@ -57,6 +57,8 @@ pub fn budgets(world: &World<'_>, findings: &mut Vec<Finding>) {
 }
 
 pub fn policies(world: &World<'_>, findings: &mut Vec<Finding>) {
+    // Many policies have the same peers.
+    let mut peers = FxHashMap::default();
     for policy in &world.index.policies {
         let (site, selector) = (world.site(&policy.id), &policy.pod_selector);
         if matches_nothing(world, site, selector) {
@@ -77,7 +79,8 @@ pub fn policies(world: &World<'_>, findings: &mut Vec<Finding>) {
                         continue;
                     }
                     let Some(site) = peer_site(site, namespaces.as_ref()) else { continue };
-                    let meant = peer_near_miss(world, site, selector);
+                    let judge = || peer_near_miss(world, site, selector);
+                    let meant = *peers.entry((site, &selector.terms, selector.is_open)).or_insert_with(judge);
                     let subject = || at(&policy.id, selector.place, field() + ".podSelector");
                     findings.extend(meant.map(|it| report(subject(), site, selector, it, "this peer allows nothing")));
                 }

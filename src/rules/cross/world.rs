@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// How many neighbours are searched for a near miss. It keeps a scope full of misses linear.
-pub const SEARCH_LIMIT: usize = 256;
+pub const SEARCH_LIMIT: usize = 128;
 
 /// A namespace as it is written.
 pub type Space<'a> = Maybe<&'a str>;
