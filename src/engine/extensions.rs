@@ -83,6 +83,11 @@ impl Extensions {
         }
     }
 
+    /// Whether there is a schema for the object's kind.
+    pub fn defines(&self, object: &Object<'_>, sources: &Sources, findings: &mut Vec<Finding>) -> bool {
+        !self.definitions(object, sources, &mut Context::new(self.version, findings)).is_empty()
+    }
+
     pub fn pack_of(&self, policy: &str) -> Option<&str> {
         self.policies.pack_of(policy)
     }
