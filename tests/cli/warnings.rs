@@ -200,3 +200,14 @@ fn findings_in_a_large_scope_are_all_there_for_any_number_of_threads() {
     assert_eq!(report["summary"]["warnings"], 30);
     assert_eq!(report["findings"], repo.report(&["--jobs", "4"])["findings"]);
 }
+
+#[test]
+fn a_near_miss_is_found_among_many_neighbours() {
+    let apps = (0..400)
+        .flat_map(|app| [pod(&format!("app{app}"), ""), service(&format!("app{app}"), &format!("app{app}"), "")]);
+    let last = [pod("frontend", ""), service("site", "fronted", "")];
+    let repo = Repo::new()
+        .with("all.yaml", apps.chain(last).collect::<Vec<_>>().join("---\n"))
+        .with("i.yaml", ingress("sites", 80));
+    assert_eq!(repo.findings(&[]), ["all.yaml:4009 selector-matches-nothing", "i.yaml:4 missing-backend"]);
+}

@@ -54,8 +54,7 @@ impl<'a, T> Directory<'a, T> {
     pub fn find(&self, from: Site<'a>, name: &'a str) -> Vec<&'a T> {
         let named = self.named(name);
         let items = |entries: &[Entry<'a, T>]| entries.iter().take(SEARCH_LIMIT).map(|entry| entry.item).collect();
-        let local: Vec<_> =
-            from.kin().flat_map(|site| at_site(named, site)).take(SEARCH_LIMIT).map(|it| it.item).collect();
+        let local: Vec<_> = self.find_in_folder(from, name).take(SEARCH_LIMIT).collect();
         match named {
             _ if !local.is_empty() => local,
             _ if from.own_namespace().is_some() => items(in_space(named, from.space)),
@@ -66,6 +65,11 @@ impl<'a, T> Directory<'a, T> {
             }
             _ => Vec::new(),
         }
+    }
+
+    pub fn find_in_folder(&self, from: Site<'a>, name: &'a str) -> impl Iterator<Item = &'a T> {
+        let named = self.named(name);
+        from.kin().flat_map(move |site| at_site(named, site)).map(|entry| entry.item)
     }
 
     /// Whether an object anywhere in the scope could be the one.
@@ -96,7 +100,11 @@ impl<'a, T> Directory<'a, T> {
         if let Some(entry) = namesakes.iter().take(SEARCH_LIMIT).find(is_close) {
             return Some(Evidence::Elsewhere(entry.id));
         }
-        let neighbours = || from.kin().flat_map(|site| self.at(site)).take(SEARCH_LIMIT);
+        let neighbours = || {
+            from.kin()
+                .flat_map(|site| window(self.at(site), |&at| self.entries[at].name < name))
+                .map(|&at| &self.entries[at])
+        };
         let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name));
         // Failing a like name, one that nothing refers to: in the same file, or the only one in the folder.
         let meant = (neighbours().find(|entry| is_typo(name, entry.name)))
@@ -104,7 +112,7 @@ impl<'a, T> Directory<'a, T> {
             .or_else(|| {
                 unused().find(|entry| {
                     world.scope.is_guess
-                        && (entry.id.place.file == referrer.place.file || self.at(entry.site).nth(1).is_none())
+                        && (entry.id.place.file == referrer.place.file || self.at(entry.site).len() == 1)
                 })
             });
         let neighbour = || neighbours().next().filter(|_| !world.scope.is_guess).map(|it| Evidence::Neighbour(it.id));
@@ -115,13 +123,14 @@ impl<'a, T> Directory<'a, T> {
         equal_range(&self.entries, name, |entry| entry.name)
     }
 
-    fn at(&self, site: Site<'a>) -> impl Iterator<Item = &Entry<'a, T>> {
+    /// Positions in `entries`, by name.
+    fn at(&self, site: Site<'a>) -> &[usize] {
         let by_site = self.by_site.get_or_init(|| {
             let mut positions: Vec<usize> = (0..self.entries.len()).collect();
             positions.sort_by_key(|&at| self.entries[at].site);
             positions
         });
-        equal_range(by_site, site, |&at| self.entries[at].site).iter().map(|&at| &self.entries[at])
+        equal_range(by_site, site, |&at| self.entries[at].site)
     }
 }
 
@@ -133,7 +142,16 @@ fn at_site<'e, 'a, T>(named: &'e [Entry<'a, T>], site: Site<'a>) -> &'e [Entry<'
     equal_range(in_space(named, site.space), site.folder, |entry| entry.site.folder)
 }
 
-fn equal_range<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+/// The items on either side of the point at which `is_before` ceases to hold.
+pub fn window<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> &[T] {
+    let start = sorted
+        .partition_point(is_before)
+        .saturating_sub(SEARCH_LIMIT / 2)
+        .min(sorted.len().saturating_sub(SEARCH_LIMIT));
+    &sorted[start..sorted.len().min(start + SEARCH_LIMIT)]
+}
+
+pub fn equal_range<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
     let rest = &sorted[sorted.partition_point(|item| key(item) < wanted)..];
     &rest[..rest.partition_point(|item| key(item) == wanted)]
 }

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 
 use super::{
+    directory::{Directory, equal_range, window},
     likeness::{is_typo, is_variant},
     world::{Folder, SEARCH_LIMIT, Site, World},
 };
-use crate::index::{Group, Label, LabelIndex, Maybe, Selector, Term, Workload};
+use crate::index::{Group, Identity, Label, LabelIndex, Maybe, Selector, Term, Workload};
 
 /// A selector that matches more workloads is not followed to each of them.
 const SELECTION_LIMIT: usize = 64;
@@ -16,7 +17,9 @@ pub struct Pods<'a> {
     by_site: LabelIndex<'a, Site<'a>>,
     /// The same without folders, so that copies of a workload are one group.
     anywhere: OnceLock<LabelIndex<'a, Site<'a>>>,
-    folders: Vec<Folder>,
+    sites: Vec<Site<'a>>,
+    by_name: OnceLock<Directory<'a, Workload>>,
+    by_place: OnceLock<Vec<usize>>,
     is_one_folder: bool,
 }
 
@@ -36,8 +39,8 @@ impl<'a> Pods<'a> {
         let workloads = &world.index.workloads;
         let sites: Vec<_> = workloads.iter().map(|it| world.site(&it.id)).collect();
         let by_site = LabelIndex::new(sites.iter().copied().zip(workloads.iter().map(|it| &it.labels)));
-        let folders = sites.iter().map(|site| site.folder).collect();
-        Pods { workloads, by_site, folders, anywhere: OnceLock::new(), is_one_folder: !world.scope.is_guess }
+        let (anywhere, by_name, by_place) = Default::default();
+        Pods { workloads, by_site, sites, anywhere, by_name, by_place, is_one_folder: !world.scope.is_guess }
     }
 
     fn anywhere(&self) -> &LabelIndex<'a, Site<'a>> {
@@ -55,6 +58,26 @@ impl<'a> Pods<'a> {
     /// The workloads at a site and its kin.
     pub fn around(&self, site: Site<'a>) -> impl Iterator<Item = &'a Workload> {
         site.kin().flat_map(|site| self.by_site.groups(Some(site))).flat_map(|group| self.members(group))
+    }
+
+    /// A workload in the folder that has an object's name.
+    pub fn namesake(&self, site: Site<'a>, id: &'a Identity) -> Option<&'a Workload> {
+        let placed = self.sites.iter().zip(self.workloads).map(|(&site, &it)| (site, &it.id, it));
+        self.by_name.get_or_init(|| Directory::new(placed)).find_in_folder(site, id.name()?).next()
+    }
+
+    /// The workloads around a site that stand closest to an object in its file.
+    pub fn written_beside(&self, site: Site<'a>, id: &Identity) -> impl Iterator<Item = &'a Workload> {
+        let place = |at: usize| self.workloads[at].id.place;
+        let by_place = self.by_place.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.workloads.len()).collect();
+            positions.sort_by_key(|&at| place(at));
+            positions
+        });
+        let in_file = equal_range(by_place, id.place.file, |&at| place(at).file);
+        let written = window(in_file, |&at| place(at) < id.place).iter();
+        let akin = written.filter(move |&&at| site.kin().any(|kin| kin == self.sites[at]));
+        akin.map(|&at| self.workloads[at])
     }
 
     /// Whether a pod may match: surely anywhere in the scope, or possibly close by.
@@ -84,7 +107,7 @@ impl<'a> Pods<'a> {
         if found.is_empty() && !selector.terms.is_empty() && !self.is_one_folder {
             let is_named = site.own_namespace().is_some();
             found = collect(self.anywhere(), &mut site.without_folder().kin().take(if is_named { 1 } else { 2 }))?;
-            if !is_named && !matches!(found[..], [only] if self.folders[only].is_next_to(site.folder)) {
+            if !is_named && !matches!(found[..], [only] if self.sites[only].folder.is_next_to(site.folder)) {
                 return None;
             }
         }
@@ -97,30 +120,35 @@ impl<'a> Pods<'a> {
         groups.flat_map(|(group, _)| self.members(group)).take(SEARCH_LIMIT)
     }
 
-    /// The workload that comes closest to a selector that matches none, and the term that it fails.
-    pub fn near_miss<'s>(&self, site: Site<'a>, selector: &'s Selector) -> Option<(Miss, &'a Workload, &'s Term)> {
+    /// The workload that comes closest to a selector that matches none, and the term that it fails. `likely` are tried
+    /// even where there are too many workloads to try all.
+    pub fn near_miss<'s>(
+        &self,
+        site: Site<'a>,
+        selector: &'s Selector,
+        likely: impl Iterator<Item = &'a Workload>,
+    ) -> Option<(Miss, &'a Workload, &'s Term)> {
         let terms = &selector.terms[..];
         if terms.len() > 16 {
             return None;
         }
+        let judge = |workload: &'a Workload| {
+            let mut failed = terms.iter().filter(|term| term.holds(&workload.labels) != Some(true));
+            let term = failed.next().filter(|_| failed.next().is_none())?;
+            let has_others = terms.iter().any(|other| other != term && other.wanted().is_some());
+            Some((miss(term, workload, has_others)?, workload, term))
+        };
+        let mut misses: Vec<_> = likely.filter_map(judge).collect();
         let far =
             site.own_namespace().filter(|_| !self.is_one_folder).map(|_| (self.anywhere(), site.without_folder()));
-        let mut best: Option<(Miss, &'a Workload, &'s Term)> = None;
         for (index, site) in site.kin().map(|site| (&self.by_site, site)).chain(far) {
-            for (at, term) in terms.iter().enumerate() {
+            for at in 0..terms.len() {
                 let others = [&terms[..at], &terms[at + 1..]].concat();
-                for group in index.candidates(Some(site), &others).take(SEARCH_LIMIT) {
-                    let workload = self.workloads[group.members[0]];
-                    let is_only_failure = others.iter().all(|other| other.holds(group.labels) == Some(true));
-                    let has_others = others.iter().any(|other| other.wanted().is_some());
-                    let miss = is_only_failure.then(|| miss(term, workload, has_others)).flatten();
-                    if let Some(miss) = miss.filter(|&miss| best.is_none_or(|(so_far, ..)| miss < so_far)) {
-                        best = Some((miss, workload, term));
-                    }
-                }
+                let groups = index.candidates(Some(site), &others).take(SEARCH_LIMIT);
+                misses.extend(groups.filter_map(|group| judge(self.workloads[group.members[0]])));
             }
         }
-        best
+        misses.into_iter().min_by_key(|&(miss, ..)| miss)
     }
 }
 

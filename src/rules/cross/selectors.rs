@@ -1,5 +1,7 @@
 //! Selectors that match no pod, and Services whose pods lack a port.
 
+use std::iter;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -35,7 +37,13 @@ pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
             !served.contains(&it.id.place) && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
         };
         let meant = own_near_miss(world, &service.id, selector, |it| !served.contains(&it.id.place))
-            .or_else(|| world.pods().around(site).take(SEARCH_LIMIT).find(is_left_over))
+            .or_else(|| {
+                world
+                    .pods()
+                    .written_beside(site, &service.id)
+                    .chain(world.pods().around(site).take(SEARCH_LIMIT))
+                    .find(is_left_over)
+            })
             .or_else(|| in_other_namespace(world, site, selector))
             .or_else(|| neighbour(world, site));
         let subject = at(&service.id, selector.place, "spec.selector");
@@ -119,8 +127,9 @@ fn own_near_miss<'a>(
     is_free: impl Fn(&Workload) -> bool,
 ) -> Option<&'a Workload> {
     let site = world.site(owner);
-    let namesake = || world.pods().around(site).take(SEARCH_LIMIT).find(|it| it.id.name == owner.name);
-    match world.pods().near_miss(site, selector) {
+    let namesake = world.pods().namesake(site, owner);
+    let likely = namesake.into_iter().chain(world.pods().written_beside(site, owner));
+    match world.pods().near_miss(site, selector, likely) {
         Some((Miss::OtherTerms, workload, term)) if is_set_at_run_time(term, workload) => None,
         // Sharing an application's label with its other parts says little about a part that is deployed from elsewhere.
         Some((Miss::OtherTerms, workload, term)) => {
@@ -128,17 +137,17 @@ fn own_near_miss<'a>(
                 || is_free(workload)
                 || workload.labels.get(&term.key) == Label::Absent
                 || holds_for_some(world, site, term);
-            namesake().or(is_meant.then_some(workload))
+            namesake.or(is_meant.then_some(workload))
         }
         Some((_, workload, _)) => Some(workload),
-        None => namesake(),
+        None => namesake,
     }
 }
 
 /// A peer often means pods that are deployed from elsewhere, so it takes more to say that it is wrong.
 fn peer_near_miss<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
     let (miss, workload, term) =
-        matches_nothing(world, site, selector).then(|| world.pods().near_miss(site, selector))??;
+        matches_nothing(world, site, selector).then(|| world.pods().near_miss(site, selector, iter::empty()))??;
     let is_wrong = match miss {
         Miss::Typo => true,
         Miss::Variant => workload.labels.get(&term.key) == Label::Absent,
