@@ -79,6 +79,11 @@ pub fn selects_template(selector: Field<'_>, template: Field<'_>, cx: &mut Conte
 fn lacks_label(wanted: Field<'_>, labels: Field<'_>, cx: &mut Context<'_>) -> bool {
     for (key, entry) in wanted.entries() {
         let own = labels.entry(key);
+        let is_invalid = |value: Field<'_>| value.str().is_some_and(|text| !Form::LabelValue.accepts(text));
+        if is_invalid(entry) || is_invalid(own) || !Form::Qualified.accepts(key) {
+            // That has its own finding.
+            return true;
+        }
         let (message, note) = match (entry.str(), own.str()) {
             (Some(_), _) if own.is_absent() => (
                 format!("the selector wants the label {}, which the pod template lacks", Quoted(key)),

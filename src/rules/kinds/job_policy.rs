@@ -51,7 +51,7 @@ pub fn on_failure(spec: Field<'_>, cx: &mut Context<'_>) {
 fn exit_codes(codes: Field<'_>, pod: PodSpec<'_>, cx: &mut Context<'_>) {
     let (container, list) = (codes.get("containerName"), codes.get("values"));
     if container.is_present() && checks::required(container, cx) {
-        values::refers_to(container, &[pod.containers(), pod.init_containers()], |it| it.get("name"), "container", cx);
+        values::refers_to(container, &[pod.init_containers(), pod.containers()], |it| it.get("name"), "container", cx);
     }
     let operator = values::required_one_of(codes.get("operator"), &["In", "NotIn"], cx);
     checks::required(list, cx);

@@ -13,6 +13,8 @@ mod quota;
 mod rbac;
 mod resources;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod unchecked;
 mod values;
 mod volume;

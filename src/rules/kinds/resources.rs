@@ -174,6 +174,8 @@ pub fn requests_and_limits(resources: Field<'_>, cx: &mut Context<'_>) {
     let (requests, limits) = (resources.get("requests"), resources.get("limits"));
     amounts(limits, cx);
     amounts(requests, cx);
+    page_counts(limits, cx);
+    page_counts(requests, cx);
     for (name, request) in requests.entries() {
         let limit = limits.entry(name);
         if can_overcommit(name) {
@@ -188,15 +190,12 @@ pub fn requests_and_limits(resources: Field<'_>, cx: &mut Context<'_>) {
             same_as_limit(request, limit, cx);
         }
     }
-    huge_pages(&[limits, requests], cx);
 }
 
-/// Checks the huge pages in maps that belong together.
-pub fn huge_pages(maps: &[Field<'_>], cx: &mut Context<'_>) {
-    let mut first = None;
-    for (name, entry) in maps.iter().flat_map(|map| map.entries()) {
+pub fn page_counts(map: Field<'_>, cx: &mut Context<'_>) {
+    for (name, entry) in map.entries() {
         let Some(size) = name.strip_prefix("hugepages-") else { continue };
-        first.get_or_insert(entry);
+
         match Quantity::parse(size).filter(|page| page.sign() > 0 && page.is_whole()) {
             None => {
                 cx.report_key(Rule::InvalidResource, entry, format!("{} is not the size of a page", Quoted(size)))
@@ -212,8 +211,16 @@ pub fn huge_pages(maps: &[Field<'_>], cx: &mut Context<'_>) {
             Some(_) => {}
         }
     }
-    let lacks_compute = || maps.iter().all(|map| map.entry("cpu").is_absent() && map.entry("memory").is_absent());
-    if let Some(entry) = first.filter(|_| lacks_compute()) {
+}
+
+pub fn lacks_compute(map: Field<'_>) -> bool {
+    map.entry("cpu").is_absent() && map.entry("memory").is_absent()
+}
+
+/// Checks that huge pages are not the only resource in maps that belong together.
+pub fn huge_pages_have_company(maps: &[Field<'_>], cx: &mut Context<'_>) {
+    let first = maps.iter().flat_map(|map| map.entries()).find(|(name, _)| is_huge_pages(name));
+    if let Some((_, entry)) = first.filter(|_| maps.iter().all(|&map| lacks_compute(map))) {
         cx.report_key(Rule::InvalidResource, entry, "huge pages need an amount of `cpu` or `memory` beside them");
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     diagnostic::Severity,
+    model::meta::Meta,
     schema::{Context, Object, behaviour::UNCHECKED},
 };
 
@@ -9,18 +10,28 @@ use crate::{
 pub fn soften_unchecked(object: &Object<'_>, first: usize, cx: &mut Context<'_>) {
     let version = cx.version;
     for finding in cx.findings_mut().iter_mut().skip(first).filter(|finding| finding.severity == Severity::Error) {
-        let steps = steps(finding.field.as_deref().unwrap_or_default());
+        let path = finding.field.as_deref().unwrap_or_default();
+        let steps = steps(path);
         let applies = UNCHECKED.iter().any(|place| {
             !place.until.holds_in(version)
                 && place.kind.is_none_or(|kind| kind == object.kind)
                 && steps.contains(place.steps)
                 && !place.except.iter().any(|checked| steps.ends_with(checked))
         });
-        if applies {
+        if applies || is_in_replaced_volume(object, path) == Some(true) {
             finding.severity = Severity::Warning;
             finding.message += &format!(" (a {version} server lets this pass)");
         }
     }
+}
+
+/// A StatefulSet's claim template replaces the volume of the same name.
+fn is_in_replaced_volume(object: &Object<'_>, path: &str) -> Option<bool> {
+    let (position, _) = path.strip_prefix("spec.template.spec.volumes[")?.split_once(']')?;
+    let spec = object.field().get("spec");
+    let volume = spec.get("template").get("spec").get("volumes").items().nth(position.parse().ok()?)?;
+    let name = volume.get("name").text()?;
+    Some(spec.get("volumeClaimTemplates").items().any(|claim| Meta::of(claim).name().str() == Some(name)))
 }
 
 /// `.spec.ports.name.` for `spec.ports[0].name`.

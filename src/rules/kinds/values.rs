@@ -107,7 +107,7 @@ pub fn refers_to<'a>(
                 .take(1)
                 .fold(report, |report, name| report.label(name, "a similar name"))
                 .help(format!("write `{meant}`")),
-            None => report.help(format!("add it to `{}`", declared.first()?.name())),
+            None => report.help(format!("add it to `{}`", declared.last()?.name())),
         };
     }
     found

@@ -2,7 +2,6 @@
 
 use super::values;
 use crate::{
-    cel::{Program, Scope},
     diagnostic::{Quoted, Rule},
     rules::{Check, checks, on},
     schema::{Context, Field},
@@ -13,8 +12,6 @@ pub const CHECKS: &[Check] = &[
     on("admissionregistration.ValidatingWebhookConfiguration", configuration),
     on("admissionregistration.MutatingWebhookConfiguration", configuration),
 ];
-
-const CONDITION_INPUTS: &[&str] = &["object", "oldObject", "request", "authorizer", "namespaceObject"];
 
 fn configuration(object: Field<'_>, cx: &mut Context<'_>) {
     let webhooks = object.get("webhooks").items();
@@ -142,9 +139,6 @@ fn match_conditions(list: Field<'_>, cx: &mut Context<'_>) {
     checks::unique_text(list.items().map(|condition| condition.get("name")), "the condition name", cx);
     for condition in list.items() {
         checks::required_name(condition.get("name"), Form::Qualified, cx);
-        let (expression, scope) = (condition.get("expression"), Scope { inputs: CONDITION_INPUTS, variables: None });
-        if let Some(Err(error)) = checks::required_text(expression, cx).map(|text| Program::parse(text, &scope)) {
-            cx.report(Rule::InvalidValue, expression, format!("the expression does not compile: {}", error.message));
-        }
+        checks::required(condition.get("expression"), cx);
     }
 }

@@ -34,3 +34,15 @@ webhooks:
   reinvocationPolicy: IfNeeded
   clientConfig: {service: {name: injector, namespace: mesh}}
   rules: [{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: ["*", "pods/*"], scope: Cluster}]
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1beta1.metrics.example.com}
+spec:
+  group: metrics.example.com
+  version: v1beta1
+  groupPriorityMinimum: 100
+  versionPriority: 100
+  insecureSkipTLSVerify: false
+  caBundle: ZXhhbXBsZQ==
+  service: {name: metrics, namespace: monitoring, port: 443}

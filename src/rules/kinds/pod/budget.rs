@@ -29,6 +29,12 @@ pub fn check(pod: PodSpec<'_>, cx: &mut Context<'_>) {
         }
     }
     resources::requests_and_limits(budget, cx);
+    // A Pod with limits gets its containers' requests.
+    let mut of_containers =
+        pod.all_containers().flat_map(|it| ["requests", "limits"].map(|name| it.get("resources").get(name)));
+    if !is_in_pod(budget) || limits.is_unset() || of_containers.all(resources::lacks_compute) {
+        resources::huge_pages_have_company(&[limits, requests], cx);
+    }
 
     for (name, request) in requests.entries() {
         covers(request, "request", total(pod, |container| requested(container, name)), cx);

@@ -31,6 +31,7 @@ fn container(container: Field<'_>, cx: &mut Context<'_>) {
         resources::names(wanted.get("limits"), Vocabulary::Container, cx);
         resources::names(wanted.get("requests"), Vocabulary::Container, cx);
         resources::requests_and_limits(wanted, cx);
+        resources::huge_pages_have_company(&[wanted.get("limits"), wanted.get("requests")], cx);
     }
 }
 

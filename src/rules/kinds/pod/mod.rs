@@ -109,7 +109,8 @@ fn spec(spec: Field<'_>, cx: &mut Context<'_>) {
 pub fn overhead(amounts: Field<'_>, cx: &mut Context<'_>) {
     resources::names(amounts, Vocabulary::Container, cx);
     resources::amounts(amounts, cx);
-    resources::huge_pages(&[amounts], cx);
+    resources::page_counts(amounts, cx);
+    resources::huge_pages_have_company(&[amounts], cx);
 }
 
 fn resource_claim(claim: Field<'_>, cx: &mut Context<'_>) {

@@ -45,7 +45,7 @@ fn volume_named<'a>(name: Field<'a>, volumes: Field<'a>, cx: &mut Context<'_>) -
     let name_of = |item: Field<'a>| if is_claim_template(item) { Meta::of(item).name() } else { item.get("name") };
     if name.object().kind == "StatefulSet" {
         let templates = name.root().get("spec").get("volumeClaimTemplates");
-        return values::refers_to(name, &[volumes, templates], name_of, "volume or claim template", cx);
+        return values::refers_to(name, &[templates, volumes], name_of, "volume or claim template", cx);
     }
     values::refers_to(name, &[volumes], |volume| volume.get("name"), "volume", cx)
 }

@@ -43,8 +43,10 @@ fn options(options: Field<'_>, cx: &mut Context<'_>) {
 
 fn account_flaw(account: &str) -> Option<&'static str> {
     let (domain, user) = account.split_once('\\').unwrap_or(("", account));
-    let is_netbios =
-        domain.chars().count() <= 15 && !domain.starts_with('.') && !domain.contains(|c| "/:*?\"<>|".contains(c));
+    let is_netbios = domain.chars().count() <= 15
+        && !account.starts_with('\\')
+        && !domain.starts_with('.')
+        && !domain.contains(|c| "/:*?\"<>|".contains(c));
     let is_dns =
         || domain.len() < 256 && domain.split('.').all(|label| Form::DnsLabel.accepts(&label.to_ascii_lowercase()));
     Some(if account.contains(char::is_control) {
