@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{ConfigFile, Failure, Level, Render, Scope, Selector, Settings, paths};
+use super::{ConfigFile, Failure, Level, Render, Scope, Selector, Settings, Variable, paths};
 use crate::{
     diagnostic::{Quoted, Severity, alternatives, nearest},
     source::Span,
@@ -88,7 +88,8 @@ impl Reader<'_> {
             "baseline" => settings.baseline = Some(paths::join(&root, self.text(entry)?)),
             "variables" => {
                 for variable in self.entries(entry)? {
-                    settings.variables.insert(variable.key().into(), self.text(variable)?.into());
+                    let value = Variable { value: self.text(variable)?.into(), span: variable.highlight() };
+                    settings.variables.insert(variable.key().into(), value);
                 }
             }
             "helm-values" => {

@@ -15,11 +15,15 @@ use std::{
     time::Duration,
 };
 
-pub use failure::{Failure, Location};
+pub use failure::Failure;
 pub use globs::Globs;
 pub use selection::{Level, Selection, Selector};
 
-use crate::{diagnostic::Severity, source::Source, version::Version};
+use crate::{
+    diagnostic::Severity,
+    source::{Source, Span},
+    version::Version,
+};
 
 pub const FILE_NAMES: [&str; 2] = [".kubevet.yaml", ".kubevet.yml"];
 
@@ -39,6 +43,13 @@ pub enum Render {
 pub struct Scope {
     pub name: String,
     pub paths: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub value: String,
+    /// Of the value in the config.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +79,7 @@ pub struct Settings {
     pub patches: Globs,
     /// `--patch`: so does every file that is named.
     pub all_are_patches: bool,
-    pub variables: BTreeMap<String, String>,
+    pub variables: BTreeMap<String, Variable>,
     /// For a chart's folder, each set of values files to render it with.
     pub helm_values: BTreeMap<PathBuf, Vec<Vec<PathBuf>>>,
     pub render: Render,

@@ -1,23 +1,48 @@
 //! The one pipeline that the command, the editor and `--fix` share.
+//!
+//! Select the files, plan the jobs, check what is reported on, read its context, check custom resources against the
+//! tree's CRDs, check each scope, move the findings to the user's lines, and finish.
 
+mod baseline;
+mod cache;
+mod definitions;
+mod document;
 mod extensions;
+mod finish;
+mod network;
 pub mod object;
+mod parallel;
+mod plan;
 pub mod policies;
+mod relocate;
+mod run;
+mod selection;
+mod sniff;
 mod summary;
+mod suppress;
+mod tally;
+mod task;
+mod text;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc, thread};
 
+use baseline::Baseline;
+pub use baseline::write_baseline;
+pub use cache::Cache;
+use cache::{Results, State};
+pub use network::{Survey, survey};
+use plan::Plan;
+use relocate::{Found, Relocator};
+use run::Run;
+use selection::Selector;
 pub use summary::{Remark, Summary};
+use text::{Checker, Text};
 
 pub use crate::config::Failure;
 use crate::{
     config::Settings,
     diagnostic::{Finding, Severity},
     source::{Source, Sources},
-    yaml,
 };
 
 /// The name of standard input that has no `--stdin-filename`.
@@ -58,15 +83,6 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// What is known about the files around those that are checked, kept between runs with the same settings.
-#[derive(Default)]
-pub struct Cache {}
-
-impl Cache {
-    /// Call it when a file was saved, created or deleted, or its buffer closed. A changed buffer needs no call.
-    pub fn invalidate(&self, _path: &Path) {}
-}
-
 pub struct Outcome {
     pub sources: Sources,
     /// Sorted by file, line and rule.
@@ -82,59 +98,61 @@ impl Outcome {
 
 pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
     let settings = request.settings;
-    let (sources, mut findings, mut summary) = (Sources::default(), Vec::new(), Summary::default());
-    let extensions = extensions::Extensions::load(settings, &sources, &mut findings)?;
-    let mut files = Vec::new();
-    if let Some(stdin) = request.stdin {
-        files.push(sources.add_text(stdin.name.clone().unwrap_or(STDIN_NAME.into()), stdin.source.clone()));
-    }
-    for path in request.paths.iter().map(|path| settings.absolute(path)) {
-        if let Some((_, source)) = request.buffers.iter().find(|(name, _)| settings.absolute(name) == path) {
-            files.push(sources.add_text(settings.shown(&path), source.clone()));
-            continue;
-        }
-        let entries = ignore::WalkBuilder::new(&path).hidden(false).require_git(false).build().flatten();
-        let is_wanted = |path: &Path| path.extension().is_some_and(|e| e == "yaml" || e == "yml" || e == "json");
-        files.extend(entries.filter(|entry| is_wanted(entry.path())).map(|e| sources.add(settings.shown(e.path()))));
-    }
-    let mut facts = Vec::new();
-    files.sort_by_cached_key(|&file| sources.path(file));
-    for file in files {
-        summary.files += 1;
-        for document in yaml::documents(&sources.get(file).text) {
-            match document {
-                Err(error) => findings.push(error.into_finding(file)),
-                Ok(document) => {
-                    crate::rules::mistakes::check_document(file, &document, &mut findings);
-                    if let crate::schema::Content::Objects { objects, faults } =
-                        crate::schema::identify(file, document.root())
-                    {
-                        findings.extend(faults);
-                        for mut object in objects {
-                            summary.objects += 1;
-                            match object::check(&mut object, settings.version, &extensions, &sources, &mut findings) {
-                                object::Coverage::NoSchema => summary.skipped += 1,
-                                _ => summary.checked += 1,
-                            }
-                            crate::index::extract(&object, &mut facts);
-                        }
-                    }
-                }
-            }
-        }
-    }
-    let (is_on, is_reported) = (&|rule| settings.rules.is_on(rule), &|_| true);
-    let scope = crate::rules::cross::Scope { sources: &sources, is_guess: true, is_partial: false, is_on, is_reported };
-    findings.extend(crate::rules::cross::check(&crate::index::Index::new(&facts), scope));
-    findings
-        .retain_mut(|finding| settings.rules.severity(finding, None).map(|level| finding.severity = level).is_some());
-    findings.sort_by_cached_key(|finding| (sources.path(finding.place.file), finding.place.span, finding.rule));
-    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    (summary.errors, summary.warnings) = (count(Severity::Error), count(Severity::Warning));
-    Ok(Outcome { sources, findings, summary })
+    let path = settings.baseline.as_deref().filter(|_| !request.wants_every_finding);
+    let baseline = path.map(|path| Baseline::read(path, settings)).transpose()?;
+    with_run(request, settings.has_expectations, |mut run, mut kept, flaws, mut summary| {
+        let expectations = network::expectations(&run)?;
+        run.check_reported(kept.as_deref_mut());
+        run.read_context(|_, _| !expectations.is_empty(), kept);
+        let extensions = definitions::apply(&mut run);
+
+        let of_jobs = run
+            .reported()
+            .map(|(_, done)| done.findings.iter().chain(done.texts.iter().flat_map(Text::findings)).cloned().collect());
+        let groups = of_jobs.chain(run.check_scopes()).chain([flaws.to_vec(), network::check(&run, &expectations)]);
+        let numbered = groups.enumerate().flat_map(|(group, findings): (usize, Vec<Finding>)| {
+            findings.into_iter().map(move |finding| Found { finding, group, is_from_overlay: false })
+        });
+        let found =
+            Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done).relocate(numbered.collect());
+        let findings = finish::finish(&run, found, baseline, &mut summary);
+        tally::tally(&run, &mut summary);
+        let sources = run.checker.files.sources.fork();
+        discard(run.done);
+        Ok(Outcome { sources, findings, summary })
+    })
 }
 
-/// Replaces the file at `path` with a baseline of the findings, and returns how many it holds.
-pub fn write_baseline(_outcome: &Outcome, _settings: &Settings, _path: &Path) -> Result<usize, Failure> {
-    Err(Failure::new("baselines cannot be written yet"))
+/// Plans a run for `act`, which also gets the results of earlier runs, the flaws in the CRDs that the settings name,
+/// and the summary so far.
+fn with_run<T>(
+    request: &Request<'_>,
+    wants_network: bool,
+    act: impl FnOnce(Run<'_>, Option<&mut Results>, &[Finding], Summary) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (settings, own) = (request.settings, Cache::default());
+    let mut slot = request.cache.unwrap_or(&own).lock();
+    let state = match &mut *slot {
+        Some(state) => state,
+        empty => empty.insert(State::new(settings)?),
+    };
+    state.take_buffers(request);
+    let (files, mut summary) = (&state.files, Summary::default());
+    let selected = Selector { settings, files, projects: &mut state.projects, summary: &mut summary }.select(request);
+    let plan = Plan::new(&selected, settings);
+    let extensions = match &state.extensions {
+        loaded if loaded.wants_namespaces() => {
+            &*state.with_namespaces.get_or_insert_with(|| definitions::with_namespaces(loaded, &plan, files, settings))
+        }
+        loaded => loaded,
+    };
+    let run = Run::new(request, Checker { settings, files, extensions, wants_network }, plan);
+    act(run, request.cache.map(|_| &mut state.results), &state.flaws, summary)
+}
+
+/// Freeing the facts of a large run takes a tenth of its time, which nobody needs to wait for.
+fn discard(done: Vec<Option<Arc<task::Done>>>) {
+    if done.iter().flatten().flat_map(|done| done.reports()).nth(500).is_some() {
+        let _ = thread::Builder::new().spawn(move || drop(done));
+    }
 }

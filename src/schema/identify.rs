@@ -66,6 +66,7 @@ pub fn stray_document(file: FileId, root: Node<'_>) -> Finding {
 
 /// Whether text that does not parse was meant as a manifest: its outermost keys include `apiVersion` and `kind`.
 pub fn looks_like_manifest(text: &str) -> bool {
+    let text = text.strip_prefix("--- ").filter(|rest| rest.starts_with('{')).unwrap_or(text);
     let is_filler = |line: &&str| line.is_empty() || line.starts_with(['#', '%']) || line.starts_with("---");
     let first = text.lines().find(|line| !is_filler(&line.trim_start_matches('\u{feff}').trim())).unwrap_or_default();
     if first.trim_start().starts_with('{') && !first.trim_start().starts_with("{{") {
@@ -126,7 +127,9 @@ fn add_items<'a>(
     faults: &mut Vec<Finding>,
 ) {
     let item_kind = list_kind.strip_suffix("List").unwrap_or_default();
-    for entry in list.children().filter(|entry| !["apiVersion", "kind", "metadata", "items"].contains(&entry.key())) {
+    // A plain List takes any key, and people keep anchors there.
+    let is_unknown = |key| !item_kind.is_empty() && !["apiVersion", "kind", "metadata", "items"].contains(&key);
+    for entry in list.children().filter(|entry| is_unknown(entry.key())) {
         let place = Place { file, span: entry.key_span().unwrap_or_default() };
         let message = format!("a List has no field {}", Quoted(entry.key()));
         faults.push(Finding::new(Rule::UnknownField, place, message).with_help("its objects go under `items`"));
@@ -157,7 +160,9 @@ fn has_half_a_header(root: Node<'_>) -> bool {
     let has_metadata = root.get("metadata").is_some_and(|metadata| metadata.kind() == Kind::Map);
     let is_builtin_kind = kind.is_some_and(|kind| !KindDef::named(kind.text()).is_empty());
     let is_api = api_version.is_some_and(|api| lookup::is_builtin_api(api.text()) || api.text().contains(".io/v"));
-    is_builtin_kind && (has_metadata || api_version.is_some())
+    let is_list = kind.is_some_and(|kind| kind.text() == "List") && root.get("items").is_some();
+    is_list
+        || is_builtin_kind && (has_metadata || api_version.is_some())
         || has_metadata && (is_api || api_version.and(kind).is_some())
 }
 

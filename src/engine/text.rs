@@ -1,0 +1,164 @@
+//! Checks one text, a file or a renderer's output, and keeps only the findings and the facts.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{
+    document::{Reader, Report},
+    extensions::Extensions,
+    parallel,
+};
+use crate::{
+    config::Settings,
+    project::{
+        Files,
+        kustomize::Amendments,
+        variables::{self, Substitution},
+    },
+    source::{FileId, Source},
+    yaml,
+};
+
+/// A longer text is shared among the cores.
+const LARGE_TEXT_BYTES: usize = 128 << 10;
+const DOCUMENTS_IN_A_BATCH: usize = 16;
+
+/// What a text is for.
+#[derive(Clone, Debug)]
+pub enum Treatment {
+    /// Applied as it stands.
+    Whole,
+    /// The same, but its name does not suggest a manifest, so only what clearly is one counts.
+    Doubtful,
+    /// A server-side-apply patch.
+    Apply,
+    /// Judged in what is rendered from it. Only what rendering loses is checked here.
+    Input,
+    /// A resource of an overlay that was not rendered.
+    Resource(Arc<Amendments>),
+    /// A patch of an overlay that was not rendered; with no amendments, one that is inline or unused.
+    Patch(Option<Arc<Amendments>>),
+    /// A template of a chart that was not rendered.
+    Template,
+    BuiltByKustomize,
+    /// With the default values alone, what is absent or empty may be given when the chart is deployed.
+    RenderedByHelm {
+        has_values: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Only where the CRDs are.
+    Definitions,
+    /// Also the facts that can change a finding in another file.
+    Context,
+    /// The facts of every object.
+    Facts,
+    Full,
+}
+
+#[derive(Clone)]
+pub struct Text {
+    /// The file that the places are in: `written`, or its copy with the variables filled in.
+    pub file: FileId,
+    pub written: FileId,
+    pub substitutions: Option<Arc<[Substitution]>>,
+    pub treatment: Treatment,
+    /// Each with the index of its first document. One that has custom resources covers no other document.
+    pub reports: Vec<(usize, Arc<Report>)>,
+    pub has_suppressions: bool,
+}
+
+impl Text {
+    pub fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
+        self.reports.iter().map(|(_, report)| &**report)
+    }
+
+    /// Whether it holds a manifest, or text that was meant as one.
+    pub fn is_manifest(&self) -> bool {
+        let is_doubtful = matches!(self.treatment, Treatment::Doubtful);
+        self.reports().any(|report| report.has_manifest)
+            && !(is_doubtful && self.reports().any(|it| !it.strays.is_empty()))
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &crate::diagnostic::Finding> {
+        let is_manifest = self.is_manifest();
+        self.reports().filter(move |_| is_manifest).flat_map(|report| report.findings.iter().chain(&report.strays))
+    }
+
+    /// Whether a document of it could not be read.
+    pub fn is_broken(&self) -> bool {
+        self.is_manifest() && self.reports().any(|report| report.has_syntax_error)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Checker<'r> {
+    pub settings: &'r Settings,
+    pub files: &'r Files,
+    pub extensions: &'r Extensions,
+    /// Connections will be worked out from the facts.
+    pub wants_network: bool,
+}
+
+impl Checker<'_> {
+    /// Checks a file of the user's.
+    pub fn file(&self, written: FileId, source: Arc<Source>, treatment: Treatment, depth: Depth) -> Text {
+        let is_filled_later = matches!(treatment, Treatment::Input | Treatment::Template);
+        let mut text = match variables::fill(&source.text, &self.settings.variables).filter(|_| !is_filled_later) {
+            None => self.text(written, &source, treatment, depth),
+            Some((filled, substitutions)) => {
+                let filled = Arc::new(Source::new(filled));
+                let file = self.files.add_derived(&self.files.path(written), "filled in", filled.clone());
+                Text {
+                    written,
+                    substitutions: Some(substitutions.into()),
+                    ..self.text(file, &filled, treatment, depth)
+                }
+            }
+        };
+        text.has_suppressions = depth == Depth::Full && super::suppress::may_occur_in(&source.text);
+        if text.has_suppressions || text.findings().next().is_some() {
+            self.files.sources.keep(written, source);
+        }
+        text
+    }
+
+    pub fn text(&self, file: FileId, source: &Source, treatment: Treatment, depth: Depth) -> Text {
+        let reader =
+            Reader { checker: *self, file, text: &source.text, treatment: &treatment, depth, masked: OnceLock::new() };
+        let parts = yaml::split(&source.text);
+        let read = |(batch, parts): (usize, &[yaml::Part])| {
+            let mut reports: Vec<(usize, Report)> = Vec::with_capacity(1);
+            for (index, part) in (batch * DOCUMENTS_IN_A_BATCH..).zip(parts) {
+                let report = reader.read(index, part);
+                match reports.last_mut() {
+                    Some((_, last)) if last.custom_kinds.is_empty() && report.custom_kinds.is_empty() => {
+                        last.absorb(report)
+                    }
+                    _ => reports.push((index, report)),
+                }
+            }
+            reports
+        };
+        let batches = parts.chunks(DOCUMENTS_IN_A_BATCH).enumerate().collect();
+        let reports = parallel::map(batches, source.text.len() > LARGE_TEXT_BYTES, self.settings.jobs, read);
+        let reports = reports.into_iter().flatten().map(|(index, report)| (index, Arc::new(report))).collect();
+        Text { file, written: file, substitutions: None, treatment, reports, has_suppressions: false }
+    }
+
+    /// Checks those documents again that `is_wanted` picks, now that more CRDs are known.
+    pub fn again(&self, text: &mut Text, is_wanted: impl Fn(&Report) -> bool + Sync) {
+        let Ok(source) = self.files.sources.read(text.file) else { return };
+        let (file, treatment) = (text.file, &text.treatment);
+        let reader =
+            Reader { checker: *self, file, text: &source.text, treatment, depth: Depth::Full, masked: OnceLock::new() };
+        let parts = yaml::split(&source.text);
+        let wanted: Vec<_> =
+            text.reports.iter_mut().filter(|(index, report)| *index < parts.len() && is_wanted(report)).collect();
+        let is_large = wanted.len() > DOCUMENTS_IN_A_BATCH;
+        parallel::map(wanted, is_large, self.settings.jobs, |(index, report)| {
+            *report = Arc::new(reader.read(*index, &parts[*index]));
+        });
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds the project that a path belongs to, and the files in it.
+
+use std::{
+    env,
+    ffi::OsStr,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use crate::config::{FILE_NAMES, Settings};
+
+/// A walk that passes this many entries starts again on all cores. Below it, threads cost more than they save.
+const SMALL_WALK: usize = 256;
+
+/// What a walk found, each list sorted by the bytes of the paths.
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
+    pub skipped: Vec<(PathBuf, String)>,
+    pub unreadable: Vec<(PathBuf, String)>,
+}
+
+pub const EXCLUDED: &str = "excluded by the settings";
+
+/// The folder whose files give those in `folder` their meaning: the repository, or else the nearest that is named.
+pub fn root_of(folder: &Path, is_named: bool, settings: &Settings) -> Option<PathBuf> {
+    // Walking one of these for the sake of one file would read much that has nothing to do with it.
+    let is_private = |folder: &&Path| {
+        folder.parent().is_some() && *folder != env::temp_dir() && env::home_dir().is_none_or(|home| home != *folder)
+    };
+    let has_config = |folder: &Path| settings.file.is_some() && folder == settings.root;
+    let repository = folder.ancestors().filter(|folder| has_config(folder) || folder.join(".git").exists());
+    let working_dir = Some(settings.working_dir.as_path()).filter(|here| folder.starts_with(here));
+    let root = repository.chain(working_dir).chain([folder]).find(is_private);
+    root.or(is_named.then_some(folder)).map(Path::to_path_buf)
+}
+
+pub fn has_manifest_extension(path: &Path) -> bool {
+    let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Lists what `.gitignore` files in and below `root` leave. Links to folders are not followed.
+pub fn walk(root: &Path, settings: &Settings) -> Listing {
+    let excluded = Arc::new(Mutex::new(Vec::new()));
+    let (globs, pruned) = (settings.exclude.clone(), excluded.clone());
+    let mut builder = WalkBuilder::new(root);
+    // What is ignored must not depend on the machine, nor on a folder above the project.
+    builder.hidden(false).ignore(false).parents(false).git_global(false).require_git(false);
+    builder.filter_entry(move |entry| {
+        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+        if !(is_folder || is_candidate(entry.path())) || entry.file_name() == ".git" {
+            return false;
+        }
+        let is_excluded = globs.matches(entry.path(), is_folder);
+        if is_excluded {
+            pruned.lock().unwrap_or_else(PoisonError::into_inner).push(entry.path().to_path_buf());
+        }
+        !is_excluded
+    });
+
+    let mut listing = Listing::default();
+
+    let mut entries = builder.build();
+    let limit = if settings.jobs.is_some_and(|jobs| jobs.get() == 1) { usize::MAX } else { SMALL_WALK };
+    entries.by_ref().take(limit).for_each(|entry| listing.add(entry));
+    if entries.next().is_some() {
+        let shared = Mutex::new(Listing::default());
+        builder.threads(settings.jobs.map_or(0, usize::from)).build_parallel().run(|| {
+            Box::new(|entry| {
+                shared.lock().unwrap_or_else(PoisonError::into_inner).add(entry);
+                WalkState::Continue
+            })
+        });
+        listing = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+    }
+    let excluded = std::mem::take(&mut *excluded.lock().unwrap_or_else(PoisonError::into_inner));
+    listing.skipped.extend(excluded.into_iter().map(|path| (path, EXCLUDED.into())));
+    listing.sort();
+    listing
+}
+
+fn is_candidate(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name == "Kustomization" || has_manifest_extension(path) && !FILE_NAMES.iter().any(|config| name == *config)
+}
+
+impl Listing {
+    fn add(&mut self, entry: Result<DirEntry, ignore::Error>) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => return self.unreadable.extend(place_of(&error)),
+        };
+        match entry.file_type() {
+            Some(kind) if kind.is_file() => self.files.push(entry.into_path()),
+            Some(kind) if kind.is_dir() || entry.depth() == 0 => self.folders.push(entry.into_path()),
+            Some(kind) if kind.is_symlink() && entry.path().is_file() => self.files.push(entry.into_path()),
+            Some(kind) if kind.is_symlink() => self.skipped.push((entry.into_path(), "a link to no file".into())),
+            _ => self.skipped.push((entry.into_path(), "not a regular file".into())),
+        }
+    }
+
+    fn sort(&mut self) {
+        for paths in [&mut self.files, &mut self.folders] {
+            paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+            paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        }
+        for remarks in [&mut self.skipped, &mut self.unreadable] {
+            remarks.sort();
+            remarks.dedup();
+        }
+    }
+
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.files.binary_search_by(|file| file.as_os_str().cmp(path.as_os_str())).is_ok()
+    }
+
+    pub fn has_folder(&self, path: &Path) -> bool {
+        self.folders.binary_search_by(|folder| folder.as_os_str().cmp(path.as_os_str())).is_ok()
+    }
+
+    /// The positions in `files` of the file at `path`, or of all those below it.
+    pub fn range(&self, path: &Path) -> std::ops::Range<usize> {
+        if let Ok(index) = self.files.binary_search_by(|file| file.as_os_str().cmp(path.as_os_str())) {
+            return index..index + 1;
+        }
+        let folder = path.join("");
+        let prefix = folder.as_os_str().as_encoded_bytes();
+        let start = self.files.partition_point(|file| file.as_os_str().as_encoded_bytes() < prefix);
+        start..start + self.files[start..].partition_point(|it| it.as_os_str().as_encoded_bytes().starts_with(prefix))
+    }
+}
+
+/// `None` for a pattern in a `.gitignore` that cannot be read, which git passes over too.
+fn place_of(error: &ignore::Error) -> Option<(PathBuf, String)> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => place_of(err),
+        ignore::Error::WithPath { path, err } => {
+            Some((path.clone(), format!("cannot be read: {}", err.io_error()?.kind())))
+        }
+        _ => None,
+    }
+}

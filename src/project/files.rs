@@ -1,0 +1,90 @@
+//! Gives each path one id, and reads it from an unsaved buffer or else from the disk.
+
+use std::{
+    ffi::OsString,
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    config::paths,
+    source::{FileId, Source, Sources},
+};
+
+/// Every path that goes in or comes out is absolute.
+pub struct Files {
+    pub sources: Sources,
+    working_dir: PathBuf,
+    ids: Mutex<FxHashMap<OsString, FileId>>,
+    buffers: FxHashMap<PathBuf, Arc<Source>>,
+}
+
+impl Files {
+    pub fn new(working_dir: PathBuf) -> Files {
+        Files { sources: Sources::default(), working_dir, ids: Mutex::default(), buffers: FxHashMap::default() }
+    }
+
+    pub fn id(&self, path: &Path) -> FileId {
+        let shown = self.shown(path);
+        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
+        *ids.entry(path.into()).or_insert_with(|| self.sources.add(shown))
+    }
+
+    pub fn path(&self, file: FileId) -> PathBuf {
+        paths::join(&self.working_dir, self.sources.path(file))
+    }
+
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        paths::relative(&self.working_dir, path)
+    }
+
+    /// Holds text that is made from `path`, under the name `path (remark)`.
+    pub fn add_derived(&self, path: &Path, remark: &str, source: Arc<Source>) -> FileId {
+        let mut name = self.shown(path).into_os_string();
+        name.push(format!(" ({remark})"));
+        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = *ids.entry(name.clone()).or_insert_with(|| self.sources.add(name.into()));
+        self.sources.reset(file, Some(source));
+        file
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
+        self.sources.read(self.id(path))
+    }
+
+    /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path) || path.is_file()
+    }
+
+    pub fn buffered(&self) -> impl Iterator<Item = &Path> {
+        self.buffers.keys().map(PathBuf::as_path)
+    }
+
+    /// Whether a renderer, which reads the disk, would see other text than we do in a file that passes `is_input`.
+    pub fn has_unsaved(&self, is_input: impl Fn(&Path) -> bool) -> bool {
+        let is_saved = |path: &Path, text: &str| path.is_file() && Source::open(path).is_ok_and(|it| it.text == text);
+        self.buffers.iter().any(|(path, buffer)| is_input(path) && !is_saved(path, &buffer.text))
+    }
+
+    /// Replaces all buffers, and returns the paths whose text may have changed by that.
+    pub fn set_buffers(&mut self, buffers: FxHashMap<PathBuf, Arc<Source>>) -> Vec<PathBuf> {
+        let old = std::mem::replace(&mut self.buffers, buffers);
+        let is_same = |path: &Path| match (old.get(path), self.buffers.get(path)) {
+            (Some(old), Some(new)) => Arc::ptr_eq(old, new) || old.text == new.text,
+            _ => false,
+        };
+        let closed = old.keys().filter(|path| !self.buffers.contains_key(*path));
+        let changed: Vec<_> = self.buffers.keys().chain(closed).filter(|path| !is_same(path)).cloned().collect();
+        changed.iter().for_each(|path| self.forget(path));
+        changed
+    }
+
+    /// Drops the text that was kept from the disk.
+    pub fn forget(&self, path: &Path) {
+        self.sources.reset(self.id(path), self.buffers.get(path).cloned());
+    }
+}

@@ -1,0 +1,109 @@
+//! Sorts the files of a project into overlays, charts and plain manifests.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Files,
+    discover::Listing,
+    helm::{self, Chart},
+    kustomize::{self, Overlay},
+};
+use crate::config::Settings;
+
+/// Files that a renderer turns into objects together.
+#[derive(Clone)]
+pub enum Unit {
+    Overlay(Arc<Overlay>),
+    Chart(Arc<Chart>),
+}
+
+impl Unit {
+    pub fn folder(&self) -> &Path {
+        match self {
+            Unit::Overlay(overlay) => &overlay.folder,
+            Unit::Chart(chart) => &chart.folder,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Checked as it stands.
+    Plain,
+    /// Lies with a kustomization that does not use it, and looks like a patch.
+    UnusedPatch,
+    /// Checked through the overlays that use it.
+    Input,
+    /// Checked through its chart.
+    Template,
+    /// Read by a renderer, and no manifest, for this reason.
+    Data(&'static str),
+}
+
+pub struct Project {
+    pub root: PathBuf,
+    pub listing: Listing,
+    /// One for each of `listing.files`.
+    pub roles: Vec<Role>,
+    /// Sorted by folder.
+    pub units: Vec<Unit>,
+}
+
+impl Project {
+    pub fn new(root: PathBuf, listing: Listing, files: &Files, settings: &Settings) -> Project {
+        let charts = helm::find(&listing, files, settings);
+        let mut roles = vec![Role::Plain; listing.files.len()];
+        for chart in &charts {
+            for index in listing.range(&chart.folder).chain(chart.values_files().flat_map(|it| listing.range(it))) {
+                roles[index] = chart.role_of(&listing.files[index]).unwrap_or(roles[index]);
+            }
+        }
+        let plain = listing.files.iter().zip(&roles).filter(|(_, role)| **role == Role::Plain);
+        let overlays = kustomize::find(&root, plain.map(|(path, _)| path.as_path()), files, settings);
+        if !overlays.is_empty() {
+            assign_overlay_roles(&overlays, &listing, &mut roles);
+        }
+        let mut units: Vec<Unit> = charts.into_iter().map(|chart| Unit::Chart(chart.into())).collect();
+        units.extend(overlays.into_iter().map(|overlay| Unit::Overlay(overlay.into())));
+        units.sort_by(|a, b| a.folder().cmp(b.folder()));
+        Project { root, listing, roles, units }
+    }
+
+    pub fn role_of_unlisted(&self, path: &Path) -> Role {
+        let role = self.units.iter().find_map(|unit| match unit {
+            Unit::Overlay(overlay) => overlay.inputs.get(path).map(|usage| usage.role()),
+            Unit::Chart(chart) => chart.role_of(path),
+        });
+        role.unwrap_or(Role::Plain)
+    }
+
+    /// Whether a change to this file can change the role of another.
+    pub fn is_shaped_by(path: &Path) -> bool {
+        kustomize::is_kustomization(path) || path.ends_with("Chart.yaml")
+    }
+}
+
+fn assign_overlay_roles(overlays: &[Overlay], listing: &Listing, roles: &mut [Role]) {
+    let mut folders = FxHashMap::default();
+    let mut used = FxHashSet::default();
+    for overlay in overlays {
+        folders.extend(overlay.kustomizations.iter().map(|(folder, it)| (folder.as_path(), it)));
+        for (path, usage) in &overlay.inputs {
+            // A file that is a manifest to one overlay is one, whatever it is to others.
+            for index in listing.range(path) {
+                roles[index] = if used.contains(&index) { Role::Input } else { usage.role() };
+                used.extend((roles[index] == Role::Input).then_some(index));
+            }
+        }
+    }
+    for (path, role) in listing.files.iter().zip(roles).filter(|(_, role)| **role == Role::Plain) {
+        if path.ancestors().find_map(|folder| folders.get(folder)).is_some_and(|it| it.has_as_unused_patch(path)) {
+            *role = Role::UnusedPatch;
+        }
+    }
+}
