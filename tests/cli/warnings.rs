@@ -94,14 +94,15 @@ fn a_finding_across_two_files_appears_for_either_alone() {
 }
 
 #[test]
-fn a_near_miss_in_another_folder_counts_only_in_the_same_named_namespace() {
-    let repo = |namespace| {
-        Repo::new()
-            .with("a/pod.yaml", pod("frontend", namespace))
-            .with("b/s.yaml", service("site", "fronted", namespace))
+fn a_near_miss_counts_next_door_or_in_the_same_named_namespace() {
+    let repo = |pod_file, namespace| {
+        Repo::new().with(pod_file, pod("frontend", namespace)).with("b/s.yaml", service("site", "fronted", namespace))
     };
-    assert_eq!(repo("").findings(&[]), NOTHING);
-    assert_eq!(repo("shop").findings(&[]), ["b/s.yaml:4 selector-matches-nothing"]);
+    assert_eq!(repo("a/deep/pod.yaml", "").findings(&[]), NOTHING);
+    assert_eq!(repo("a/deep/pod.yaml", "shop").findings(&[]), ["b/s.yaml:4 selector-matches-nothing"]);
+    assert_eq!(repo("a/pod.yaml", "").findings(&[]), ["b/s.yaml:4 selector-matches-nothing"]);
+    let ingress = Repo::new().with("a/s.yaml", service("store", "store", "")).with("b/i.yaml", ingress("stroe", 80));
+    assert_eq!(ingress.findings(&[]), ["b/i.yaml:4 missing-backend"]);
 }
 
 #[test]

@@ -105,9 +105,12 @@ impl<'a, T> Directory<'a, T> {
                 .flat_map(|site| window(self.at(site), |&at| self.entries[at].name < name))
                 .map(|&at| &self.entries[at])
         };
+        let next_door = window(&self.entries, |entry| entry.name < name).iter().filter(|entry| {
+            entry.site.folder.is_next_to(from.folder) && from.kin().any(|site| site.space == entry.site.space)
+        });
         let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name));
         // Failing a like name, one that nothing refers to: in the same file, or the only one in the folder.
-        let meant = (neighbours().find(|entry| is_typo(name, entry.name)))
+        let meant = (neighbours().chain(next_door).find(|entry| is_typo(name, entry.name)))
             .or_else(|| unused().find(|entry| is_variant(name, entry.name)))
             .or_else(|| {
                 unused().find(|entry| {

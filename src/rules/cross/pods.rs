@@ -148,6 +148,19 @@ impl<'a> Pods<'a> {
                 misses.extend(groups.filter_map(|group| judge(self.workloads[group.members[0]])));
             }
         }
+        // A folder without workloads, such as one for policies, is about those next door.
+        if misses.is_empty() && !self.is_one_folder && self.around(site).next().is_none() {
+            let groups =
+                site.without_folder().kin().flat_map(|site| self.anywhere().groups(Some(site))).take(SEARCH_LIMIT);
+            for group in groups {
+                let Some((miss, _, term)) = judge(self.workloads[group.members[0]]).filter(|it| it.0 == Miss::Typo)
+                else {
+                    continue;
+                };
+                let next_door = group.members.iter().find(|&&at| self.sites[at].folder.is_next_to(site.folder));
+                misses.extend(next_door.map(|&at| (miss, self.workloads[at], term)));
+            }
+        }
         misses.into_iter().min_by_key(|&(miss, ..)| miss)
     }
 }
