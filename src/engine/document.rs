@@ -19,7 +19,7 @@ use crate::{
     rules::mistakes,
     schema::{self, Absence, Content, KindDef, Object},
     source::FileId,
-    yaml::{self, Document, Part, SyntaxError},
+    yaml::{self, Document, Node, Part, SyntaxError},
 };
 
 const OBJECTS_IN_A_BATCH: usize = 64;
@@ -158,7 +158,13 @@ impl Reader<'_> {
         let needs_header = !(is_fragment || manner.has_blocks || manner.is_ytt);
         match schema::identify(self.file, root) {
             Content::Empty => return,
-            Content::Config(reason) => return report.other = Some(reason),
+            Content::Config(reason) => match self.bare_custom_resource(root, report) {
+                Some(object) => {
+                    report.has_manifest = true;
+                    self.objects(vec![object], manner, report);
+                }
+                None => return report.other = Some(reason),
+            },
             Content::Objects { objects, faults } => {
                 report.has_manifest = !objects.is_empty() || !self.is_named_as_values();
                 report.findings.extend(faults.into_iter().filter(|_| needs_header));
@@ -188,6 +194,17 @@ impl Reader<'_> {
         if manner.has_blocks {
             report.findings.retain(holds_in_any_branch);
         }
+    }
+
+    /// Only a CRD can tell a custom resource that lacks its metadata from another tool's configuration.
+    fn bare_custom_resource<'d>(&self, root: Node<'d>, report: &mut Report) -> Option<Object<'d>> {
+        let is_whole = matches!(self.treatment, Treatment::Whole) && self.depth == Depth::Full;
+        let header = root.get_str("apiVersion").filter(|it| it.contains('/')).zip(root.get_str("kind"));
+        let (api_version, kind) = header.filter(|_| is_whole && root.get("metadata").is_none())?;
+        let object = Object::new(self.file, root, api_version, kind);
+        let is_defined = self.checker.extensions.defines(&object, &self.checker.files.sources, &mut report.findings);
+        report.custom_kinds.extend((!is_defined).then(|| kind.into()));
+        is_defined.then_some(object)
     }
 
     /// A chart's values may well have a `kind` and a `metadata`.

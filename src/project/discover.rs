@@ -52,7 +52,8 @@ pub fn walk(root: &Path, settings: &Settings) -> Listing {
     builder.hidden(false).ignore(false).parents(false).git_global(false).require_git(false);
     builder.filter_entry(move |entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        if !(is_folder || is_candidate(entry.path())) || entry.file_name() == ".git" {
+        let is_link_to_folder = || entry.path_is_symlink() && entry.path().is_dir();
+        if !(is_folder || is_candidate(entry.path()) || is_link_to_folder()) || entry.file_name() == ".git" {
             return false;
         }
         let is_excluded = globs.matches(entry.path(), is_folder);
@@ -98,6 +99,9 @@ impl Listing {
             Some(kind) if kind.is_file() => self.files.push(entry.into_path()),
             Some(kind) if kind.is_dir() || entry.depth() == 0 => self.folders.push(entry.into_path()),
             Some(kind) if kind.is_symlink() && entry.path().is_file() => self.files.push(entry.into_path()),
+            Some(kind) if kind.is_symlink() && entry.path().is_dir() => {
+                self.skipped.push((entry.into_path(), "a link to a folder, which is followed only when named".into()));
+            }
             Some(kind) if kind.is_symlink() => self.skipped.push((entry.into_path(), "a link to no file".into())),
             _ => self.skipped.push((entry.into_path(), "not a regular file".into())),
         }

@@ -111,6 +111,11 @@ fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str) -> Optio
         _ if group == "kustomize.config.k8s.io" => Some("a kustomization"),
         _ if TOOL_GROUPS.iter().any(is_under) => Some("the configuration of another tool"),
         _ if lookup::resembles_builtin_kind(kind) => None,
+        _ if lookup::is_builtin_api(api_version)
+            && nearest(kind, KindDef::all().iter().map(|it| it.kind)).is_some() =>
+        {
+            None
+        }
         // Every resource has metadata, and every group that is not built in has a dot.
         _ if root.get("metadata").is_none() || !(group.contains('.') || lookup::is_builtin_api(api_version)) => {
             Some("the configuration of another tool")
