@@ -10,9 +10,8 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     for entry in report.entries() {
         let finding = entry.finding;
         writeln!(out, "{} {}", heading(report, &entry), paint.bold(&printable(&entry.message)))?;
-        let related = finding.related.iter().zip(&entry.related).map(|(other, (_, text))| (other.place, Some(&**text)));
-        let labels: Vec<_> = [(finding.place, None)].into_iter().chain(related).collect();
-        out.write_all(report.snippets.draw(&labels).as_bytes())?;
+        let labels = entry.related.iter().map(|(_, text)| &**text);
+        out.write_all(report.snippets.draw_finding(finding, labels).as_bytes())?;
         let mut footnote = |name: &str, text: &str| writeln!(out, "  {} {}", paint.bold(name), printable(text));
         match (&finding.object, &finding.field) {
             (Some(object), Some(field)) => footnote("  in:", &format!("{object}, {field}"))?,

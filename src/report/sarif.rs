@@ -48,11 +48,14 @@ fn rule(id: &str, rule: Rule) -> Value {
 fn result(report: &Report<'_>, entry: &Entry<'_>, rule_index: usize, fingerprint: &str) -> Value {
     let text =
         entry.help.as_ref().map_or_else(|| entry.message.clone(), |help| format!("{}\nhelp: {help}", entry.message));
-    let related = entry
-        .related
-        .iter()
-        .zip(1..)
-        .map(|((at, text), id)| json!({"id": id, "physicalLocation": physical(at), "message": message(text)}));
+    let related = entry.related.iter().zip(&entry.finding.related).zip(1..).map(|(((at, text), other), id)| {
+        if at.file == entry.at.file || report.outcome.sources.path(other.place.file).exists() {
+            json!({"id": id, "physicalLocation": physical(at), "message": message(text)})
+        } else {
+            // Rendered text has no file to link to.
+            json!({"id": id, "message": message(&format!("{text}\n{}", report.snippets.draw(&[(other.place, None)])))})
+        }
+    });
     let objects = entry.finding.object.iter().map(|name| json!({"fullyQualifiedName": name, "kind": "resource"}));
     json!({
         "ruleId": entry.id,

@@ -62,9 +62,9 @@ impl Secrets {
         pieces
     }
 
-    /// A text of a finding. If the finding sits on a secret, the words in backticks are hidden.
+    /// A text of a finding. If the finding is about a secret, the words in backticks are hidden.
     pub fn scrub(&self, finding: &Finding, message: &str) -> String {
-        if self.within(finding.place.span).is_empty() {
+        if !is_about_data(finding) && self.within(finding.place.span).is_empty() {
             return message.to_owned();
         }
         // A message may spell a value in its own way, so only words that are known to be harmless stay.
@@ -97,6 +97,12 @@ impl Secrets {
             _ => Vec::new(),
         }
     }
+}
+
+/// Such a finding may lie in a template or a values file, where nothing else shows that the text is secret.
+pub fn is_about_data(finding: &Finding) -> bool {
+    finding.object.as_deref().is_some_and(|object| object.split('/').next() == Some("Secret"))
+        && finding.field.as_deref().is_some_and(|field| field.starts_with("data.") || field.starts_with("stringData."))
 }
 
 /// A misspelt kind is a finding, so its lines are the likeliest to be shown.

@@ -9,7 +9,7 @@ use miette::{
 use rustc_hash::FxHashMap;
 
 use super::{
-    secrets::{HIDDEN, Secrets},
+    secrets::{self, HIDDEN, Secrets},
     text::{is_unprintable, portable, printable},
 };
 use crate::{
@@ -47,6 +47,20 @@ impl<'a> Snippets<'a> {
     /// A text of a finding, without what it quotes of a secret.
     pub fn scrub(&self, finding: &Finding, text: &str) -> String {
         self.secrets(finding.place.file).scrub(finding, text)
+    }
+
+    /// The place of a finding and its related places, which are labelled with `texts`.
+    pub(super) fn draw_finding<'t>(&self, finding: &Finding, texts: impl Iterator<Item = &'t str>) -> String {
+        let related = finding.related.iter().zip(texts).map(|(other, text)| (other.place, Some(text)));
+        let feeds_secret = |&(place, _): &Label<'_>| {
+            secrets::is_about_data(finding) && place.file != finding.place.file && self.secrets(place.file).within(place.span).is_empty()
+        };
+        let (named, drawn): (Vec<_>, Vec<_>) = [(finding.place, None)].into_iter().chain(related).partition(feeds_secret);
+        named.into_iter().fold(self.draw(&drawn), |drawing, (place, text)| {
+            let Position { line, column } = self.sources.get(place.file).position(place.span.start);
+            let note = format!("{}:{line}:{column}: {}", portable(&self.sources.path(place.file)), text.unwrap_or_default());
+            format!("{drawing}   see: {}\n", printable(&note))
+        })
     }
 
     /// One snippet for the first label and those near it, then others for the rest.

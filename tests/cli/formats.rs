@@ -106,8 +106,8 @@ fn no_report_shows_the_data_of_a_secret() {
         format!("{head}stringData:\n  a: !!bool 7777777\n"),
         format!("{head}stringData:\n  a: |\n-----BEGIN-----\n7777777\n-----END-----\n  b: 7777777\n"),
         format!("{head}stringData: {{a: x7777777}}\n{neighbour}"),
-        "apiVersion: v1\nkind: secret\ndata: {a: x7777777}\n".into(),
-        "apiVersion: v1\nkind: Secert\ndata: {a: x7777777}\n".into(),
+        "apiVersion: v1\nkind: secret\ndata: {a: x7777777}\nmetadata: {name: a}\n".into(),
+        "apiVersion: v1\nkind: Secert\ndata: {a: x7777777}\nmetadata: {name: a}\n".into(),
         "apiVersion: v1\ndata: {a: x7777777}\nmetadata: {name: a}\n".into(),
         format!("{{apiVersion: v1, kind: List, items: [{item}]}}"),
         "{apiVersion: v1, kind: SecretList, items: [{metadata: {name: Bad_}, data: {a: 7777777}}]}".into(),
@@ -124,6 +124,19 @@ fn no_report_shows_the_data_of_a_secret() {
             assert!(!output.contains("77777"), "{case}\n{output}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_value_that_fills_a_secret_is_hidden() {
+    let template = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  a: {{ .Values.password }}\n";
+    let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
+    let repo = repo.with("templates/secret.yaml", template).with("values.yaml", "token: x7777777\npassword: 7777777!\n");
+    for format in FORMATS {
+        let run = repo.run(&["--format", format]);
+        assert!(run.code == 1 && !run.stdout.contains("77777"), "{}", run.stdout);
+    }
+    assert!(repo.run(&[]).stdout.contains("values.yaml:2:"));
 }
 
 #[test]
