@@ -26,7 +26,7 @@ pub use ingress::{Ingress, IngressClass, IngressPath};
 pub use labels::{Label, Labels, NAMESPACE_NAME_LABEL, Selector, Term};
 pub use lookup::{Group, LabelIndex};
 pub use plugin::PluginPolicy;
-pub use policy::{Namespace, Peer, Policy, PolicyPort, PolicyRule, Ports, Side, Target};
+pub use policy::{Namespace, Peer, Policy, PolicyPort, PolicyRule, Ports, Target};
 pub use service::{Backend, Service, ServicePort};
 pub use supplier::{Output, Supplier};
 pub use value::{Identity, List, Maybe, Name, Placed, PortRef, Protocol, port_number};

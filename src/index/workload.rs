@@ -48,8 +48,7 @@ pub struct ContainerPort {
     pub name: Option<Name>,
     pub number: u16,
     pub protocol: Protocol,
-    /// Declared by an init container that keeps running.
-    pub is_sidecar: bool,
+
     /// Of the number.
     pub place: Place,
 }
@@ -176,13 +175,7 @@ fn ports(spec: Field<'_>) -> List<ContainerPort> {
                 let known = port_number(number).zip(Protocol::of(port));
                 is_open |= known.is_none() || name.is_opaque();
                 let (name, place) = (Name::of(name), number.place());
-                ports.extend(known.map(|(number, protocol)| ContainerPort {
-                    name,
-                    number,
-                    protocol,
-                    is_sidecar: is_init,
-                    place,
-                }));
+                ports.extend(known.map(|(number, protocol)| ContainerPort { name, number, protocol, place }));
             }
         }
     }

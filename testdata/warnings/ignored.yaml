@@ -5,6 +5,8 @@ metadata: {name: a, namespace: text}
 data:
   k: a
   k: b  #! duplicate-key
+  same: a
+  same: a
 ---
 apiVersion: v1
 kind: ConfigMap

@@ -101,6 +101,8 @@ fn a_near_miss_counts_next_door_or_in_the_same_named_namespace() {
     assert_eq!(repo("a/deep/pod.yaml", "").findings(&[]), NOTHING);
     assert_eq!(repo("a/deep/pod.yaml", "shop").findings(&[]), ["b/s.yaml:4 selector-matches-nothing"]);
     assert_eq!(repo("a/pod.yaml", "").findings(&[]), ["b/s.yaml:4 selector-matches-nothing"]);
+    let examples = (0..9).fold(repo("a/pod.yaml", ""), |repo, n| repo.with(format!("{n}/pod.yaml"), pod("x", "")));
+    assert_eq!(examples.findings(&[]), NOTHING);
     let ingress = Repo::new().with("a/s.yaml", service("store", "store", "")).with("b/i.yaml", ingress("stroe", 80));
     assert_eq!(ingress.findings(&[]), ["b/i.yaml:4 missing-backend"]);
 }

@@ -14,6 +14,8 @@ use crate::{
 /// How many neighbours are searched for a near miss. It keeps a scope full of misses linear.
 pub const SEARCH_LIMIT: usize = 128;
 
+const FEW_SIBLINGS: usize = 8;
+
 /// A namespace as it is written.
 pub type Space<'a> = Maybe<&'a str>;
 
@@ -22,12 +24,17 @@ pub type Space<'a> = Maybe<&'a str>;
 pub struct Folder {
     number: u32,
     parent: u32,
+    /// It has so many siblings that they are likely to be a collection of unrelated things.
+    is_one_of_many: bool,
 }
 
 impl Folder {
-    /// The same folder, its parent, a child or a sibling.
+    /// The same folder, its parent, a child or one of a few siblings.
     pub fn is_next_to(self, other: Folder) -> bool {
-        self.parent == other.parent || self.parent == other.number || self.number == other.parent
+        self.number == other.number
+            || self.parent == other.parent && !self.is_one_of_many
+            || self.parent == other.number
+            || self.number == other.parent
     }
 }
 
@@ -163,7 +170,15 @@ fn number_folders(index: &Facts<'_>, scope: Scope<'_>) -> FxHashMap<FileId, Fold
     let numbered = paths.iter().map(|(file, path)| {
         let folder = path.parent().map(Path::as_os_str);
         let parent = path.parent().and_then(Path::parent).map(Path::as_os_str);
-        (*file, Folder { number: number(folder), parent: number(parent) })
+        (*file, Folder { number: number(folder), parent: number(parent), is_one_of_many: false })
     });
-    numbered.collect()
+    let mut folders: FxHashMap<FileId, Folder> = numbered.collect();
+    let mut children = vec![0; numbers.len()];
+    for folder in folders.values().collect::<FxHashSet<_>>() {
+        children[folder.parent as usize] += 1;
+    }
+    for folder in folders.values_mut() {
+        folder.is_one_of_many = children[folder.parent as usize] > FEW_SIBLINGS;
+    }
+    folders
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::ports::octal_port;
 use crate::{
-    diagnostic::{Edit, Finding, Fix, Quoted, Rule, Safety},
+    diagnostic::{Edit, Finding, Fix, Quoted, Rule, Safety, Severity},
     index::GATEWAY_GROUP,
     schema::Object,
     source::{FileId, Place, Span},
@@ -29,7 +29,12 @@ fn report_oddities(file: FileId, document: &Document<'_>, findings: &mut Vec<Fin
     let root = document.root();
     let at = |span| Place { file, span };
     let label = root.get_str("kind").map(|kind| Object::new(file, root, "", kind).label());
-    let by_key: FxHashMap<Span, Node<'_>> = root.descendants().filter_map(|it| Some((it.key_span()?, it))).collect();
+    // By id, to include the entries that were dropped.
+    let nodes = root.ids().map(|id| root.with_id(id));
+    let mut by_key = FxHashMap::default();
+    for (span, node) in nodes.filter_map(|node| Some((node.key_span()?, node))) {
+        by_key.entry(span).or_insert(node);
+    }
     let seam = seam_key(document);
     for oddity in &document.oddities {
         let finding = match *oddity {
@@ -47,6 +52,15 @@ fn report_oddities(file: FileId, document: &Document<'_>, findings: &mut Vec<Fin
                 Finding { fix: Some(fix), ..Finding::new(Rule::DuplicateKey, at(last), message) }
                     .with_help("put a `---` line between the objects")
                     .with_related(at(first), "the object that is lost")
+            }
+            Oddity::DuplicateKey { first, last }
+                if by_key.get(&first).zip(by_key.get(&last)).is_some_and(|(a, b)| is_same(*a, *b)) =>
+            {
+                let message = format!("{} is set twice, to the same value", Quoted(key_text(root, last)));
+                let field = by_key.get(&last).map(|node| node.path_from(root));
+                Finding { field, severity: Severity::Note, ..Finding::new(Rule::DuplicateKey, at(last), message) }
+                    .with_help("remove one: kubectl loses nothing, but stricter tools refuse the file")
+                    .with_related(at(first), "first set here")
             }
             Oddity::DuplicateKey { first, last } => {
                 let message = format!("{} is set twice, and kubectl keeps only this one", Quoted(key_text(root, last)));
@@ -72,6 +86,11 @@ fn report_oddities(file: FileId, document: &Document<'_>, findings: &mut Vec<Fin
         };
         findings.push(Finding { object: label.clone(), ..finding });
     }
+}
+
+/// Two large maps are taken to differ, since comparing them takes time that grows with the square of their size.
+fn is_same(a: Node<'_>, b: Node<'_>) -> bool {
+    a.ids().len() <= 256 && b.ids().len() <= 256 && a.same_value(b)
 }
 
 /// If objects run together for want of a `---`, the key that each begins with.
