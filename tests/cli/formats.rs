@@ -112,7 +112,7 @@ fn no_report_shows_the_data_of_a_secret() {
         format!("{{apiVersion: v1, kind: List, items: [{item}]}}"),
         "{apiVersion: v1, kind: SecretList, items: [{metadata: {name: Bad_}, data: {a: 7777777}}]}".into(),
         r#"{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"a": 7777777}}"#.into(),
-        r#"{"apiVersion": "v1", "kind": "Secret", "data": {"a": "7777777" "b": 1}}"#.into(),
+        r#"{"apiVersion": "v1", "kind": "Secret", "metadata": {}, "data": {"a": "7777777" "b": 1}}"#.into(),
     ];
     for case in cases {
         let repo = Repo::new().with("a.yaml", &case);
