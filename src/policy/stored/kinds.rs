@@ -36,7 +36,17 @@ pub fn prepare(object: &mut Fields<'_>, kind: &str) {
         "Job" => job(object),
         "Namespace" => namespace(object),
         "HorizontalPodAutoscaler" if object.text("apiVersion") != Some("autoscaling/v1") => {
-            object.edit("spec", autoscaler)
+            object.edit("spec", autoscaler);
+            object.edit("status", |status| _ = status.remove("currentReplicas"));
+        }
+        "HorizontalPodAutoscaler" => object.edit("metadata", forget_status_annotations),
+        "CustomResourceDefinition" => object.edit("status", |status| status.set("storedVersions", ASSIGNED)),
+        "ServiceAccount" => {
+            object.edit_items("secrets", |secret| secret.entries.retain(|(key, _)| key.as_str() == Some("name")));
+        }
+        "EndpointSlice" => object.edit_items("endpoints", |endpoint| _ = endpoint.remove("deprecatedTopology")),
+        "VolumeAttributesClass" => {
+            object.edit("metadata", |metadata| add_once(metadata, "finalizers", "kubernetes.io/vac-protection"));
         }
         "ReplicationController" => {
             let labels = template_labels(object);
@@ -111,6 +121,17 @@ fn generate_selector<'a>(spec: &mut Fields<'a>, name: Data<'a>) {
             metadata.edit("labels", |labels| generated.into_iter().for_each(|(key, value)| labels.default(key, value)));
         });
     });
+}
+
+/// An autoscaler in `v1` keeps part of its status in annotations.
+fn forget_status_annotations(metadata: &mut Fields<'_>) {
+    let Some(annotations) = metadata.remove("annotations") else { return };
+    let mut kept = Fields::of(metadata.arena, annotations);
+    kept.remove("autoscaling.alpha.kubernetes.io/conditions");
+    kept.remove("autoscaling.alpha.kubernetes.io/current-metrics");
+    if kept.is_open || !kept.entries.is_empty() {
+        metadata.put("annotations", kept.into_value());
+    }
 }
 
 fn autoscaler(spec: &mut Fields<'_>) {

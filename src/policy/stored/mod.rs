@@ -89,6 +89,7 @@ impl Plan {
     fn leaves_out(&self, name: &str, value: Value<'_>, shape: Shape) -> bool {
         let mark = || self.marks.iter().find(|(_, marked)| *marked == name).map(|(mark, _)| *mark);
         match (value.data, shape) {
+            (_, Shape::Any) => false,
             (Data::String(""), _) => mark() != Some(b'='),
             (Data::Int(0) | Data::Bool(false), _) => mark() == Some(b'-'),
             (Data::List([], _), _) | (Data::Map([], _), Shape::Map(_)) => mark() != Some(b'?'),

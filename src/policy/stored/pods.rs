@@ -44,8 +44,14 @@ pub fn volume(volume: &mut Fields<'_>) {
 }
 
 pub fn prepare(pod: &mut Fields<'_>) {
-    pod.edit("status", |status| status.set("qosClass", ASSIGNED));
+    let is_gated = pod.get("spec").is_some_and(|spec| spec.get("schedulingGates").is_some());
+    pod.edit("status", |status| {
+        status.set("qosClass", ASSIGNED);
+        status.inherit("conditions", is_gated.then_some(ASSIGNED.into()));
+    });
+    let labels = pod.get("metadata").and_then(|metadata| metadata.get("labels"));
     pod.edit("spec", |spec| {
+        labels.into_iter().for_each(|labels| placement(spec, labels));
         spec.default("enableServiceLinks", Data::Bool(true));
         let is_on_host = matches!(spec.get("hostNetwork"), Some(Value { data: Data::Bool(true), .. }));
         for list in ["containers", "initContainers"] {
@@ -60,6 +66,32 @@ pub fn prepare(pod: &mut Fields<'_>) {
             tolerate(spec, taint);
         }
     });
+}
+
+/// `matchLabelKeys` and `mismatchLabelKeys` become terms of the selector beside them, with the Pod's own labels.
+fn placement<'a>(spec: &mut Fields<'a>, labels: Value<'a>) {
+    let merge = |term: &mut Fields<'a>| {
+        for (list, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
+            let keys = term.get(list).filter(|_| term.get("labelSelector").is_some()).map_or(&[][..], Value::items);
+            for (key, value) in keys.iter().filter_map(|key| Some((key.data, labels.get(key.as_str()?)?.data))) {
+                let added =
+                    term.map(&[("key", key), ("operator", Data::String(operator)), ("values", term.list(&[value]))]);
+                term.edit("labelSelector", |selector| selector.append("matchExpressions", added));
+            }
+        }
+    };
+    spec.edit_items("topologySpreadConstraints", merge);
+    for side in ["podAffinity", "podAntiAffinity"] {
+        if spec.get("affinity").is_some_and(|affinity| affinity.get(side).is_some()) {
+            let each_term = |terms: &mut Fields<'a>| {
+                terms.edit_items("requiredDuringSchedulingIgnoredDuringExecution", merge);
+                terms.edit_items("preferredDuringSchedulingIgnoredDuringExecution", |it| {
+                    it.edit("podAffinityTerm", merge)
+                });
+            };
+            spec.edit("affinity", |affinity| affinity.edit(side, each_term));
+        }
+    }
 }
 
 /// Every server's admission gives a Pod five minutes on a failing node, unless the Pod says otherwise.
