@@ -129,7 +129,7 @@ impl Loader {
                 }
                 self.bound.push(Bound { policy, bindings: Vec::new(), pack });
             }
-            ("ValidatingAdmissionPolicyBinding", Some(_)) => self.bindings.push(Binding::read(object.field(), cx)),
+            ("ValidatingAdmissionPolicyBinding", Some(_)) => self.bindings.push(Binding::read(object.field())),
             ("CustomResourceDefinition", _) => {}
             (_, Some(kind)) => self.parameters.push(Known::new(object, Declared::Builtin(kind), version)),
             (_, None) => {

@@ -1,4 +1,5 @@
-//! ValidatingAdmissionPolicies and their bindings, read into plain data. Reading reports what the server would refuse.
+//! ValidatingAdmissionPolicies and their bindings, read into plain data. Reading reports the expressions that
+//! do not compile.
 
 use std::sync::Arc;
 
@@ -10,12 +11,10 @@ use super::{
 };
 use crate::{
     cel::{Checker, Program, Scope, types::Type},
-    diagnostic::{Quoted, Rule, Severity},
+    diagnostic::{Quoted, Severity},
     index::Selector,
-    rules::checks,
     schema::{Context, Field, expression},
     source::Place,
-    syntax::name::Form,
 };
 
 pub struct Policy {
@@ -93,18 +92,8 @@ impl<'c> Compiler<'c> {
         Some(Expression { program, place: field.place() })
     }
 
-    fn required(&mut self, field: Field<'_>, wanted: &[Type<'c>], cx: &mut Context<'_>) -> Option<Expression> {
-        checks::required(field, cx);
-        self.compile(field, wanted, cx)
-    }
-
     fn variable(&mut self, variable: Field<'c>, cx: &mut Context<'_>) -> Program {
         let (name, field) = (variable.get("name"), variable.get("expression"));
-        if let Some(text) = checks::required_text(name, cx).filter(|text| !crate::cel::is_identifier(text)) {
-            cx.report(Rule::InvalidName, name, format!("{} cannot be the name of a variable", Quoted(text)))
-                .help("use letters, digits and `_`, and no reserved word");
-        }
-        checks::required(field, cx);
         let program = self.parse(field, cx).unwrap_or_else(Program::unknown);
         if let Err(error) = self.checker.declare(&program) {
             expression::report(field, &error, cx);
@@ -115,16 +104,8 @@ impl<'c> Compiler<'c> {
 
     fn validation(&mut self, validation: Field<'_>, cx: &mut Context<'_>) -> Option<Validation> {
         let (field, message) = (validation.get("expression"), validation.get("message"));
-        checks::one_of(
-            validation.get("reason"),
-            &["Forbidden", "Invalid", "RequestEntityTooLarge", "Unauthorized"],
-            cx,
-        );
-        if message.text().is_some_and(|text| text.trim().is_empty() || text.trim().contains(['\n', '\r'])) {
-            cx.report(Rule::InvalidValue, message, "`message` must be one line of text");
-        }
         let message_expression = self.compile(validation.get("messageExpression"), &[Type::String], cx);
-        let test = self.required(field, &[Type::Bool], cx)?;
+        let test = self.compile(field, &[Type::Bool], cx)?;
         let message = match (message.text(), field.text()?) {
             (Some(message), _) => message.trim().to_owned(),
             (None, text) if text.contains("matches(") => "the policy's expression is false for this object".into(),
@@ -134,23 +115,13 @@ impl<'c> Compiler<'c> {
     }
 
     fn conditions(&mut self, list: Field<'_>, cx: &mut Context<'_>) -> Vec<Expression> {
-        checks::max_items(list, 64, cx);
-        checks::unique_text(list.items().map(|condition| condition.get("name")), "the name", cx);
-        let read = |condition: Field<'_>| {
-            checks::required_name(condition.get("name"), Form::Qualified, cx);
-            self.required(condition.get("expression"), &[Type::Bool], cx)
-        };
-        list.items().filter_map(read).collect()
+        list.items().filter_map(|condition| self.compile(condition.get("expression"), &[Type::Bool], cx)).collect()
     }
 }
 
 /// Checks that the `matchConditions` of a webhook compile.
 pub fn check_conditions(list: Field<'_>, cx: &mut Context<'_>) {
-    let arena = Bump::new();
-    let mut compiler = Compiler::new(&arena, false, cx);
-    for condition in list.items() {
-        compiler.compile(condition.get("expression"), &[Type::Bool], cx);
-    }
+    Compiler::new(&Bump::new(), false, cx).conditions(list, cx);
 }
 
 impl Policy {
@@ -158,28 +129,18 @@ impl Policy {
         let (spec, arena) = (object.get("spec"), Bump::new());
         let (param_kind, constraints, validations) =
             (spec.get("paramKind"), spec.get("matchConstraints"), spec.get("validations"));
-        if checks::required(constraints, cx) {
-            checks::required(constraints.get("resourceRules"), cx);
-        }
-        if spec.get("auditAnnotations").is_unset() {
-            checks::required(validations, cx);
-        }
-        let mut part = |name| param_kind.is_present().then(|| checks::required_text(param_kind.get(name), cx))?;
-        let names = part("apiVersion").zip(part("kind"));
+        let names = param_kind.get("apiVersion").text().zip(param_kind.get("kind").text());
         let mut compiler = Compiler::new(&arena, !param_kind.is_absent(), cx);
         let conditions = compiler.conditions(spec.get("matchConditions"), cx);
         compiler.variables = Some(Vec::new());
         let variables = spec.get("variables").items().map(|variable| compiler.variable(variable, cx)).collect();
         let validations = validations.items().filter_map(|validation| compiler.validation(validation, cx)).collect();
-        let annotation = |annotation: Field<'_>| {
-            checks::required_name(annotation.get("key"), Form::Qualified, cx);
-            compiler.required(annotation.get("valueExpression"), &[Type::String, Type::Null], cx)
-        };
+        let annotation = |it: Field<'_>| compiler.compile(it.get("valueExpression"), &[Type::String, Type::Null], cx);
         let annotations = spec.get("auditAnnotations").items().filter_map(annotation).collect();
         Policy {
             name: object.get("metadata").get("name").text().unwrap_or_default().into(),
-            constraints: Match::read(constraints, cx),
-            fails_closed: checks::one_of(spec.get("failurePolicy"), &["Fail", "Ignore"], cx) != Some("Ignore"),
+            constraints: Match::read(constraints),
+            fails_closed: spec.get("failurePolicy").str() != Some("Ignore"),
             param_kind: names.map(|(api_version, kind)| (api_version.into(), kind.into())),
             conditions,
             variables,
@@ -191,30 +152,19 @@ impl Policy {
 }
 
 impl Binding {
-    pub fn read(object: Field<'_>, cx: &mut Context<'_>) -> Binding {
-        let spec = object.get("spec");
-        let (policy, actions) = (spec.get("policyName"), spec.get("validationActions"));
-        checks::required_name(policy, Form::Subdomain, cx);
-        checks::required(actions, cx);
-        checks::unique_text(actions.items(), "the action", cx);
-        actions.items().for_each(|action| _ = checks::one_of(action, &["Deny", "Warn", "Audit"], cx));
-        let action = |name| actions.items().find(|action| action.str() == Some(name));
-        let severity = match (action("Deny"), action("Warn")) {
-            (Some(deny), Some(warn)) => {
-                cx.report(Rule::ConflictingFields, warn, "`Warn` cannot be used together with `Deny`")
-                    .label(deny, "denies");
-                Severity::Error
-            }
-            (Some(_), None) => Severity::Error,
-            (None, Some(_)) => Severity::Warning,
-            (None, None) => Severity::Note,
-        };
+    pub fn read(object: Field<'_>) -> Binding {
+        let (spec, policy) = (object.get("spec"), object.get("spec").get("policyName"));
+        let severities = spec.get("validationActions").items().map(|action| match action.str() {
+            Some("Deny") => Severity::Error,
+            Some("Warn") => Severity::Warning,
+            _ => Severity::Note,
+        });
         Binding {
             policy: policy.text().unwrap_or_default().into(),
             place: policy.place(),
-            resources: Match::read(spec.get("matchResources"), cx),
-            severity,
-            param_ref: spec.get("paramRef").is_present().then(|| ParamRef::read(spec.get("paramRef"), cx)),
+            resources: Match::read(spec.get("matchResources")),
+            severity: severities.max().unwrap_or(Severity::Error),
+            param_ref: spec.get("paramRef").is_present().then(|| ParamRef::read(spec.get("paramRef"))),
         }
     }
 
@@ -226,19 +176,12 @@ impl Binding {
 }
 
 impl ParamRef {
-    fn read(field: Field<'_>, cx: &mut Context<'_>) -> ParamRef {
-        let (name, selector, action) = (field.get("name"), field.get("selector"), field.get("parameterNotFoundAction"));
-        if name.is_set() && selector.is_present() {
-            checks::conflict(selector, name, cx);
-        } else if name.is_unset() && selector.is_absent() {
-            cx.report(Rule::RequiredField, field, "`paramRef` needs `name` or `selector`");
-        }
-        let action = checks::required(action, cx).then(|| checks::one_of(action, &["Allow", "Deny"], cx)).flatten();
+    fn read(field: Field<'_>) -> ParamRef {
         ParamRef {
-            name: name.text().map(String::from),
+            name: field.get("name").text().map(String::from),
             namespace: field.get("namespace").text().map(String::from),
-            selector: Selector::of(selector),
-            is_required: action != Some("Allow"),
+            selector: Selector::of(field.get("selector")),
+            is_required: field.get("parameterNotFoundAction").str() != Some("Allow"),
             place: field.place(),
         }
     }

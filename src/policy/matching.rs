@@ -1,12 +1,7 @@
 //! Which objects a policy or a binding applies to.
 
 use super::request::Subject;
-use crate::{
-    diagnostic::Rule,
-    index::Selector,
-    rules::checks,
-    schema::{Context, Field},
-};
+use crate::{index::Selector, schema::Field};
 
 /// `matchConstraints` or `matchResources`.
 #[derive(Default)]
@@ -30,12 +25,12 @@ struct ResourceRule {
 }
 
 impl Match {
-    pub fn read(field: Field<'_>, cx: &mut Context<'_>) -> Match {
-        let mut rules = |name| field.get(name).items().map(|rule| ResourceRule::read(rule, cx)).collect();
+    pub fn read(field: Field<'_>) -> Match {
+        let rules = |name| field.get(name).items().map(ResourceRule::read).collect();
         Match {
             rules: rules("resourceRules"),
             excluded: rules("excludeResourceRules"),
-            is_exact: checks::one_of(field.get("matchPolicy"), &["Exact", "Equivalent"], cx) == Some("Exact"),
+            is_exact: field.get("matchPolicy").str() == Some("Exact"),
             namespace_selector: Selector::of(field.get("namespaceSelector")),
             object_selector: Selector::of(field.get("objectSelector")),
         }
@@ -63,21 +58,10 @@ fn lists(list: &[String], wanted: &str) -> bool {
 }
 
 impl ResourceRule {
-    fn read(rule: Field<'_>, cx: &mut Context<'_>) -> ResourceRule {
-        for name in ["apiGroups", "apiVersions", "operations", "resources"] {
-            let list = rule.get(name);
-            let has_others = checks::required(list, cx) && name != "resources" && list.len() > Some(1);
-            if let Some(star) = list.items().find(|item| has_others && item.str() == Some("*")) {
-                cx.report(Rule::ConflictingFields, star, format!("`*` must be the only item of `{name}`"));
-            }
-        }
-        for operation in rule.get("operations").items() {
-            checks::one_of(operation, &["CREATE", "UPDATE", "DELETE", "CONNECT", "*"], cx);
-        }
+    fn read(rule: Field<'_>) -> ResourceRule {
         let texts = |name| rule.get(name).items().filter_map(Field::str).map(String::from).collect::<Vec<_>>();
         let whole = |resource: String| resource.strip_suffix("/*").map(String::from).unwrap_or(resource);
-        let scope =
-            checks::one_of(rule.get("scope"), &["Cluster", "Namespaced", "*"], cx).filter(|scope| *scope != "*");
+        let scope = rule.get("scope").text().filter(|scope| *scope != "*");
         ResourceRule {
             on_create: lists(&texts("operations"), "CREATE"),
             groups: texts("apiGroups"),

@@ -26,7 +26,9 @@ fn is_latest(image: &str) -> bool {
         let is_separator = |run: &str| matches!(run, "." | "_" | "__") || run.bytes().all(|byte| byte == b'-');
         part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_separator)
     };
-    is_latest && name.len() <= 255 && path.split('/').all(is_component)
+    let is_id = image.len() == 64 && image.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let implied = if name.contains('/') { "" } else { "library/" };
+    is_latest && !is_id && implied.len() + path.len() <= 255 && path.split('/').all(is_component)
 }
 
 /// `serviceAccount` is the old name of `serviceAccountName`, and the server keeps both.

@@ -62,13 +62,21 @@ pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
 
 fn texts(entry: Field<'_>, cx: &mut Context<'_>) {
     let (rule, message) = (entry.get("rule"), entry.get("message"));
-    let has_breaks = |field: Field<'_>| field.str().is_some_and(|text| text.trim().contains(['\n', '\r']));
     checks::required(rule, cx);
     checks::one_of(entry.get("reason"), REASONS, cx);
-    if has_breaks(message) || message.text().is_some_and(|text| text.trim().is_empty()) {
-        cx.report(Rule::InvalidValue, message, "`message` must be one line of text");
-    } else if has_breaks(rule) && message.is_unset() {
+    one_line_message(message, cx);
+    if rule.str().is_some_and(has_breaks) && message.is_unset() {
         cx.report(Rule::RequiredField, message, "a rule of several lines needs a `message`");
+    }
+}
+
+fn has_breaks(text: &str) -> bool {
+    text.trim().contains(['\n', '\r'])
+}
+
+pub fn one_line_message(message: Field<'_>, cx: &mut Context<'_>) {
+    if message.text().is_some_and(|text| has_breaks(text) || text.trim().is_empty()) {
+        cx.report(Rule::InvalidValue, message, "`message` must be one line of text");
     }
 }
 

@@ -5,6 +5,8 @@ mod extensions;
 mod spec;
 mod structure;
 
+pub use expressions::one_line_message;
+
 use super::{Check, checks, meta};
 use crate::{
     schema::{Context, Field},

@@ -3,7 +3,7 @@
 use super::structure;
 use crate::{
     diagnostic::{Quoted, Rule, Safety},
-    rules::{Check, checks, on},
+    rules::{Check, checks, kinds::webhook, on},
     schema::{Context, Field, custom},
     syntax::{name::Form, uri::Uri},
 };
@@ -188,21 +188,12 @@ fn conversion(conversion: Field<'_>, cx: &mut Context<'_>) {
     match checks::required(strategy, cx).then(|| checks::one_of(strategy, &["None", "Webhook"], cx)).flatten() {
         Some("Webhook") if webhook.is_absent() => drop(checks::missing(Rule::RequiredField, webhook, cx)),
         Some("Webhook") => {
-            checks::required(client, cx);
-            review_versions(reviews, cx);
+            webhook::client_config(client, cx);
+            webhook::review_versions(reviews, cx);
         }
         Some(_) if client.is_present() || reviews.is_set() => {
             checks::forbidden(webhook, "unless `strategy` is `Webhook`", cx)
         }
         _ => {}
-    }
-}
-
-fn review_versions(list: Field<'_>, cx: &mut Context<'_>) {
-    let invalid = list.items().filter(|item| item.is_present() && !checks::name(*item, Form::LetterLabel, cx)).count();
-    checks::unique_text(list.items(), "the version", cx);
-    let is_spoken = list.any(|item| item.str().map(|version| matches!(version, "v1" | "v1beta1")));
-    if checks::required(list, cx) && invalid == 0 && is_spoken == Some(false) {
-        cx.report(Rule::UnsupportedValue, list, "the server speaks none of these versions").help("add `v1`");
     }
 }

@@ -91,7 +91,7 @@ fn service_path(field: Field<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn rule(rule: Field<'_>, cx: &mut Context<'_>) {
+pub fn rule(rule: Field<'_>, cx: &mut Context<'_>) {
     for list in ["operations", "apiGroups", "apiVersions"].map(|name| rule.get(name)) {
         checks::required(list, cx);
         if let Some(all) = list.items().find(|item| item.str() == Some("*")).filter(|_| list.items().count() > 1) {
@@ -134,7 +134,7 @@ fn wildcards(list: Field<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn match_conditions(list: Field<'_>, cx: &mut Context<'_>) {
+pub fn match_conditions(list: Field<'_>, cx: &mut Context<'_>) {
     checks::max_items(list, 64, cx);
     checks::unique_text(list.items().map(|condition| condition.get("name")), "the condition name", cx);
     for condition in list.items() {
