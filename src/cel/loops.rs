@@ -63,16 +63,17 @@ impl<'a> Evaluator<'a> {
 
     fn quantify(&mut self, each: &'a Loop, range: Value<'a>) -> Outcome<'a> {
         let decisive = each.kind == LoopKind::Exists;
-        let mut failure: Option<Stop<'a>> = None;
+        let (mut origin, mut failure) = (range.origin, None::<Stop<'a>>);
         for turn in turns(range) {
             match self.turn(each, &each.body, turn).and_then(truth) {
                 Ok((value, origin)) if value == decisive => return Ok(Data::Bool(value).at(origin.or(range.origin))),
-                Ok(_) => {}
+                // A range that is not from the manifest, such as a list of allowed values, is not the one to blame.
+                Ok((_, compared)) => origin = origin.or(compared),
                 Err(stop) if stop.halt == Halt::Budget => return Err(stop),
                 Err(stop) => failure = Some(failure.map_or(stop, |earlier| earlier.or(stop))),
             }
         }
-        failure.map_or(Ok(Data::Bool(!decisive).at(range.origin)), Err)
+        failure.map_or(Ok(Data::Bool(!decisive).at(origin)), Err)
     }
 
     fn filter(&mut self, each: &'a Loop, range: Value<'a>) -> Outcome<'a> {

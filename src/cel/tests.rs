@@ -73,6 +73,7 @@ fn a_failure_is_traced_to_the_field_that_caused_it() {
         ("object.a.all(n, n < 3)", 3),
         ("!object.a.exists(n, n == 1)", 2),
         ("object.a.exists(n, n == 9)", 1),
+        ("[7, 8].exists(n, n == object.a[1])", 3),
         ("object.a.filter(n, n > 3).size() == 0", 3),
         ("has(object.a) && has(object.b.c)", 4),
         ("!has(object.a) || object.a[1] == 0", 3),

@@ -79,8 +79,10 @@ fn add_crds(
         for (part, kind) in found.filter_map(|(index, kind)| Some((parts.get(*index)?, kind))) {
             defined.insert(kind.clone());
             // Trees often hold the same CRD many times.
-            if added.insert(source.slice(part.span).to_owned()) {
-                extensions.add_crd(text.file, &source, part.span);
+            if added.insert(source.slice(part.span).to_owned())
+                && let Ok(document) = yaml::parse(&source.text, part)
+            {
+                extensions.add_crd(text.file, document.root());
             }
         }
     }

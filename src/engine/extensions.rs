@@ -14,7 +14,7 @@ use crate::{
         Context, Object,
         custom::{Catalogue, Definition, Definitions},
     },
-    source::{FileId, Place, Source, Sources, Span},
+    source::{FileId, Place, Sources},
     version::Version,
     yaml::{self, Node},
 };
@@ -60,13 +60,8 @@ impl Extensions {
     }
 
     /// Adds a document of the tree that is a CRD or a list with CRDs. Its own check reports what is wrong with it.
-    pub fn add_crd(&mut self, file: FileId, source: &Arc<Source>, span: Span) {
-        let overlaps = |part: &&yaml::Part| part.span.start < span.end && span.start < part.span.end;
-        for document in
-            yaml::split(&source.text).iter().filter(overlaps).flat_map(|part| yaml::parse(&source.text, part))
-        {
-            self.in_tree.add(file, document.root(), self.version, &mut Vec::new());
-        }
+    pub fn add_crd(&mut self, file: FileId, root: Node<'_>) {
+        self.in_tree.add(file, root, self.version, &mut Vec::new());
     }
 
     /// The versions of a custom kind: from `--crds`, else from the tree, else from `--schemas`.

@@ -47,8 +47,8 @@ static FORMATS: &[StringFormat] = &[
         [3, 6].iter().any(|length| is_hex(text.strip_prefix('#').unwrap_or(text), *length))
     }),
     format("rgbcolor", "a colour such as rgb(255,136,0)", is_rgb),
-    StringFormat { since: 34, ..format("k8sshortname", "a lower-case DNS label", |text| Form::DnsLabel.accepts(text)) },
-    StringFormat { since: 34, ..format("k8slongname", "a lower-case DNS name", |text| Form::Subdomain.accepts(text)) },
+    StringFormat { since: 35, ..format("k8sshortname", "a lower-case DNS label", |text| Form::DnsLabel.accepts(text)) },
+    StringFormat { since: 35, ..format("k8slongname", "a lower-case DNS name", |text| Form::Subdomain.accepts(text)) },
 ];
 
 impl StringFormat {

@@ -72,8 +72,8 @@ fn a_misspelt_field_is_one_mistake() {
 #[test]
 fn rules_see_defaults_and_point_at_the_cause() {
     assert_kiln(
-        "spec: #! validation-rule
-  fuel: Wood
+        "spec:
+  fuel: Wood #! validation-rule
   low: 1300 #! validation-rule
   shelves: 60 #! validation-rule
   port: half #! validation-rule
@@ -120,7 +120,7 @@ fn crds_come_from_a_dump_even_where_git_ignores_it() {
 fn a_broken_crd_file_is_named_and_the_rest_goes_on() {
     let repo = Repo::new().with("v/bad.yaml", "a: b\nc: [\n").with("v/good.yaml", kilns()).with("a.yaml", COAL);
     let repo = repo.with("v/pots.yaml", crd_with("{type: strung}"));
-    let expected = ["a.yaml:4 unsupported-value", "v/bad.yaml:3 syntax-error", "v/pots.yaml:14 invalid-schema"];
+    let expected = ["a.yaml:4 unsupported-value", "v/bad.yaml:2 syntax-error", "v/pots.yaml:14 invalid-schema"];
     assert_eq!(repo.findings(&["a.yaml", "--crds", "v"]), expected);
 }
 

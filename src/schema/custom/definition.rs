@@ -96,7 +96,11 @@ impl Definition {
             .get("metadata")
             .filter(|metadata| metadata.get("name").and_then(Value::as_str).is_none_or(str::is_empty))
         {
-            let named = values::with(arena, metadata, "name", Some(values::OPAQUE));
+            let prefix = metadata.get("generateName").filter(|prefix| prefix.as_str() != Some(""));
+            let generated = prefix.and_then(|prefix| {
+                Some(Data::String(arena.alloc_str(&format!("{:.58}xxxxx", prefix.as_str()?))).at(prefix.origin))
+            });
+            let named = values::with(arena, metadata, "name", generated.or(Some(values::OPAQUE)));
             value = values::with(arena, value, "metadata", Some(named));
         }
         if self.has_status_subresource && !self.requires_status() {

@@ -323,7 +323,9 @@ fn wrong_type<'a>(value: Value<'a>, wanted: Types, schema: &Schema) -> Fault<'a>
     ];
     match value.data {
         // The server lets a list through where a string has a format.
-        Data::List(..) if schema.format.is_some() => Fault { severity: Severity::Warning, ..fault },
+        Data::List(..) if schema.format.is_some() && schema.rules.is_empty() => {
+            Fault { severity: Severity::Warning, ..fault }
+        }
         Data::Null => fault.help("remove it, or fill it in"),
         _ if value.origin.is_key() => fault,
         _ => {
