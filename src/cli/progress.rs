@@ -37,7 +37,8 @@ impl Bar {
         }
         let bar = self.shown.get_or_init(|| {
             let style = ProgressStyle::with_template("{spinner} Checking {bar:30} {pos}/{len} {elapsed}");
-            let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let bar = ProgressBar::new(progress.total as u64)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });

@@ -17,6 +17,7 @@ pub fn quick_fixes(uri: &Uri, document: &Document, range: Range) -> Vec<CodeActi
     let is_in_range = |it: &Diagnostic| it.range.start.line <= range.end.line && range.start.line <= it.range.end.line;
     let (mut fixes, mut suppressions) = (Vec::new(), Vec::new());
     for (finding, diagnostic) in document.findings.iter().filter(|(_, diagnostic)| is_in_range(diagnostic)) {
+        let Some(finding) = finding else { continue };
         let quick_fix = |title, edits: &[Edit], is_preferred| CodeAction {
             diagnostics: Some(vec![diagnostic.clone()]),
             is_preferred: Some(is_preferred),

@@ -1,6 +1,9 @@
 //! Findings as the protocol's diagnostics.
 
-use std::{env, fs, path::PathBuf};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
 use gen_lsp_types::{
     Code, CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Message, Position,
@@ -17,17 +20,17 @@ use crate::{
     source,
 };
 
-/// The findings of a run that sit in `document`, which reports know by the absolute path `name`.
+/// The findings of a run that sit in, or point to, `document`, which reports know by the absolute path `name`.
 pub fn of_document(
     (uri, document): (&Uri, &Document),
-    name: &std::path::Path,
+    name: &Path,
     outcome: &Outcome,
     settings: &Settings,
     pages: &mut Pages,
-) -> Vec<(Finding, Diagnostic)> {
+) -> Vec<(Option<Finding>, Diagnostic)> {
     let path_of = |file| settings.absolute(&outcome.sources.path(file));
     let snippets = Snippets::new(&outcome.sources, false);
-    let convert = |finding: &Finding| {
+    let mut convert = |finding: &Finding| {
         let here = Location { uri: uri.clone(), range: document.range(finding.place.span) };
         let scrub = |text: &str| snippets.scrub(finding, text);
         let related = |other: &Related| {
@@ -44,15 +47,31 @@ pub fn of_document(
             };
             DiagnosticRelatedInformation { location, message }
         };
-        let diagnostic = Diagnostic {
+        Diagnostic {
             code: Some(Code::String(finding.id().into_owned())),
             code_description: pages.link(finding.rule).map(|href| CodeDescription { href }),
             related_information: Some(finding.related.iter().map(related).collect()),
             ..diagnostic(here.range, finding.severity, &scrub(&finding.message), finding.help.as_deref().map(scrub))
-        };
-        (finding.clone(), diagnostic)
+        }
     };
-    outcome.findings.iter().filter(|finding| path_of(finding.place.file) == name).map(convert).collect()
+    let show = |finding: &Finding| {
+        if path_of(finding.place.file) == name {
+            return Some((Some(finding.clone()), convert(finding)));
+        }
+        let here = finding.related.iter().find(|other| path_of(other.place.file) == name)?;
+        Some((None, convert(&mirrored(finding, here, &settings.shown(&path_of(finding.place.file))))))
+    };
+    outcome.findings.iter().filter_map(show).collect()
+}
+
+/// A mistake between two files, as seen from the side that is only related to it.
+fn mirrored(finding: &Finding, here: &Related, other_file: &Path) -> Finding {
+    Finding {
+        place: here.place,
+        message: format!("in {}, {}", other_file.display(), finding.message),
+        related: vec![Related { place: finding.place, message: "the finding is here".into() }, here.clone()],
+        ..finding.clone()
+    }
 }
 
 /// Stands at the top of a document that cannot be checked, or in the config at the fault itself.

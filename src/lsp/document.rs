@@ -18,7 +18,8 @@ pub struct Document {
     pub source: Arc<Source>,
     /// Its findings no longer fit its text or its surroundings.
     pub is_stale: bool,
-    pub findings: Vec<(Finding, Diagnostic)>,
+    /// A diagnostic that only mirrors a finding in another file has none, since nothing here fixes or suppresses it.
+    pub findings: Vec<(Option<Finding>, Diagnostic)>,
 }
 
 impl Document {

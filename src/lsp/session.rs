@@ -4,7 +4,6 @@ use std::{
     collections::HashMap,
     env,
     path::{Path, PathBuf},
-    slice,
     sync::Arc,
 };
 
@@ -57,7 +56,7 @@ impl Session {
     pub fn fix_all(&mut self, uri: &Uri) -> Vec<TextEdit> {
         let findings = self.documents.get(uri).into_iter().flat_map(|document| &document.findings);
         let has_safe_fix =
-            findings.filter_map(|(finding, _)| finding.fix.as_ref()).any(|fix| fix.safety == Safety::Safe);
+            findings.filter_map(|(finding, _)| finding.as_ref()?.fix.as_ref()).any(|fix| fix.safety == Safety::Safe);
         let Some(key) = self.load_workspace(uri).filter(|_| has_safe_fix) else { return Vec::new() };
         let edits = self.run(uri, &key, |request, outcome, document| {
             let plan = fix::plan(request, outcome, Safety::Safe)?;
@@ -109,7 +108,7 @@ impl Session {
             stdin: unnamed.as_ref(),
             buffers: &buffers,
             cache: Some(&workspace.cache),
-            ..Request::new(settings, document.path.as_ref().map_or(&[], slice::from_ref))
+            ..Request::new(settings, document.path.as_slice())
         };
         then(&request, &engine::run(&request)?, document)
     }

@@ -133,6 +133,18 @@ fn unsaved_text_gets_diagnostics_with_related_places_and_a_link() {
 }
 
 #[test]
+fn a_finding_across_two_files_shows_in_either() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {app: frontend}}\nspec: {containers: [{name: c, image: c}]}\n";
+    let service =
+        "apiVersion: v1\nkind: Service\nmetadata: {name: b}\nspec: {selector: {app: fronted}, ports: [{port: 80}]}\n";
+    for (name, text) in [("pod.yaml", pod), ("service.yaml", service)] {
+        let mut editor = Editor::start(Repo::new().with("pod.yaml", pod).with("service.yaml", service), json!({}));
+        let uri = editor.uri(name);
+        assert_eq!(codes(&editor.open(&uri, text)), ["selector-matches-nothing"], "{name}");
+    }
+}
+
+#[test]
 fn columns_count_utf16_units() {
     let mut editor = Editor::start(Repo::new(), json!({}));
     let uri = editor.uri("a.yaml");
