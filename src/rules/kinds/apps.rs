@@ -12,7 +12,7 @@ use crate::{
     },
     rules::{Check, checks, on},
     schema::{Context, Field},
-    syntax::name::Form,
+    syntax::{name::Form, selector::Operator},
 };
 
 pub const CHECKS: &[Check] = &[
@@ -65,6 +65,7 @@ pub fn selects_template(selector: Field<'_>, template: Field<'_>, cx: &mut Conte
     if template.is_present()
         && LabelSelector(selector).matches(labels) == Some(false)
         && !lacks_label(selector.get("matchLabels"), labels, cx)
+        && selector.get("matchExpressions").items().all(is_well_formed)
     {
         cx.report(
             Rule::SelectorMismatch,
@@ -73,6 +74,14 @@ pub fn selects_template(selector: Field<'_>, template: Field<'_>, cx: &mut Conte
         )
         .label(labels, "the template's labels");
     }
+}
+
+/// A term that is not has its own finding.
+fn is_well_formed(term: Field<'_>) -> bool {
+    let list = term.get("values");
+    term.get("key").str().is_some_and(|key| Form::Qualified.accepts(key))
+        && term.get("operator").str().and_then(Operator::parse).is_some_and(|it| it.takes_values() == list.is_set())
+        && list.items().filter_map(Field::str).all(|value| Form::LabelValue.accepts(value))
 }
 
 /// Reports the first of the `wanted` labels that the template lacks. True if there is one.
@@ -110,6 +119,7 @@ fn replication_controller(object: Field<'_>, cx: &mut Context<'_>) {
     if selector.is_unset() && labels.is_unset() {
         values::needed(selector, "unless the template has labels", cx);
     }
+    checks::labels(selector, cx);
     lacks_label(selector, labels, cx);
 }
 

@@ -77,7 +77,7 @@ fn restart_policy(spec: Field<'_>, cx: &mut Context<'_>) {
 }
 
 /// How many indexes there are. Only a Job itself, and only with no `parallelism`, has a default.
-pub fn completions(spec: Field<'_>) -> Option<i64> {
+fn completions(spec: Field<'_>) -> Option<i64> {
     let has_default = spec.object().kind == "Job" && spec.get("parallelism").is_absent();
     if has_default { spec.get("completions").int_or(1) } else { spec.get("completions").int() }
 }
@@ -85,6 +85,7 @@ pub fn completions(spec: Field<'_>) -> Option<i64> {
 fn indexed(spec: Field<'_>, cx: &mut Context<'_>) {
     let (per_index, max_failed) = (spec.get("backoffLimitPerIndex"), spec.get("maxFailedIndexes"));
     let count = completions(spec);
+    let valid_count = count.filter(|&count| count >= 0);
     if count.is_none() && spec.get("completions").is_absent() && !spec.get("parallelism").is_opaque() {
         values::needed(spec.get("completions"), "when `completionMode` is `Indexed`", cx);
     }
@@ -98,8 +99,8 @@ fn indexed(spec: Field<'_>, cx: &mut Context<'_>) {
     }
     let most = if is_huge { MAX_TRACKED_PODS } else { MAX_INDEXED_PODS };
     checks::in_range(spec.get("parallelism"), 0..=most, cx);
-    checks::in_range(max_failed, 0..=count.map_or(most, |count| count.clamp(0, most)), cx);
-    job_policy::on_success(spec.get("successPolicy"), count, cx);
+    checks::in_range(max_failed, 0..=valid_count.map_or(most, |count| count.min(most)), cx);
+    job_policy::on_success(spec.get("successPolicy"), valid_count, cx);
 }
 
 fn job(object: Field<'_>, cx: &mut Context<'_>) {

@@ -98,7 +98,7 @@ pub fn on_success(policy: Field<'_>, completions: Option<i64>, cx: &mut Context<
             }
             None => {}
         }
-        checks::in_range(count, 0..=most.max(0), cx);
+        checks::in_range(count, 0..=most, cx);
     }
 }
 

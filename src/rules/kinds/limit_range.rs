@@ -44,8 +44,11 @@ fn item(item: Field<'_>, cx: &mut Context<'_>) {
     }
     for (rung, map) in ladder.iter().enumerate() {
         for (name, entry) in map.entries() {
-            // One finding is enough.
-            ladder[rung + 1..].iter().any(|higher| resources::not_above(entry, higher.entry(name), cx));
+            if let Some(next) =
+                ladder[rung + 1..].iter().map(|higher| higher.entry(name)).find(|next| next.is_present())
+            {
+                resources::not_above(entry, next, cx);
+            }
             if name == "memory" || name.ends_with("storage") {
                 resources::millibytes(entry, cx);
             }

@@ -148,14 +148,14 @@ pub fn millibytes(field: Field<'_>, cx: &mut Context<'_>) {
 }
 
 /// Reports `low` if its amount is above that of `high`. Both are entries of maps of resources.
-pub fn not_above(low: Field<'_>, high: Field<'_>, cx: &mut Context<'_>) -> bool {
-    let is_above = amount(low).zip(amount(high)).is_some_and(|(low, high)| low > high);
-    if is_above {
+pub fn not_above(low: Field<'_>, high: Field<'_>, cx: &mut Context<'_>) {
+    if amount(low).zip(amount(high)).is_some_and(|(low, high)| low > high) {
         let (name, low_map, high_map) = (Quoted(low.name()), low.parent().name(), high.parent().name());
-        let message = format!("{name} is {} in `{low_map}`, above the {} in `{high_map}`", written(low), written(high));
+        let whose = if low_map == high_map { "the pod's " } else { "" };
+        let message =
+            format!("{name} is {} in `{low_map}`, above the {} in {whose}`{high_map}`", written(low), written(high));
         cx.report(Rule::RequestAboveLimit, low, message).label(high, "the most it can be");
     }
-    is_above
 }
 
 /// Reports a request that differs from its limit, for a resource that cannot be overcommitted.

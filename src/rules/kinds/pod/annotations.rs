@@ -8,6 +8,7 @@ use crate::{
     model::workload::PodTemplate,
     rules::kinds::values,
     schema::{Context, Field, behaviour},
+    syntax::name::Form,
 };
 
 const POD_SECCOMP: &str = "seccomp.security.alpha.kubernetes.io/pod";
@@ -24,7 +25,9 @@ pub fn check(pod: PodTemplate<'_>, cx: &mut Context<'_>) {
         } else if let Some(name) = key.strip_prefix(CONTAINER_SECCOMP) {
             seccomp(value, container(name), cx);
         } else if let Some(name) = key.strip_prefix(CONTAINER_APPARMOR) {
-            let has = |list: Field<'_>| list.any(|item| Some(item.get("name").str()? == name));
+            let has = |list: Field<'_>| {
+                list.any(|item| Some(item.get("name").str().filter(|own| Form::DnsLabel.accepts(own))? == name))
+            };
             if has(spec.containers()) == Some(false) && has(spec.init_containers()) == Some(false) {
                 cx.report_key(
                     Rule::UndefinedReference,

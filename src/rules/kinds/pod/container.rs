@@ -62,10 +62,13 @@ pub fn in_pod(pod: PodSpec<'_>, cx: &mut Context<'_>) {
             .for_each(|port| on_host(port, cx));
     }
     for container in pod.init_containers().items() {
+        let earlier = cx.findings().len();
         restart_policy(container, true, cx);
+        let has_bad_policy = cx.findings().len() > earlier;
         // Init containers run one at a time, so they may reuse a port.
         host_ports([container].into_iter(), pod, cx);
-        if is_sidecar(container) == Some(false) || !behaviour::SIDECARS.holds_in(cx.version) {
+
+        if is_sidecar(container) == Some(false) && !has_bad_policy || !behaviour::SIDECARS.holds_in(cx.version) {
             for name in ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"] {
                 checks::forbidden(container.get(name), "in an init container, unless it is a sidecar", cx);
             }
