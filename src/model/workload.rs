@@ -1,29 +1,13 @@
 //! Pods, and the templates from which workloads make them.
 
 use super::meta::Meta;
-use crate::{
-    schema::{Field, Object},
-    syntax::quantity::Quantity,
-};
+use crate::{schema::Field, syntax::quantity::Quantity};
 
 /// A Pod, or a template for one: something with `metadata` and a pod's `spec`.
 #[derive(Clone, Copy)]
 pub struct PodTemplate<'a>(pub Field<'a>);
 
 impl<'a> PodTemplate<'a> {
-    /// The pods that a built-in kind runs. The template itself may be absent or opaque.
-    pub fn of(object: &'a Object<'a>) -> Option<PodTemplate<'a>> {
-        let root = object.field();
-        Some(PodTemplate(match (object.kind, object.group()) {
-            ("Pod", "") => root,
-            ("Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet", "apps")
-            | ("ReplicationController", "")
-            | ("Job", "batch") => root.get("spec").get("template"),
-            ("CronJob", "batch") => root.get("spec").get("jobTemplate").get("spec").get("template"),
-            _ => return None,
-        }))
-    }
-
     pub fn meta(self) -> Meta<'a> {
         Meta::of(self.0)
     }

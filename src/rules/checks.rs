@@ -196,7 +196,7 @@ pub fn port_number_or_name(field: Field<'_>, cx: &mut Context<'_>) {
             .help("remove the quotes")
             .fix(Safety::Safe, "Remove the quotes", edit.map(|edit| vec![edit]));
         }
-        None => drop(name(field, Form::PortName, cx)),
+        None => _ = name(field, Form::PortName, cx),
     }
 }
 

@@ -43,10 +43,6 @@ impl Quantity {
         Some(Quantity(if text.starts_with('-') { -nanos } else { nanos }))
     }
 
-    pub fn nanos(self) -> i128 {
-        self.0
-    }
-
     /// -1, 0 or 1.
     pub fn sign(self) -> i64 {
         self.0.signum() as i64

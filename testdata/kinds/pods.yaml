@@ -309,164 +309,174 @@ spec: {containers: [{name: a, image: app}], volumes: [{name: v, ephemeral: {volu
 apiVersion: v1
 kind: Pod
 metadata: {name: case-62}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, secret: {secretName: a, defaultMode: 644}}]} #! out-of-range
+spec: {containers: [{name: a, image: app}], volumes: [{image: {reference: a}}]}
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-63}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, secret: {secretName: a, defaultMode: 511}}]}
+spec: {containers: [{name: a, image: app, volumeMounts: [{name: v, mountPath: /a}]}], volumes: [{name: V, image: {reference: a}}]} #! undefined-reference
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-64}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, projected: {sources: [{secret: {name: a, items: [{key: a, path: a}]}}, {configMap: {name: a, items: [{key: a, path: a}]}}]}}]} #! duplicate-entry
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, secret: {secretName: a, defaultMode: 644}}]} #! out-of-range
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-65}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, flexVolume: {driver: a, options: {csi.K8s.io/a: b}}}]} #! invalid-name
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, secret: {secretName: a, defaultMode: 511}}]}
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-66}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, iscsi: {targetPortal: a, lun: 0, iqn: "iqn.2024-3.com.example:a"}}]} #! invalid-name
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, projected: {sources: [{secret: {name: a, items: [{key: a, path: a}]}}, {configMap: {name: a, items: [{key: a, path: a}]}}]}}]} #! duplicate-entry
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-67}
-spec: {containers: [{name: a, image: app}], volumes: [{name: v, iscsi: {targetPortal: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa, lun: 0, iqn: eui.0123456789abcdef, initiatorName: eui.0123456789abcdef}}]} #! too-large
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, flexVolume: {driver: a, options: {csi.K8s.io/a: b}}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-68}
-spec: {containers: [{name: a, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [CAP_SYS_ADMIN]}}}]} #! conflicting-fields
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, iscsi: {targetPortal: a, lun: 0, iqn: "iqn.2024-3.com.example:a"}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-69}
-spec: {containers: [{name: a, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [SYS_ADMIN]}}}]}
+spec: {containers: [{name: a, image: app}], volumes: [{name: v, iscsi: {targetPortal: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa, lun: 0, iqn: eui.0123456789abcdef, initiatorName: eui.0123456789abcdef}}]} #! too-large
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-70}
-spec: {containers: [{name: a, image: app, securityContext: {procMount: Unmasked}}]} #! forbidden-field
+spec: {containers: [{name: a, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [CAP_SYS_ADMIN]}}}]} #! conflicting-fields
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-71}
-spec: {containers: [{name: a, image: app, securityContext: {runAsUser: 0}}], os: {name: windows}} #! forbidden-field
+spec: {containers: [{name: a, image: app, securityContext: {allowPrivilegeEscalation: false, capabilities: {add: [SYS_ADMIN]}}}]}
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-72}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {}}}], os: {name: linux}} #! forbidden-field
+spec: {containers: [{name: a, image: app, securityContext: {procMount: Unmasked}}]} #! forbidden-field
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-73}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {hostProcess: true}}}]} #! forbidden-field
+spec: {containers: [{name: a, image: app, securityContext: {runAsUser: 0}}], os: {name: windows}} #! forbidden-field
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-74}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {hostProcess: true}}}, {name: b, image: app}], hostNetwork: true} #! conflicting-fields
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {}}}], os: {name: linux}} #! forbidden-field
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-75}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'a\b\c'}}}]} #! invalid-name
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {hostProcess: true}}}]} #! forbidden-field
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-76}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'example.com\web'}}}]}
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {hostProcess: true}}}, {name: b, image: app}], hostNetwork: true} #! conflicting-fields
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-77}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'web@example.com'}}}]} #! invalid-name
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'a\b\c'}}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-78}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: '...'}}}]} #! invalid-name
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'example.com\web'}}}]}
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-79}
-spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: '\web'}}}]} #! invalid-name
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: 'web@example.com'}}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-80}
-spec: {containers: [{name: a, image: app}], hostNetwork: true, securityContext: {sysctls: [{name: net/core/somaxconn, value: "1"}]}} #! conflicting-fields
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: '...'}}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-81}
-spec: {containers: [{name: a, image: app}], hostIPC: true, securityContext: {sysctls: [{name: kernel.msgmax, value: "1"}]}} #! conflicting-fields
+spec: {containers: [{name: a, image: app, securityContext: {windowsOptions: {runAsUserName: '\web'}}}]} #! invalid-name
 ---
 apiVersion: v1
 kind: Pod
 metadata: {name: case-82}
+spec: {containers: [{name: a, image: app}], hostNetwork: true, securityContext: {sysctls: [{name: net/core/somaxconn, value: "1"}]}} #! conflicting-fields
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: case-83}
+spec: {containers: [{name: a, image: app}], hostIPC: true, securityContext: {sysctls: [{name: kernel.msgmax, value: "1"}]}} #! conflicting-fields
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: case-84}
 spec: {containers: [{name: a, image: app}], securityContext: {seLinuxChangePolicy: MountOption}} #! unsupported-value
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-83, annotations: {container.apparmor.security.beta.kubernetes.io/b: unconfined}} #! undefined-reference
+metadata: {name: case-85, annotations: {container.apparmor.security.beta.kubernetes.io/b: unconfined}} #! undefined-reference
 spec: {containers: [{name: a, image: app}]}
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-84, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}}
+metadata: {name: case-86, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}}
 spec: {containers: [{name: a, image: app}], securityContext: {appArmorProfile: {type: RuntimeDefault}}}
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: case-85}
+metadata: {name: case-87}
 spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}}, spec: {containers: [{name: a, image: app}], securityContext: {appArmorProfile: {type: RuntimeDefault}}}}} #! conflicting-fields
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-86, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}} #! conflicting-fields
+metadata: {name: case-88, annotations: {container.apparmor.security.beta.kubernetes.io/a: unconfined}} #! conflicting-fields
 spec: {containers: [{name: a, image: app, securityContext: {appArmorProfile: {type: RuntimeDefault}}}]}
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-87, annotations: {controller.kubernetes.io/pod-deletion-cost: "007"}} #! invalid-annotation
+metadata: {name: case-89, annotations: {controller.kubernetes.io/pod-deletion-cost: "007"}} #! invalid-annotation
 spec: {containers: [{name: a, image: app}]}
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-88}
+metadata: {name: case-90}
 spec: {containers: [{name: a, image: app}], dnsPolicy: None} #! required-field
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-89}
+metadata: {name: case-91}
 spec: {containers: [{name: a, image: app}], dnsConfig: {searches: [., _tcp.example.com]}}
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-90}
+metadata: {name: case-92}
 spec: {containers: [{name: a, image: app}], tolerations: [{effect: NoSchedule}]} #! required-field
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-91}
+metadata: {name: case-93}
 spec: {containers: [{name: a, image: app}], tolerations: [{key: a, tolerationSeconds: 1}]} #! forbidden-field
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-92, labels: {app: a}}
+metadata: {name: case-94, labels: {app: a}}
 spec: {containers: [{name: a, image: app}], topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [app]}]} #! conflicting-fields
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: case-93}
+metadata: {name: case-95}
 spec: {containers: [{name: a, image: app}], topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [app]}]}
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: case-94}
+metadata: {name: case-96}
 spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}, spec: {containers: [{name: a, image: app}], topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: a}}, matchLabelKeys: [app]}]}}}

@@ -8,13 +8,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    Conformance(conformance::Args),
+    Conformance(Box<conformance::Args>),
     Schema(schema::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Conformance(args) => conformance::run(args),
+        Task::Conformance(args) => conformance::run(*args),
         Task::Schema(args) => schema::run(args),
     }
 }

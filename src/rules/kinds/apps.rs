@@ -19,7 +19,7 @@ pub const CHECKS: &[Check] = &[
     on("apps.Deployment", deployment),
     on("apps.StatefulSet", stateful_set),
     on("apps.DaemonSet", daemon_set),
-    on("apps.ReplicaSet", |object, cx| drop(selected_workload(object, cx))),
+    on("apps.ReplicaSet", |object, cx| _ = selected_workload(object, cx)),
     on("core.ReplicationController", replication_controller),
     on("policy.PodDisruptionBudgetSpec", disruption_budget),
 ];

@@ -115,7 +115,7 @@ fn metric(metric: Field<'_>, cx: &mut Context<'_>) {
     }
     checks::at_most_one(metric, &METRIC_SOURCES, cx);
     match kind {
-        "Resource" => drop(checks::required(source.get("name"), cx)),
+        "Resource" => _ = checks::required(source.get("name"), cx),
         "ContainerResource" => {
             let resource = checks::required_text(source.get("name"), cx);
             if let Some((message, help)) = resource.and_then(|name| resources::name_flaw(name, Vocabulary::Container)) {
@@ -124,7 +124,7 @@ fn metric(metric: Field<'_>, cx: &mut Context<'_>) {
             checks::required_name(source.get("container"), Form::DnsLabel, cx);
         }
         _ if values::present(source.get("metric"), cx) => {
-            drop(checks::required_name(source.get("metric").get("name"), Form::PathSegment, cx))
+            _ = checks::required_name(source.get("metric").get("name"), Form::PathSegment, cx)
         }
         _ => {}
     }
@@ -142,11 +142,11 @@ fn target(target: Field<'_>, metric_type: &str, cx: &mut Context<'_>) {
     resources::positive(target.get("averageValue"), cx);
     checks::at_least(target.get("averageUtilization"), 1, cx);
     match metric_type {
-        "Pods" => drop(values::present(target.get("averageValue"), cx)),
+        "Pods" => _ = values::present(target.get("averageValue"), cx),
         // This one may have both.
         "Object" if !target.get("averageValue").is_absent() => {}
-        "Object" | "External" => drop(checks::exactly_one(target, &["value", "averageValue"], cx)),
-        _ => drop(checks::exactly_one(target, &["averageUtilization", "averageValue"], cx)),
+        "Object" | "External" => _ = checks::exactly_one(target, &["value", "averageValue"], cx),
+        _ => _ = checks::exactly_one(target, &["averageUtilization", "averageValue"], cx),
     }
 }
 

@@ -165,6 +165,7 @@ fn generated_selector(spec: Field<'_>, name: Field<'_>, cx: &mut Context<'_>) {
                 format!("the server gives the label {} another value", Quoted(key)),
             )
             .help(HELP);
+            break;
         }
     }
     let selector = spec.get("selector");

@@ -93,9 +93,7 @@ pub fn on_success(policy: Field<'_>, completions: Option<i64>, cx: &mut Context<
         let mut most = completions.unwrap_or(i64::MAX);
         match indexes.str().map(|text| count_indexes(text, most)) {
             Some(Ok(listed)) => most = listed,
-            Some(Err(flaw)) => {
-                drop(values::flawed(Rule::InvalidValue, indexes, flaw, cx).help("write it like `0,2-5`"))
-            }
+            Some(Err(flaw)) => _ = values::flawed(Rule::InvalidValue, indexes, flaw, cx).help("write it like `0,2-5`"),
             None => {}
         }
         checks::in_range(count, 0..=most, cx);

@@ -39,7 +39,7 @@ fn spec(spec: Field<'_>, cx: &mut Context<'_>) {
             if is_flag { &["Exists"] } else { &["In", "NotIn", "Exists", "DoesNotExist"] },
             cx,
         ) {
-            Some("In" | "NotIn") => drop(checks::required(list, cx)),
+            Some("In" | "NotIn") => _ = checks::required(list, cx),
             Some(_) if list.is_set() => checks::forbidden(list, "unless `operator` is `In` or `NotIn`", cx),
             _ => {}
         }

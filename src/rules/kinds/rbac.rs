@@ -58,7 +58,7 @@ fn subject(subject: Field<'_>, cx: &mut Context<'_>) {
                 values::needed(namespace, "for a ServiceAccount in a ClusterRoleBinding", cx);
             }
         }
-        Some(_) => drop(checks::one_of_or_empty(group, &[GROUP], cx)),
+        Some(_) => _ = checks::one_of_or_empty(group, &[GROUP], cx),
         None => {}
     }
 }

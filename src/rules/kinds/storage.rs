@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{pod::affinity, resources, values};
 use crate::{
     diagnostic::{Quoted, Rule},
+    model::meta::Meta,
     rules::{Check, checks, on},
     schema::{Context, Field, behaviour},
     syntax::name::Form,
@@ -12,7 +13,7 @@ use crate::{
 
 pub const CHECKS: &[Check] = &[
     on("core.PersistentVolume", persistent_volume),
-    on("core.PersistentVolumeClaim", |claim, cx| drop(values::present(claim.get("spec"), cx))),
+    on("core.PersistentVolumeClaim", |claim, cx| _ = values::present(claim.get("spec"), cx)),
     on("core.PersistentVolumeClaimSpec", claim),
     on("storage.StorageClass", storage_class),
     on("storage.VolumeAttributesClass", attributes_class),
@@ -44,6 +45,10 @@ const SOURCES: &[&str] = &[
     "storageos",
     "vsphereVolume",
 ];
+
+/// These never had the annotation that came before `mountOptions`.
+const SOURCES_WITHOUT_OPTIONS: &[&str] =
+    &["csi", "local", "hostPath", "fc", "flexVolume", "flocker", "portworxVolume", "scaleIO", "storageos"];
 
 /// What a volume and a claim share.
 fn modes_and_class(spec: Field<'_>, cx: &mut Context<'_>) {
@@ -84,16 +89,32 @@ fn persistent_volume(object: Field<'_>, cx: &mut Context<'_>) {
     modes_and_class(spec, cx);
     let capacity = spec.get("capacity");
     match capacity.entries().find(|(name, _)| *name != "storage") {
-        Some((name, other)) => drop(cx.report_key(
-            Rule::InvalidResource,
-            other,
-            format!("a volume has only `storage`, not {}", Quoted(name)),
-        )),
+        Some((name, other)) => {
+            _ = cx.report_key(
+                Rule::InvalidResource,
+                other,
+                format!("a volume has only `storage`, not {}", Quoted(name)),
+            )
+        }
         None => size(capacity.entry("storage"), "capacity.storage", cx),
     }
     if checks::at_most_one(spec, SOURCES, cx).is_none() && SOURCES.iter().all(|name| spec.get(name).is_absent()) {
         cx.report(Rule::RequiredField, spec, "the volume has no source")
             .help("add one such as `csi`, `local` or `nfs`");
+    }
+
+    let options = Meta::of(object).annotation("volume.beta.kubernetes.io/mount-options");
+    if let Some(source) = SOURCES_WITHOUT_OPTIONS
+        .iter()
+        .map(|name| spec.get(name))
+        .find(|source| source.is_present() && options.is_present())
+    {
+        cx.report_key(
+            Rule::InvalidAnnotation,
+            options,
+            format!("a `{}` volume cannot have this annotation", source.name()),
+        )
+        .help("use `spec.mountOptions`");
     }
 
     let policy = spec.get("persistentVolumeReclaimPolicy");

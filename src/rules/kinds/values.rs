@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::volume;
 use crate::{
     diagnostic::{Quoted, Rule, nearest},
     rules::checks,
@@ -97,7 +98,10 @@ pub fn refers_to<'a>(
     let names = items.map(name_of);
     if found.is_none()
         && declared.iter().all(|list| !list.is_partial())
-        && names.clone().all(|name| name.str().is_some_and(|text| Form::DnsLabel.accepts(text)))
+        && names.clone().all(|name| {
+            name.str().is_some_and(|text| Form::DnsLabel.accepts(text))
+                || volume::is_dropped(name.parent(), cx.version) && name.parent().name() == "volumes"
+        })
     {
         let report =
             cx.report(Rule::UndefinedReference, reference, format!("the pod has no {what} named {}", Quoted(wanted)));

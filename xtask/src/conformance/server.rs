@@ -161,6 +161,7 @@ impl Server {
             200..300 => Verdict::Accepted,
             // The pod of a Binding is looked up only once the Binding has passed.
             404 if manifest["kind"] == "Binding" => Verdict::Accepted,
+            400 if manifest["kind"] == "Binding" && reason.contains("namespace sent") => Verdict::Undecided(reason),
             400 | 413 | 422 | 500 if !CLUSTER_REASONS.iter().any(|words| reason.contains(words)) => {
                 let causes = answer["details"]["causes"].as_array().into_iter().flatten();
                 let unknown = reason.split("unknown field \"").skip(1).filter_map(|rest| rest.split('"').next());

@@ -37,7 +37,7 @@ fn node_term(term: Field<'_>, are_values_labels: bool, cx: &mut Context<'_>) {
         let (operator, list) = (requirement.get("operator"), requirement.get("values"));
         label_key(requirement.get("key"), cx);
         match values::required_one_of(operator, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"], cx) {
-            Some("In" | "NotIn") => drop(checks::required(list, cx)),
+            Some("In" | "NotIn") => _ = checks::required(list, cx),
             Some("Gt" | "Lt") => one_value(list, cx),
             Some(_) if list.is_set() => checks::forbidden(list, "when `operator` is `Exists` or `DoesNotExist`", cx),
             _ => {}

@@ -26,7 +26,7 @@ use crate::{
 
 pub const CHECKS: &[Check] = &[
     on("core.Pod", pod),
-    on("core.PodTemplate", |object, cx| drop(has_pod_spec(object.get("template"), cx))),
+    on("core.PodTemplate", |object, cx| _ = has_pod_spec(object.get("template"), cx)),
     on("core.PodTemplateSpec", template),
     on("core.PodSpec", spec),
     on("core.PodResourceClaim", resource_claim),

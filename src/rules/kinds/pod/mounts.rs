@@ -4,15 +4,17 @@ use super::is_in_pod;
 use crate::{
     diagnostic::{Quoted, Rule},
     model::{meta::Meta, workload::PodSpec},
-    rules::{checks, kinds::values},
+    rules::{
+        checks,
+        kinds::{values, volume},
+    },
     schema::{Context, Field, behaviour},
 };
 
 pub fn check(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     let volumes = pod.0.get("volumes");
-    // Older servers drop an `image` volume, and its mounts with it.
-    let keeps_images = behaviour::IMAGE_VOLUMES.holds_in(cx.version);
-    let is_dropped = |volume: &Field<'_>| !keeps_images && volume.get("image").is_present();
+    let version = cx.version;
+    let is_dropped = |item: &Field<'_>| volume::is_dropped(*item, version);
     let dropped: Vec<&str> = volumes.items().filter(is_dropped).filter_map(|volume| volume.get("name").str()).collect();
     let is_kept =
         |item: &Field<'_>| dropped.is_empty() || !item.get("name").str().is_some_and(|name| dropped.contains(&name));
@@ -102,7 +104,7 @@ fn env_file<'a>(variable: Field<'a>, volumes: Field<'a>, cx: &mut Context<'_>) {
     let name = variable.get("valueFrom").get("fileKeyRef").get("volumeName");
     let Some(volume) = name.text().and_then(|_| volume_named(name, volumes, cx)) else { return };
     // A volume with no source is an `emptyDir`.
-    if volume.get("emptyDir").is_absent() && super::super::volume::sources(volume).next().is_some() {
+    if volume.get("emptyDir").is_absent() && volume::sources(volume).next().is_some() {
         cx.report(Rule::InvalidValue, name, "a variable can only be read from an `emptyDir` volume")
             .label(volume.get("name"), "this is another kind");
     }

@@ -2,7 +2,7 @@
 
 use super::affinity;
 use crate::{
-    diagnostic::{Quoted, Rule},
+    diagnostic::Quoted,
     rules::{Check, checks, kinds::values, on},
     schema::{Context, Field, behaviour},
     syntax::name::Form,
@@ -15,8 +15,8 @@ fn toleration(toleration: Field<'_>, cx: &mut Context<'_>) {
     checks::name_or_empty(key, Form::Qualified, cx);
     checks::one_of_or_empty(operator, &["Equal", "Exists"], cx);
     match operator.str_or("Equal") {
-        Some("Equal") if key.is_unset() => drop(values::needed(key, "unless `operator` is `Exists`", cx)),
-        Some("Equal") => drop(checks::name(value, Form::LabelValue, cx)),
+        Some("Equal") if key.is_unset() => _ = values::needed(key, "unless `operator` is `Exists`", cx),
+        Some("Equal") => _ = checks::name(value, Form::LabelValue, cx),
         Some("Exists") if value.is_set() => checks::forbidden(value, "when `operator` is `Exists`", cx),
         _ => {}
     }

@@ -11,7 +11,7 @@ use crate::{
 pub const CHECKS: &[Check] = &[
     on("core.Probe", probe),
     on("core.LifecycleHandler", hook),
-    on("core.ExecAction", |action, cx| drop(checks::required(action.get("command"), cx))),
+    on("core.ExecAction", |action, cx| _ = checks::required(action.get("command"), cx)),
     on("core.HTTPGetAction", http_get),
     on("core.TCPSocketAction", port),
     on("core.GRPCAction", port),

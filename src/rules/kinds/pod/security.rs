@@ -90,7 +90,7 @@ fn sysctl(name: Field<'_>, spec: Field<'_>, cx: &mut Context<'_>) {
 fn local_profile<'a>(profile: Field<'a>, cx: &mut Context<'_>) -> Option<Field<'a>> {
     let name = profile.get("localhostProfile");
     match values::required_one_of(profile.get("type"), &["RuntimeDefault", "Localhost", "Unconfined"], cx)? {
-        "Localhost" if name.is_absent() => drop(values::needed(name, "when `type` is `Localhost`", cx)),
+        "Localhost" if name.is_absent() => _ = values::needed(name, "when `type` is `Localhost`", cx),
         "Localhost" => return Some(name),
         _ => checks::forbidden(name, "unless `type` is `Localhost`", cx),
     }

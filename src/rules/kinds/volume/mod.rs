@@ -10,6 +10,7 @@ use crate::{
     rules::{Check, checks, meta, on},
     schema::{Context, Field, behaviour},
     syntax::name::Form,
+    version::Version,
 };
 
 pub const CHECKS: &[Check] = &[
@@ -33,10 +34,17 @@ pub fn sources(volume: Field<'_>) -> impl Iterator<Item = Field<'_>> {
     volume.entries().filter(|(key, _)| *key != "name").map(move |(key, _)| volume.get(key)).filter(|it| it.is_present())
 }
 
+/// Older servers drop an `image` volume whole, and its mounts with it.
+pub fn is_dropped(volume: Field<'_>, version: Version) -> bool {
+    !behaviour::IMAGE_VOLUMES.holds_in(version) && volume.get("image").is_present()
+}
+
 fn volume(volume: Field<'_>, cx: &mut Context<'_>) {
+    if is_dropped(volume, cx.version) {
+        return;
+    }
     checks::required_name(volume.get("name"), Form::DnsLabel, cx);
-    let keeps_images = behaviour::IMAGE_VOLUMES.holds_in(cx.version);
-    let mut sources = sources(volume).filter(|source| keeps_images || source.name() != "image");
+    let mut sources = sources(volume);
     if let Some((first, second)) = sources.next().zip(sources.next()) {
         checks::conflict(second, first, cx);
     }
