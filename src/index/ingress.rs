@@ -36,7 +36,8 @@ pub struct IngressPath {
 }
 
 /// Parts of the annotation keys with which controllers split one host and path between backends.
-const CONDITIONS: [&str; 9] = [
+const CONDITIONS: &[&str] = &[
+    "ssl-passthrough",
     "canary",
     "weight",
     "/conditions.",

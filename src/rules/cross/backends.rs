@@ -11,6 +11,7 @@ use crate::{
     diagnostic::{Finding, Quoted, Rule},
     index::{Backend, Grant, Identity, Maybe, Name, Placed, PortRef, Service},
     model::service::ServiceType,
+    syntax::name::Form,
 };
 
 /// Where in its object a backend is written.
@@ -66,7 +67,8 @@ pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
         }
         let evidence =
             services.explain_missing(world, id, site, name, |site, name| used.contains(&(site.folder, name)));
-        let Some(evidence) = evidence else { continue };
+        // An invalid name is an error already.
+        let Some(evidence) = evidence.filter(|_| Form::DnsLabel.check(name).is_ok()) else { continue };
         if matches!(evidence, Evidence::Neighbour(_)) && site != world.site(id) {
             continue;
         }

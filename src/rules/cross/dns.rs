@@ -23,9 +23,7 @@ use crate::{
 const DNS_NAMESPACES: [&str; 2] = ["kube-system", "openshift-dns"];
 
 pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
-    if world.has_other_policies() {
-        return;
-    }
+    let has_other_policies = world.other_policies(Direction::Egress);
     let egress = world.index.policies.iter().filter(|policy| policy.side(Direction::Egress).governs != Some(false));
     let (allowing, blocking): (Vec<&Policy>, Vec<&Policy>) = egress.partition(|policy| may_allow_dns(world, policy));
     let allowed = Allowed::new(&allowing);
@@ -36,6 +34,7 @@ pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
         if side.governs.is_none()
             || side.rules.is_empty()
             || allowed.covers_namespace(site)
+            || has_other_policies(site.space)
             || world.may_be_supplied(site, [])
         {
             continue;

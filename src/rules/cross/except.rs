@@ -97,9 +97,10 @@ fn find_opening<'o, 'a>(
     let keys = ranges.flat_map(|range| terms.iter().map(Some).chain([None]).map(move |term| (site, term, range)));
     keys.filter_map(|key| openings.get(&key)).flat_map(|found| found.iter().take(TRIED)).find(|opening| {
         let other = opening.policy;
-        // Beside a policy, a file that allows everything is more likely an alternative to it.
-        let is_alternative = other.id.name == policy.id.name
-            || opening.rule.peers.is_empty() && !world.are_applied_together(&other.id, &policy.id);
+        // A folder of policies with no pods beside them is as likely to hold alternatives.
+        let has_pods = || world.pods().around(site).next().is_some();
+        let is_alternative =
+            other.id.name == policy.id.name || !world.are_applied_together(&other.id, &policy.id) && !has_pods();
         let has_same_pods = !other.pod_selector.is_open && other.pod_selector.terms.iter().all(|it| terms.contains(it));
         let next_hole = opening.holes.get(opening.holes.partition_point(|it| it.broadcast() < hole.network()));
         (std::ptr::eq(other, policy) || has_same_pods && !is_alternative && site.space != Maybe::Unknown)

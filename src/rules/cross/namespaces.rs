@@ -64,10 +64,11 @@ pub fn name_labels(world: &World<'_>, findings: &mut Vec<Finding>) {
 pub fn default_denies(world: &World<'_>, findings: &mut Vec<Finding>) {
     let closed = world.index.policies.iter().filter(|policy| may_deny_by_default(policy));
     let mut settled: FxHashSet<Option<&str>> = closed.map(|policy| policy.id.namespace()).collect();
-    if world.has_other_policies() || settled.contains(&None) {
+    if settled.contains(&None) {
         return;
     }
-    for workload in &world.index.workloads {
+    let has_other_policies = world.other_policies(Direction::Ingress);
+    for workload in world.index.workloads.iter().filter(|it| !has_other_policies(it.id.namespace.as_deref())) {
         let Some(name) = workload.id.namespace().filter(|&name| settled.insert(Some(name))) else { continue };
         let subject = match workload.id.namespace {
             Maybe::Set(_) => format!("namespace {}", Quoted(name)),

@@ -106,7 +106,10 @@ impl<'a> Pods<'a> {
         let mut found = collect(&self.by_site, &mut site.kin())?;
         if found.is_empty() && !selector.terms.is_empty() && !self.is_one_folder {
             let is_named = site.own_namespace().is_some();
-            found = collect(self.anywhere(), &mut site.without_folder().kin().take(if is_named { 1 } else { 2 }))?;
+            found = collect(self.anywhere(), &mut site.without_folder().kin())?;
+            if is_named && found.iter().any(|&at| self.sites[at].space != site.space) {
+                return None;
+            }
             if !is_named && !matches!(found[..], [only] if self.sites[only].folder.is_next_to(site.folder)) {
                 return None;
             }

@@ -15,6 +15,7 @@ use crate::{
     },
     model::networking::Direction,
     source::Place,
+    syntax::name::Form,
 };
 
 type ServicesByWorkload<'a> = FxHashMap<Place, Vec<&'a Service>>;
@@ -68,17 +69,18 @@ pub fn destinations<'a>(
     (!found.is_empty() && found.len() <= SEARCH_LIMIT && !rule.peers.is_open).then_some(found)
 }
 
-/// Whether nothing adds ports to these pods: no placeholder, operator or injected sidecar.
+/// Whether nothing adds ports to these pods: no unrendered part, placeholder, operator or injected sidecar.
 pub fn has_known_ports<'a>(world: &World<'a>, pods: &[&'a Workload]) -> bool {
-    pods.iter().all(|pod| {
-        let is_custom = pod.id.group.contains('.') && pod.id.kind.as_str() != "Rollout";
-        let namespaces = pod.id.namespace.get().map(|name| world.namespaces_named(name, world.site(&pod.id)));
-        let mut labels = namespaces.into_iter().flatten().flat_map(|namespace| namespace.labels.iter());
-        !pod.ports.is_open
-            && !pod.is_injected
-            && !is_custom
-            && !labels.any(|(key, value)| asks_for_injection(key, value))
-    })
+    !world.scope.is_partial
+        && pods.iter().all(|pod| {
+            let is_custom = pod.id.group.contains('.') && pod.id.kind.as_str() != "Rollout";
+            let namespaces = pod.id.namespace.get().map(|name| world.namespaces_named(name, world.site(&pod.id)));
+            let mut labels = namespaces.into_iter().flatten().flat_map(|namespace| namespace.labels.iter());
+            !pod.ports.is_open
+                && !pod.is_injected
+                && !is_custom
+                && !labels.any(|(key, value)| asks_for_injection(key, value))
+        })
 }
 
 /// Whether an entry of a policy may cover a container's port.
@@ -112,7 +114,8 @@ pub fn lacking_port<'a>(
 ) -> Option<Finding> {
     let ports = || pods.iter().flat_map(|pod| pod.ports.iter());
     let named = || ports().filter(|port| port.name.as_deref() == Some(name));
-    if named().any(|port| port.protocol == protocol) {
+    // An invalid name is an error already.
+    if named().any(|port| port.protocol == protocol) || Form::PortName.check(name).is_err() {
         return None;
     }
     if let Some(other) = named().next() {

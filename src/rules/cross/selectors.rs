@@ -34,7 +34,9 @@ pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
                 PortRef::Number(number) => it.ports.iter().any(|port| port.number == *number),
                 PortRef::Name(name) => it.port_named(name).is_some(),
             };
-            !served.contains(&it.id.place) && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
+            !served.contains(&it.id.place)
+                && it.labels.iter().next().is_some()
+                && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
         };
         let meant = own_near_miss(world, &service.id, selector, |it| !served.contains(&it.id.place))
             .or_else(|| {

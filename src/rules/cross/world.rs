@@ -8,6 +8,7 @@ use super::{Scope, directory::Directory, pods::Pods};
 use crate::{
     diagnostic::Quoted,
     index::{Facts, Identity, Maybe, Namespace, Output},
+    model::networking::Direction,
     source::FileId,
 };
 
@@ -147,9 +148,14 @@ impl<'a> World<'a> {
             || names.into_iter().any(is_namesake)
     }
 
-    /// Whether policies that these rules do not read may decide about traffic.
-    pub fn has_other_policies(&self) -> bool {
-        self.scope.is_partial || !self.index.admin_policies.is_empty() || !self.index.plugin_policies.is_empty()
+    /// Tells whether policies that these rules do not read may decide about a namespace's traffic in a direction.
+    pub fn other_policies(&self, direction: Direction) -> impl Fn(Space<'a>) -> bool {
+        let plugins =
+            self.index.plugin_policies.iter().filter(|policy| !policy.subjects[direction as usize].is_empty());
+        let spaces: FxHashSet<_> =
+            plugins.map(|it| it.id.namespace.get().filter(|_| !it.is_cluster_wide).map(|name| name.as_str())).collect();
+        let are_everywhere = self.scope.is_partial || !self.index.admin_policies.is_empty() || spaces.contains(&None);
+        move |space| are_everywhere || space.get().map_or(!spaces.is_empty(), |&name| spaces.contains(&Some(name)))
     }
 
     /// Whether two objects are known to be applied together.
