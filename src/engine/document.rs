@@ -8,7 +8,7 @@ use super::{
     text::{Checker, Depth, Treatment},
 };
 use crate::{
-    diagnostic::{Finding, Rule},
+    diagnostic::{Finding, Related, Rule},
     index::{self, Fact},
     project::{
         kustomize,
@@ -18,7 +18,7 @@ use crate::{
     },
     rules::mistakes,
     schema::{self, Absence, Content, KindDef, Object},
-    source::FileId,
+    source::{FileId, Place},
     yaml::{self, Document, Node, Part, SyntaxError},
 };
 
@@ -188,11 +188,15 @@ impl Reader<'_> {
         if self.depth == Depth::Full && !manner.has_blocks && manner.syntax != Some(Syntax::Masked) && !manner.is_ytt {
             mistakes::check_document(self.file, document, &mut report.findings);
         }
+        if matches!(self.treatment, Treatment::RenderedByHelm { .. }) {
+            report.findings.retain(|finding| !self.repeats_a_line(finding));
+        }
         if manner.syntax == Some(Syntax::Masked) {
             report.findings.iter_mut().for_each(|finding| finding.fix = None);
         }
-        if manner.has_blocks {
-            report.findings.retain(holds_in_any_branch);
+        if let Some(masked) = self.masked.get().filter(|_| manner.has_blocks) {
+            let top = root.highlight().start;
+            report.findings.retain(|it| holds_in_any_branch(it) && !masked.is_conditional(it.place.span.start, top));
         }
     }
 
@@ -205,6 +209,15 @@ impl Reader<'_> {
         let is_defined = self.checker.extensions.defines(&object, &self.checker.files.sources, &mut report.findings);
         report.custom_kinds.extend((!is_defined).then(|| kind.into()));
         is_defined.then_some(object)
+    }
+
+    /// A chart's helpers often give the same label twice, which loses nothing.
+    fn repeats_a_line(&self, finding: &Finding) -> bool {
+        let line = |place: Place| self.text.get(place.span.start as usize..)?.lines().next().map(str::trim_end);
+        let is_repeated = |first: &Related| line(first.place) == line(finding.place);
+        finding.rule == Rule::DuplicateKey
+            && finding.related.first().is_some_and(is_repeated)
+            && line(finding.place).is_some_and(|line| !line.ends_with([':', '|', '>', '-']))
     }
 
     /// A chart's values may well have a `kind` and a `metadata`.
@@ -241,7 +254,9 @@ impl Reader<'_> {
             Treatment::Resource(amendments) => amendments.mark_resource(object, manner.index),
             Treatment::Patch(amendments) => {
                 if !kustomize::mark_patch(object, amendments.as_deref(), manner.index, self.checker.settings.version) {
-                    return;
+                    let is_unused = amendments.is_none()
+                        && !kustomize::is_kustomization(&self.checker.files.sources.path(self.file));
+                    return report.passed_over = is_unused.then_some("a patch that no kustomization uses");
                 }
             }
             _ => {}
@@ -254,6 +269,12 @@ impl Reader<'_> {
                 .any(|key| object.root.get(key).is_some() && object.field().get(key).is_opaque())
             {
                 return report.passed_over = Some("an object's `apiVersion` or `kind` is a placeholder");
+            }
+            let kind = object.root.get("kind").zip(object.root.get("metadata")).zip(self.masked.get());
+            if kind
+                .is_some_and(|((kind, body), masked)| masked.is_conditional(kind.span().start, body.highlight().start))
+            {
+                return report.passed_over = Some("an object's `kind` depends on a condition");
             }
             if manner.has_blocks || manner.is_ytt {
                 object.absence = Absence::Unknown;

@@ -102,8 +102,6 @@ fn assign_overlay_roles(overlays: &[Overlay], listing: &Listing, roles: &mut [Ro
         }
     }
     for (path, role) in listing.files.iter().zip(roles).filter(|(_, role)| **role == Role::Plain) {
-        if path.ancestors().find_map(|folder| folders.get(folder)).is_some_and(|it| it.has_as_unused_patch(path)) {
-            *role = Role::UnusedPatch;
-        }
+        *role = path.ancestors().find_map(|folder| folders.get(folder)).map_or(*role, |it| it.role_of_unused(path));
     }
 }

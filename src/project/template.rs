@@ -8,6 +8,8 @@ pub struct Masked {
     pub text: String,
     /// Where lines that hold nothing but actions start. Around them, entries may be missing or exclude each other.
     block_lines: Vec<usize>,
+    /// The conditions and loops that take whole lines.
+    blocks: Vec<Range<usize>>,
 }
 
 impl Masked {
@@ -40,7 +42,7 @@ impl Masked {
             block_lines.extend(is_block.then_some(start));
         }
         // Whole characters were replaced, so nothing is lost here.
-        Masked { text: String::from_utf8_lossy(&bytes).into_owned(), block_lines }
+        Masked { text: String::from_utf8_lossy(&bytes).into_owned(), block_lines, blocks: branches.closed }
     }
 
     /// Whether masking changed the line at an offset of `original`, or the last line above it that is not blank.
@@ -49,6 +51,11 @@ impl Masked {
         let earlier_lines = above[..above.rfind('\n').unwrap_or(0)].trim_end();
         let lines = earlier_lines.rfind('\n').unwrap_or(0)..offset + below.find('\n').unwrap_or(below.len());
         self.text.as_bytes()[lines.clone()] != original.as_bytes()[lines]
+    }
+
+    /// Whether a condition or loop holds the first offset but not the second.
+    pub fn is_conditional(&self, offset: u32, other: u32) -> bool {
+        self.blocks.iter().any(|block| block.contains(&(offset as usize)) && !block.contains(&(other as usize)))
     }
 
     pub fn has_block_lines(&self, range: Range<usize>) -> bool {
@@ -60,18 +67,21 @@ impl Masked {
 /// Finds what cannot be read with the rest: the later branches of a condition, and definitions.
 #[derive(Default)]
 struct Branches {
-    /// For each open block, where its unwanted part starts.
-    open: Vec<Option<usize>>,
+    /// For each open block, where it starts and where its unwanted part does.
+    open: Vec<(usize, Option<usize>)>,
+    closed: Vec<Range<usize>>,
 }
 
 impl Branches {
     fn step(&mut self, keyword: &str, action: Range<usize>, is_block: bool) -> Option<Range<usize>> {
         match keyword {
-            "if" | "with" | "range" | "for" | "block" => self.open.push(None),
-            "define" | "macro" => self.open.push(Some(action.end)),
-            "else" | "elif" if is_block => _ = self.open.last_mut()?.get_or_insert(action.end),
+            "if" | "with" | "range" | "for" | "block" => self.open.push((action.start, None)),
+            "define" | "macro" => self.open.push((action.start, Some(action.end))),
+            "else" | "elif" if is_block => _ = self.open.last_mut()?.1.get_or_insert(action.end),
             "end" | "endif" | "endfor" | "endblock" | "endmacro" | "endwith" => {
-                return Some(self.open.pop()??..action.start);
+                let (start, unwanted) = self.open.pop()?;
+                self.closed.extend(is_block.then_some(start..action.end));
+                return Some(unwanted?..action.start);
             }
             _ => {}
         }

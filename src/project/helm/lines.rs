@@ -6,6 +6,8 @@ use crate::project::template;
 
 /// How far up and down the neighbours of two lines are compared.
 const NEIGHBOURS: usize = 12;
+/// How many lines of a document are enough to tell it from the others.
+const FIRST_LINES: usize = 60;
 
 /// A line that is not blank or a comment.
 #[derive(Debug)]
@@ -81,26 +83,36 @@ pub fn ancestors(lines: &[Line], index: usize) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The positions of the lines of that document of a template which gave one document of output.
+pub fn source_document(template: &[Line], output: &[Line]) -> Range<usize> {
+    let mut start = 0;
+    let documents = template.split(|line| line.literals[0] == "---").map(|lines| {
+        start += lines.len() + 1;
+        start - 1 - lines.len()..start - 1
+    });
+    let likeness = |range: &Range<usize>| {
+        let is_given = |line: &&Line| template[range.clone()].iter().any(|it| it.gives_in_place(line));
+        let weight =
+            |line: &Line| if line.literals[0].starts_with("kind:") && line.indent == 0 { FIRST_LINES } else { 1 };
+        output.iter().take(FIRST_LINES).filter(is_given).map(weight).sum::<usize>()
+    };
+    documents.max_by_key(|range| (likeness(range), !range.is_empty())).unwrap_or_default()
+}
+
 /// The line of the template that gave the line at `index` of one document of output.
 pub fn source_line(template: &[Line], output: &[Line], index: usize) -> Option<usize> {
     let outer: Vec<&Line> = ancestors(output, index).map(|at| &output[at]).collect();
-    let kind = output.iter().find(|line| line.indent == 0 && line.literals[0].starts_with("kind:"));
     let score = |at: usize| {
         let (mut agreeing, mut differing) = (0, 0);
         for ancestor in ancestors(template, at).map(|at| &template[at]) {
             let agrees = outer.iter().any(|line| ancestor.gives_in_place(line));
             *(if agrees { &mut agreeing } else { &mut differing }) += 1;
         }
-        let in_document = |line: &&Line| line.literals[0] != "---";
-        let mut document =
-            template[..at].iter().rev().take_while(in_document).chain(template[at..].iter().take_while(in_document));
-        let has_kind = kind.is_some_and(|kind| document.any(|line| line.gives_in_place(kind)));
         let neighbours = run(template[..at].iter().rev(), output[..index].iter().rev())
             + run(template[at..].iter(), output[index..].iter());
         let parent = ancestors(template, at).next().map(|at| &template[at]);
         let has_parent = parent.zip(outer.first()).is_none_or(|(parent, line)| parent.gives_in_place(line));
         (has_parent || neighbours > 2 && differing <= 1).then_some((
-            has_kind,
             agreeing - 2 * differing,
             neighbours,
             template[at].actions.is_empty(),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Chart,
-    lines::{Line, ancestors, lines, source_line},
+    lines::{Line, ancestors, lines, source_document, source_line},
     source_file, with_root,
 };
 use crate::{
@@ -52,7 +52,9 @@ impl<'a> Tracer<'a> {
         let Some((name, document)) = document_around(&source.text, rendered.span.start as usize) else { return traced };
         let Some(path) = source_file(self.chart, name, self.files) else { return traced };
         let (output, template) = (lines(&source.text, document, false), self.lines_of(&path));
-        let file = self.files.id(&path);
+        let mentions = |line: &Line, word: &str| line.actions.iter().any(|(_, action)| action.contains(word));
+        traced.asks_the_cluster = template.iter().any(|line| mentions(line, "APIVersions"));
+        let (file, template) = (self.files.id(&path), &template[source_document(&template, &output)]);
         let whole = |line: &Line| Span::new(line.range.start, line.range.end);
         traced.place =
             Place { file, span: template.iter().find(|it| !it.is_only_actions()).map(whole).unwrap_or_default() };
@@ -60,10 +62,8 @@ impl<'a> Tracer<'a> {
             return traced;
         };
         let target = &output[index];
-        let mentions = |line: &Line, word: &str| line.actions.iter().any(|(_, action)| action.contains(word));
-        traced.asks_the_cluster = template.iter().any(|line| mentions(line, "APIVersions"));
 
-        let at = match source_line(&template, &output, index) {
+        let at = match source_line(template, &output, index) {
             Some(at) => {
                 traced.place.span = span_in(&template[at], target, rendered.span);
                 traced.asks_the_cluster |= !template[at].actions.is_empty();
@@ -73,7 +73,7 @@ impl<'a> Tracer<'a> {
                 at
             }
             None => {
-                let Some(at) = producer(&template, &output, index) else { return traced };
+                let Some(at) = producer(template, &output, index) else { return traced };
                 traced.place.span = whole(&template[at]);
                 let is_call = mentions(&template[at], "include ") || mentions(&template[at], "template ");
                 if let Some(place) = is_call.then(|| self.helper_line(&path, target, rendered.span)).flatten() {
@@ -82,7 +82,7 @@ impl<'a> Tracer<'a> {
                 at
             }
         };
-        for keys in values_used(&template, at) {
+        for keys in values_used(template, at) {
             match self.value(&path, &keys, target) {
                 Some(place) => traced.related.insert(0, Related { place, message: "the value is set here".into() }),
                 None => traced.lacks_a_value |= !mentions(&template[at], "default "),

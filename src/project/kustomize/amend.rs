@@ -78,11 +78,11 @@ pub fn mark_patch(object: &mut Object<'_>, amendments: Option<&Amendments>, part
     mark_merged(object, root, definition.map(|it| Shape::Struct(it.type_id)), version);
     for node in root.descendants() {
         let is_directive = ["$patch", "$retainKeys", "$setElementOrder/", "$deleteFromPrimitiveList/"];
-        if is_directive.iter().any(|directive| node.key().starts_with(directive)) {
+        // A null removes a field, and an item that holds only a directive is no item.
+        if node.is_null() || is_directive.iter().any(|directive| node.key().starts_with(directive)) {
             object.hide(node);
         }
-        // A null removes a field, and an item that holds only a directive is no item.
-        if node.is_null() || node.get_str("$patch").is_some_and(|action| action == "delete" || node.len() == 1) {
+        if node.get_str("$patch").is_some_and(|action| action == "delete" || node.len() == 1) {
             object.make_opaque(node);
         }
     }
@@ -108,10 +108,15 @@ fn mark_merged(object: &mut Object<'_>, node: Node<'_>, shape: Option<Shape>, ve
     }
 }
 
-/// Kustomize reads `yes` and `on` as strings, and quotes every annotation.
+/// Kustomize reads `yes` and `on` as strings, quotes every annotation, and fills in `$(NAME)` from any `vars`.
 fn mark_retyped(object: &mut Object<'_>) {
     let annotations = object.root.get("metadata").and_then(|metadata| metadata.get("annotations"));
-    let is_word = |node: &Node<'_>| node.kind() == Kind::Bool && !matches!(node.text().len(), 4 | 5);
+    let is_word = |node: &Node<'_>| {
+        node.kind() == Kind::Bool
+            && !node.text().eq_ignore_ascii_case("true")
+            && !node.text().eq_ignore_ascii_case("false")
+            || node.text().contains("$(")
+    };
     let retyped = annotations.into_iter().flat_map(Node::children).filter(|value| value.kind() != Kind::Str);
     object.root.descendants().filter(is_word).chain(retyped).for_each(|node| object.make_opaque(node));
 }
@@ -204,7 +209,7 @@ impl Marks {
                 ),
                 "images" => (key == "image", false),
                 "replicas" => (key == "replicas", false),
-                "vars" => (node.text().contains("$("), false),
+
                 _ => return,
             };
             self.opaque.extend(is_opaque.then_some(node.id()));

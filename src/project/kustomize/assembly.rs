@@ -153,7 +153,7 @@ impl<'a> Assembly<'a> {
             entries(top.node, key).for_each(|entry| set(key, top.at(entry), &mut objects));
         }
         items(top.node, "patchesJson6902").for_each(|entry| self.patch(kustomization, top.at(entry), &mut objects));
-        for key in ["replicas", "images", "vars"] {
+        for key in ["replicas", "images"] {
             entries(top.node, key).for_each(|entry| set(key, top.at(entry), &mut objects));
         }
         items(top.node, "replacements").for_each(|entry| self.replace(kustomization, top.at(entry), &mut objects));

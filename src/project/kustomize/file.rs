@@ -116,20 +116,27 @@ impl Kustomization {
         self.references.iter().find(|reference| reference.span == span)
     }
 
-    /// Whether a file in its folder, which nothing uses, is likely to be a patch that is switched off.
-    pub fn has_as_unused_patch(&self, path: &Path) -> bool {
+    /// What a file in or below its folder is for, if no kustomization uses it.
+    pub fn role_of_unused(&self, path: &Path) -> Role {
         let below = self.path.parent().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path);
-        let name = below.to_string_lossy();
-        let above_mention = self.source.text.split_once(&*name).map(|(above, _)| above);
-        let is_heading = |line: &&str| {
-            line.trim_start_matches(['#', ' ']).starts_with(char::is_alphabetic) && line.trim_end().ends_with(':')
+        let name = below.to_string_lossy().replace('\\', "/");
+        let comments = self.source.text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+        let is_entry = |comment: &str| {
+            let entry =
+                comment.trim_start_matches(['#', ' ', '-']).trim_start_matches("path:").split_whitespace().next();
+            entry.is_some_and(|entry| entry.trim_matches(['"', '\'']).trim_start_matches("./") == name)
         };
-        // With no readable list, any file may be one.
-        self.references.is_empty() && (self.obstacle.is_some() || !self.faults.is_empty())
-            || name.to_ascii_lowercase().contains("patch")
-            || above_mention
-                .and_then(|text| text.lines().rfind(is_heading))
-                .is_some_and(|it| it.contains("patch") || it.contains("target"))
+        if comments.into_iter().any(is_entry) {
+            return Role::Data("commented out of its kustomization");
+        }
+        // In a kustomization that cannot be read in full, any file may be meant as a patch.
+        let is_unclear = !self.faults.is_empty() || self.references.is_empty() && self.obstacle.is_some();
+        let is_beside_overlay = !name.contains('/') && (self.is_component || self.included().next().is_some());
+        if is_unclear || is_beside_overlay || name.to_ascii_lowercase().contains("patch") {
+            Role::UnusedPatch
+        } else {
+            Role::Plain
+        }
     }
 }
 
@@ -247,6 +254,9 @@ impl Reader<'_> {
         } else if takes_folder && self.resolver.kustomization_in(&path).is_some() {
             let usage = if usage == Usage::Resource { Usage::Base } else { usage };
             self.kustomization.references.push(Reference { usage, path, span: node.span() });
+            return true;
+        } else if !path.exists() && usage == Usage::Resource && self.real_folder.join("Chart.yaml").exists() {
+            self.block(format!("{} is missing, and may be the output of the chart beside it", Quoted(written)));
             return true;
         } else if !path.exists() {
             ("does not exist", similar_name(&path).map(|name| format!("did you mean {}?", Quoted(&name))))

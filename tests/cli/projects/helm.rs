@@ -1,0 +1,157 @@
+use super::{NOTHING, assert_contains, only_finding, places};
+use crate::support::Repo;
+
+const CHART: &str = "apiVersion: v2\nname: shop\nversion: 1.0.0\n";
+const VALUES: &str = "port: 80\nhost: ''\nextraPorts: []\nlabels: {}\n";
+const HELPERS: &str = "{{- define \"labels\" -}}\napp: {{ .Chart.Name }}\ntier: web\n{{- end }}\n";
+const SERVICE: &str = "\
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ .Release.Name }}-web
+  labels:
+    {{- include \"labels\" . | nindent 4 }}
+  {{- with .Values.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  ports:
+  - name: http
+    port: {{ .Values.port }}
+    protocol: TCP
+  - name: admin
+    port: 8081
+    protocol: TCP
+  {{- with .Values.extraPorts }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+";
+const INGRESS: &str = "\
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: web
+  labels:
+    {{- include \"labels\" . | nindent 4 }}
+spec:
+  ingressClassName: {{ .Values.class }}
+  rules:
+  - host: shop.{{ .Values.host }}
+";
+const TEMPLATE: &str = "shop/templates/service.yaml";
+
+fn chart() -> Repo {
+    Repo::new()
+        .with("shop/Chart.yaml", CHART)
+        .with("shop/values.yaml", VALUES)
+        .with("shop/templates/_helpers.tpl", HELPERS)
+        .with(TEMPLATE, SERVICE)
+        .with("shop/templates/ingress.yaml", INGRESS)
+}
+
+fn with_bad_protocol(repo: Repo) -> Repo {
+    repo.with(TEMPLATE, SERVICE.replace("8081\n    protocol: TCP", "8081\n    protocol: tcp"))
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn what_the_default_values_leave_empty_is_unknown() {
+    assert_eq!(chart().findings(&["--render", "always"]), NOTHING);
+    let given = chart().with("shop/ci/full-values.yaml", "port: 443\n");
+    assert_eq!(given.findings(&[]), ["shop/templates/ingress.yaml:10 invalid-host"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_fault_in_a_template_is_reported_once_on_its_line() {
+    let repo = with_bad_protocol(chart()).with("shop/ci/a,\"b-values.yaml", "host: example.test\n");
+    assert_contains(&repo.run(&[]).stdout, "2 rendered");
+    for path in [".", "shop/templates/_helpers.tpl", "shop/values.yaml"] {
+        let finding = only_finding(&repo, &[path]);
+        assert_eq!((places(&finding), &finding["column"]), (vec![format!("{TEMPLATE}:18")], &15.into()));
+    }
+    let in_helper = chart().with("shop/templates/_helpers.tpl", HELPERS.replace("tier: web", "tier: web site"));
+    assert_eq!(in_helper.findings(&[]), ["shop/templates/_helpers.tpl:3 invalid-label"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_fault_in_a_value_names_the_template_the_value_and_the_output() {
+    let repo = chart().with("shop/values.yaml", VALUES.replace("80", "70000"));
+    assert_eq!(places(&only_finding(&repo, &[]))[..2], [format!("{TEMPLATE}:14"), "shop/values.yaml:1".into()]);
+
+    let repo = chart().with("env/prod.yaml", "host: example.test\nextraPorts:\n- name: more\n  port: 70000\n");
+    assert_eq!(repo.findings(&[]), NOTHING);
+    let repo = repo.with(".kubevet.yaml", "helm-values:\n  shop: [env/prod.yaml]\n");
+    let found = places(&only_finding(&repo, &["env/prod.yaml"]));
+    assert_eq!(found[..2], [format!("{TEMPLATE}:20"), "env/prod.yaml:4".into()]);
+    assert!(found[2].starts_with("shop (rendered with env/prod.yaml):"), "{found:?}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn each_document_of_a_template_keeps_its_own_findings() {
+    let secret =
+        "---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n{{ dict \"data\" (dict \"a\" \"!\") | toYaml }}\n";
+    let repo = chart().with(TEMPLATE, format!("{SERVICE}{secret}"));
+    assert_eq!(places(&only_finding(&repo, &[]))[0], format!("{TEMPLATE}:27"));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn an_unpacked_dependency_is_judged_through_its_parent() {
+    let dependency = "dependencies: [{name: shop, alias: store, version: 1.0.0}]\n";
+    let repo = Repo::new()
+        .with("Chart.yaml", CHART.replace("shop", "all") + dependency)
+        .with("charts/inner/Chart.yaml", CHART)
+        .with("charts/inner/templates/a.yaml", "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: Shop\n");
+    assert_eq!(repo.findings(&[]), ["charts/inner/templates/a.yaml:4 invalid-name"]);
+    assert_contains(&repo.run(&[]).stdout, "1 rendered");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_failure_is_a_note_only_if_values_could_mend_it() {
+    let brief = |repo: &Repo| {
+        let finding = only_finding(repo, &[]);
+        format!("{} {}", places(&finding)[0], finding["severity"].as_str().unwrap())
+    };
+    let requiring = chart().with(TEMPLATE, SERVICE.replace(".Values.port", "required \"set a port\" .Values.given"));
+    assert_eq!(brief(&requiring), format!("{TEMPLATE}:14 note"));
+    assert_eq!([requiring.run(&[]).code, requiring.run(&["--render", "always"]).code], [0, 2]);
+    let requiring = requiring.with("shop/ci/a-values.yaml", "given: 80\nhost: example.test\n");
+    assert_eq!(requiring.findings(&["--render", "always"]), NOTHING);
+    assert_eq!(brief(&requiring.with("shop/ci/b-values.yaml", "port: 1\n")), format!("{TEMPLATE}:14 error"));
+
+    assert_eq!(
+        brief(&chart().with(TEMPLATE, SERVICE.replace(".Values.port", "nosuch 1"))),
+        format!("{TEMPLATE}:14 error")
+    );
+    assert_eq!(brief(&chart().with("shop/values.yaml", "a: 1\n b: 2\n")), "shop/values.yaml:2 error");
+    let misindented = chart().with(TEMPLATE, SERVICE.replace("    port: 8081", "     port: 8081"));
+    assert_eq!(brief(&misindented.with("shop/ci/a-values.yaml", "port: 1\n")), format!("{TEMPLATE}:17 error"));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_that_asks_for_a_kind_takes_the_branch_of_the_version() {
+    let template = "{{- if .Capabilities.APIVersions.Has \"networking.k8s.io/v1/Ingress\" }}\n\
+        apiVersion: v1\nkind: Namespace\nmetadata: {name: new}\n{{- else }}\n{{ fail \"old\" }}\n{{- end }}\n";
+    assert_eq!(chart().with(TEMPLATE, template).findings(&[]), NOTHING);
+}
+
+#[test]
+fn a_chart_that_lacks_a_dependency_is_checked_from_its_templates() {
+    let lacking = || chart().with("shop/Chart.yaml", format!("{CHART}dependencies: [{{name: db, version: 1.0.0}}]\n"));
+    let run = lacking().run(&[]);
+    assert_contains(&run.stdout, "Not rendered: shop: its dependency `db` is not in `charts`");
+    assert_eq!([run.code, lacking().run(&["--render", "always"]).code], [0, 2]);
+    assert_eq!(with_bad_protocol(lacking()).findings(&[]), [format!("{TEMPLATE}:18 unsupported-value")]);
+}
+
+#[test]
+fn a_charts_crds_are_plain_manifests_and_its_values_are_none() {
+    let repo = chart().with("shop/crds/a.yaml", super::bad_service()).with("shop/values.yaml", super::bad_service());
+    assert_eq!(repo.findings(&["--render", "never"]), ["shop/crds/a.yaml:11 unsupported-value"]);
+}
