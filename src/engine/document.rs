@@ -175,7 +175,13 @@ impl Reader<'_> {
                     report.has_manifest = true;
                     for mut resource in resources {
                         report.placeholders += resource.placeholders;
+                        let earlier = report.findings.len();
                         self.judge(&mut resource.object, resource.label, manner, report);
+                        let is_header =
+                            |finding: &&mut Finding| matches!(finding.field.as_deref(), Some("apiVersion" | "kind"));
+                        for finding in report.findings[earlier..].iter_mut().filter(is_header) {
+                            (finding.place.span, finding.fix) = (resource.header, None);
+                        }
                     }
                 }
                 None if is_fragment => report.has_manifest = !matches!(self.treatment, Treatment::Patch(None)),

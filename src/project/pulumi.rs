@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     diagnostic::{Finding, Quoted, Rule},
     schema::{Absence, KindDef, Object},
-    source::{FileId, Place},
+    source::{FileId, Place, Span},
     yaml::{Kind, Node},
 };
 
@@ -29,6 +29,8 @@ pub struct Resource<'a> {
     pub object: Object<'a>,
     /// What to call it in findings, where its metadata does not do.
     pub label: Option<String>,
+    /// Its `type`, which stands for `apiVersion` and `kind`.
+    pub header: Span,
     pub placeholders: usize,
 }
 
@@ -42,7 +44,7 @@ pub fn resources<'a>(file: FileId, root: Node<'a>, findings: &mut Vec<Finding>) 
             let (Some(urn), Some(state)) = (urn(step), step.get("newState")) else { continue };
             if seen.insert(urn) {
                 let objects = objects(file, state, state.get("inputs"), findings);
-                found.extend(objects.into_iter().map(|object| prepare(object, Some(urn.into()), findings)));
+                found.extend(objects.into_iter().map(|object| prepare(state, object, Some(urn.into()), findings)));
             }
         }
         return Some(found);
@@ -55,7 +57,7 @@ pub fn resources<'a>(file: FileId, root: Node<'a>, findings: &mut Vec<Finding>) 
         for object in objects(file, resource, resource.get("properties"), findings) {
             let name = object.root.get("metadata").and_then(|metadata| metadata.get_str("name"));
             let label = name.is_none().then(|| format!("{}/{:.253}", object.kind, resource.key()));
-            found.push(prepare(object, label, findings));
+            found.push(prepare(resource, object, label, findings));
         }
     }
     Some(found)
@@ -119,7 +121,12 @@ fn objects<'a>(
     }
 }
 
-fn prepare<'a>(mut object: Object<'a>, label: Option<String>, findings: &mut Vec<Finding>) -> Resource<'a> {
+fn prepare<'a>(
+    resource: Node<'a>,
+    mut object: Object<'a>,
+    label: Option<String>,
+    findings: &mut Vec<Finding>,
+) -> Resource<'a> {
     let root = object.root;
     let mut placeholders = 0;
     let mut computed = 0..0;
@@ -152,7 +159,7 @@ fn prepare<'a>(mut object: Object<'a>, label: Option<String>, findings: &mut Vec
         let name = label.clone().unwrap_or_else(|| object.label());
         findings.push(Finding { object: Some(name), field: Some(force.path()), ..finding });
     }
-    Resource { object, label, placeholders }
+    Resource { object, label, header: resource.get("type").unwrap_or(resource).highlight(), placeholders }
 }
 
 fn is_computed(node: Node<'_>) -> bool {

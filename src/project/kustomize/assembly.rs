@@ -183,6 +183,13 @@ impl<'a> Assembly<'a> {
         for root in roots {
             self.patches.push(Patch { entry: entry.at(string), root, target });
             let selector = target.map_or_else(|| Selector::of_patch(root.node), Selector::of_target);
+            // It may be meant for any object of its kind, and have the name wrong.
+            if target.is_none() && !objects.iter().any(|object| selector.matches(object)) {
+                objects
+                    .iter_mut()
+                    .filter(|it| selector.kind.matches(it.kind))
+                    .for_each(|it| it.changes.push(Change::Unseen));
+            }
             if root.node.get_str("$patch") == Some("delete") && selector.is_exact {
                 objects.retain(|object| !selector.matches(object));
             }

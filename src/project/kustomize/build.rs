@@ -35,8 +35,15 @@ pub fn build(overlay: &Overlay, files: &Files, timeout: Duration) -> Rendering {
 
 /// Whether the failure is of the sort that a malformed object causes, which a check of the files says better.
 pub fn may_follow_from_a_fault(failure: &Finding) -> bool {
-    let signs =
-        ["node kind", "missing metadata.name", "missing kind", "missing Resource metadata", "merge key", "yaml: "];
+    let signs = [
+        "node kind",
+        "visit traversal",
+        "missing metadata.name",
+        "missing kind",
+        "missing Resource metadata",
+        "merge key",
+        "yaml: ",
+    ];
     failure.place.span.is_empty() || signs.iter().any(|sign| failure.message.contains(sign))
 }
 

@@ -16,12 +16,11 @@ fn a_mistake_in_the_config_stops_the_run_at_its_line() {
         ("crds: [gone]", "1:8", "`gone` does not exist"),
         ("scopes: [a]", "1:1", "must be a map"),
         ("render: auto\nrender: never", "2:1", "set twice"),
-        ("a: [", "2:1", ""),
+        ("a: [", "1:5", "a value is missing"),
     ] {
         let run = with_config(config).run(&[]);
         assert_eq!((run.code, &*run.stdout), (2, ""), "{config}");
-        assert_contains(&run.stderr, &format!(".kubevet.yaml:{}:", place.split(':').next().unwrap()));
-        assert!(advice.is_empty() || run.stderr.contains(place), "{}", run.stderr);
+        assert_contains(&run.stderr, &format!(".kubevet.yaml:{place}: "));
         assert_contains(&run.stderr, advice);
     }
     assert_contains(&with_config("").run(&["--select", "port-rang"]).stderr, "did you mean `port-range`?");

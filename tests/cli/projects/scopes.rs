@@ -72,5 +72,5 @@ fn each_overlay_is_a_scope_and_its_findings_name_source_lines() {
         .with("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: a.yaml}]")
         .with("prod/a.yaml", patch);
     let places = super::places(&super::only_finding(&repo, &[]));
-    assert!(places[0].starts_with("prod/a.yaml:") && places.contains(&"base/b.yaml:12".into()), "{places:?}");
+    assert!(places[0].starts_with("prod/a.yaml:") && places.contains(&"base/b.yaml:11".into()), "{places:?}");
 }
