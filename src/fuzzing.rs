@@ -1,6 +1,13 @@
 //! What `fuzz/` feeds with arbitrary bytes. A target panics where kubevet would, or where a promise is broken.
 
+use std::sync::{Arc, LazyLock};
+
 use crate::{
+    cel::{Program, Scope},
+    config::{Flags, Settings},
+    diagnostic::Safety,
+    engine::{self, Outcome, Request, Stdin},
+    fix,
     source::Source,
     syntax::{
         address::{Address, Cidr},
@@ -14,8 +21,16 @@ use crate::{
 
 type Target = fn(&[u8]);
 
-pub const TARGETS: &[(&str, Target)] =
-    &[("yaml", read_yaml), ("cidr", cidr), ("quantity", quantity), ("cron", cron), ("pattern", pattern)];
+pub const TARGETS: &[(&str, Target)] = &[
+    ("yaml", read_yaml),
+    ("cidr", cidr),
+    ("quantity", quantity),
+    ("cron", cron),
+    ("pattern", pattern),
+    ("cel", expression),
+    ("suppression", suppression),
+    ("fix", check_then_fix),
+];
 
 fn read_yaml(bytes: &[u8]) {
     let source = Source::decode(bytes);
@@ -59,6 +74,42 @@ fn pattern(bytes: &[u8]) {
         assert_eq!(pattern.syntax_error(), None);
         regex.is_match(&text);
     }
+}
+
+fn expression(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    if let Err(error) = Program::parse(&text, &Scope { inputs: &["self"], variables: Some(&["a"]) }) {
+        assert!(text.is_char_boundary(error.at));
+    }
+}
+
+/// Checks text as standard input, which touches no file, and returns what the fixes make of it.
+fn check_and_fix(source: Arc<Source>) -> (Outcome, Option<Arc<Source>>) {
+    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+        let select = ["default", "pack:network", "pack:pod-security-restricted"].map(str::to_owned).into();
+        Settings::load(&Flags { no_config: true, select, ..Flags::default() }).expect("these flags are valid")
+    });
+    let stdin = Stdin { name: None, source };
+    let request = Request { stdin: Some(&stdin), wants_every_finding: true, ..Request::new(&SETTINGS, &[]) };
+    let outcome = engine::run(&request).expect("no text stops a run");
+    let plan = fix::plan(&request, &outcome, Safety::Unsafe).expect("no text stops a fix");
+    (outcome, plan.changes.into_iter().next().map(|change| change.after))
+}
+
+/// Comments, wherever the input breaks its lines, around two faults.
+fn suppression(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes).replace('~', "# kubevet: ignore");
+    let manifest =
+        ["apiVersion: v1 ", "\nkind: ConfigMap\n", "\nmetadata: ", "\n  name: A ", "\ndata:\n", "\n  a: [1] "];
+    let pieces = manifest.into_iter().zip(text.splitn(manifest.len(), '^').chain([""; 6]));
+    check_and_fix(Arc::new(Source::new(pieces.flat_map(|(fixed, free)| [fixed, free]).collect())));
+}
+
+fn check_then_fix(bytes: &[u8]) {
+    let (before, Some(fixed)) = check_and_fix(Arc::new(Source::decode(bytes))) else { return };
+    let (after, again) = check_and_fix(fixed);
+    assert!(after.summary.errors <= before.summary.errors, "a fix added an error");
+    assert!(again.is_none(), "the fixes did not converge");
 }
 
 #[test]

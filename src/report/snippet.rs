@@ -53,12 +53,16 @@ impl<'a> Snippets<'a> {
     pub(super) fn draw_finding<'t>(&self, finding: &Finding, texts: impl Iterator<Item = &'t str>) -> String {
         let related = finding.related.iter().zip(texts).map(|(other, text)| (other.place, Some(text)));
         let feeds_secret = |&(place, _): &Label<'_>| {
-            secrets::is_about_data(finding) && place.file != finding.place.file && self.secrets(place.file).within(place.span).is_empty()
+            secrets::is_about_data(finding)
+                && place.file != finding.place.file
+                && self.secrets(place.file).within(place.span).is_empty()
         };
-        let (named, drawn): (Vec<_>, Vec<_>) = [(finding.place, None)].into_iter().chain(related).partition(feeds_secret);
+        let (named, drawn): (Vec<_>, Vec<_>) =
+            [(finding.place, None)].into_iter().chain(related).partition(feeds_secret);
         named.into_iter().fold(self.draw(&drawn), |drawing, (place, text)| {
             let Position { line, column } = self.sources.get(place.file).position(place.span.start);
-            let note = format!("{}:{line}:{column}: {}", portable(&self.sources.path(place.file)), text.unwrap_or_default());
+            let note =
+                format!("{}:{line}:{column}: {}", portable(&self.sources.path(place.file)), text.unwrap_or_default());
             format!("{drawing}   see: {}\n", printable(&note))
         })
     }

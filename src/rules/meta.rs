@@ -36,7 +36,10 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
         _ => {}
     }
     names(meta, name_form(kind, object.group(), cx), cx);
-    checks::labels(meta.labels(), cx);
+    // The server overwrites this label with the Namespace's name.
+    let is_replaced =
+        |label: &Field<'_>| kind == Some("Namespace") && label.key() == Some("kubernetes.io/metadata.name");
+    meta.labels().items().filter(|label| !is_replaced(label)).for_each(|label| checks::label(label, cx));
     annotations(meta.0.get("annotations"), cx);
     owners(meta.0.get("ownerReferences"), cx);
     finalizers(meta.0.get("finalizers"), kind.is_some_and(needs_finalizer_prefix), cx);

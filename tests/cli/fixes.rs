@@ -90,11 +90,7 @@ fn a_fix_that_would_add_an_error_is_dropped_alone() {
     let before = policy("{port: '1'}, {port: '99999'}, {port: '2', protocol: tcp}, {prot: 0}");
     assert_fixes(&before, ALL, &policy("{port: 1}, {port: '99999'}, {port: 2, protocol: TCP}, {prot: 0}"));
     let run = Repo::new().with("a.yaml", before).run(ALL);
-    assert!(
-        !run.stdout.contains("can be fixed") && run.stderr.starts_with("Left 1 finding unfixed"),
-        "{}",
-        run.stderr
-    );
+    assert!(!run.stdout.contains("can be fixed") && run.stderr.starts_with("Left 1 finding unfixed"), "{}", run.stderr);
 }
 
 #[test]

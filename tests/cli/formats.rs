@@ -131,7 +131,8 @@ fn no_report_shows_the_data_of_a_secret() {
 fn a_chart_value_that_fills_a_secret_is_hidden() {
     let template = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  a: {{ .Values.password }}\n";
     let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
-    let repo = repo.with("templates/secret.yaml", template).with("values.yaml", "token: x7777777\npassword: 7777777!\n");
+    let repo =
+        repo.with("templates/secret.yaml", template).with("values.yaml", "token: x7777777\npassword: 7777777!\n");
     for format in FORMATS {
         let run = repo.run(&["--format", format]);
         assert!(run.code == 1 && !run.stdout.contains("77777"), "{}", run.stdout);
