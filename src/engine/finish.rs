@@ -12,7 +12,7 @@ use super::{
     selection::stdin_path,
     suppress::{self, Suppressions},
     task::Task,
-    text::Text,
+    text::{Text, Treatment},
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
@@ -130,12 +130,17 @@ fn commented_files(run: &Run<'_>) -> Vec<(FileId, bool)> {
     let mut is_judged: FxHashMap<FileId, bool> = FxHashMap::default();
     for (index, done) in run.reported() {
         match &run.plan.jobs[index].task {
+            // Other values may need a comment in a template.
+            Task::Chart(..) | Task::File(_, Treatment::Template) => {}
             Task::File(path, _) => {
                 let texts = done.texts.iter().filter(|text| text.has_suppressions && text.is_manifest());
-                commented.extend(texts.map(|text| (text.written, is_whole(text) && !path.ends_with(STDIN_NAME))));
+                commented.extend(texts.map(|text| {
+                    (
+                        text.written,
+                        is_whole(text) && !matches!(text.treatment, Treatment::Patch(_)) && !path.ends_with(STDIN_NAME),
+                    )
+                }));
             }
-            // Other values may need a comment in a template.
-            Task::Chart(..) => {}
             Task::Overlay(_) => {
                 let is_whole = done.rendered.is_some() && done.texts.iter().all(is_whole);
                 done.covered.iter().for_each(|file| *is_judged.entry(*file).or_insert(true) &= is_whole);

@@ -5,19 +5,22 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+use rustc_hash::FxHashSet;
+
 use super::{
     Progress, Request,
     cache::Results,
     parallel,
-    plan::{Plan, Scope, ScopeKind},
+    plan::{Job, Plan, Scope, ScopeKind},
     sniff,
     task::{Done, Task},
-    text::{Checker, Depth},
+    text::{Checker, Depth, Treatment},
 };
 use crate::{
     diagnostic::Finding,
     index::{Fact, Index},
     rules::cross,
+    source::FileId,
 };
 
 /// Fewer files than this are done sooner than threads start.
@@ -53,9 +56,22 @@ impl<'r> Run<'r> {
         scope.jobs.iter().any(|&index| self.plan.jobs[index].is_reported)
     }
 
-    pub fn check_reported(&mut self, kept: Option<&mut Results>) {
-        let wanted = self.plan.jobs.iter().map(|job| job.is_reported.then_some(Depth::Full)).collect();
-        self.work(wanted, kept);
+    pub fn check_reported(&mut self, mut kept: Option<&mut Results>) {
+        let wanted = |plan: &Plan<'_>| plan.jobs.iter().map(|job| job.is_reported.then_some(Depth::Full)).collect();
+        self.work(wanted(&self.plan), kept.as_deref_mut());
+        if self.plan.inputs.is_empty() {
+            return;
+        }
+        // A template that no values switch on is still checked as far as its text allows, and joins no scope.
+        let written =
+            |done: &Done| done.texts.iter().map(|text| text.written).chain(done.covered.clone()).collect::<Vec<_>>();
+        let seen: FxHashSet<FileId> = self.reported().flat_map(|(_, done)| written(done)).collect();
+        let unseen = self.plan.inputs.iter().filter(|path| !seen.contains(&self.checker.files.id(path)));
+        self.plan
+            .jobs
+            .extend(unseen.map(|path| Job { task: Task::File(path, Treatment::Template), is_reported: true }));
+        self.done.resize(self.plan.jobs.len(), None);
+        self.work(wanted(&self.plan), kept);
     }
 
     /// Reads the rest of each scope that has something to say about a reported object, or that `is_wanted` picks.

@@ -46,8 +46,6 @@ pub fn tally(run: &Run<'_>, summary: &mut Summary) {
     summary.files = manifests.len();
     summary.objects = summary.checked + summary.skipped;
     summary.skips.extend(run.plan.skipped.iter().map(|(path, reason)| remark(path, reason)));
-    let unused = run.plan.inputs.iter().filter(|path| !manifests.contains(&files.id(path)));
-    summary.skips.extend(unused.map(|path| remark(path, "a template that gives no object with the chart's values")));
     for remarks in [&mut summary.skips, &mut summary.unreadable, &mut summary.not_rendered] {
         remarks.sort_by(|a, b| a.path.cmp(&b.path));
         remarks.dedup_by(|a, b| a.path == b.path);

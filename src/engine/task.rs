@@ -78,9 +78,10 @@ impl Task<'_> {
             Task::File(path, Treatment::Whole) => (files.id(path), 0),
             Task::File(path, Treatment::Apply) => (files.id(path), 1),
             Task::File(path, Treatment::Input) => (files.id(path), 2),
-            Task::File(path, _) => (files.id(path), 3),
-            Task::Overlay(overlay) => (overlay.top().file, 4),
-            Task::Chart(chart, variant) => (chart.place.file, 5 + variant),
+            Task::File(path, Treatment::Template) => (files.id(path), 3),
+            Task::File(path, _) => (files.id(path), 4),
+            Task::Overlay(overlay) => (overlay.top().file, 5),
+            Task::Chart(chart, variant) => (chart.place.file, 6 + variant),
         }
     }
 

@@ -35,7 +35,7 @@ impl Unit {
 pub enum Role {
     /// Checked as it stands.
     Plain,
-    /// Lies with a kustomization that does not use it, and looks like a patch.
+    /// Lies with a kustomization that does not use it, and may be a patch or otherwise incomplete.
     UnusedPatch,
     /// Checked through the overlays that use it.
     Input,

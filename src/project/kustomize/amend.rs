@@ -73,7 +73,7 @@ pub fn mark_patch(object: &mut Object<'_>, amendments: Option<&Amendments>, part
         root.get("metadata").and_then(|it| it.get("name")).into_iter().for_each(|name| object.make_opaque(name));
         object.needs_name = false;
     }
-    object.absence = Absence::Patch;
+    object.absence = if amendments.is_some() { Absence::Patch } else { Absence::Unknown };
     mark_retyped(object);
     mark_merged(object, root, definition.map(|it| Shape::Struct(it.type_id)), version);
     for node in root.descendants() {

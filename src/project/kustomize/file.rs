@@ -126,17 +126,15 @@ impl Kustomization {
                 comment.trim_start_matches(['#', ' ', '-']).trim_start_matches("path:").split_whitespace().next();
             entry.is_some_and(|entry| entry.trim_matches(['"', '\'']).trim_start_matches("./") == name)
         };
-        if comments.into_iter().any(is_entry) {
-            return Role::Data("commented out of its kustomization");
+        let (is_commented_out, is_patch) =
+            (comments.into_iter().any(is_entry), name.to_ascii_lowercase().contains("patch"));
+        if is_commented_out && is_patch {
+            return Role::Data("a patch that is commented out of its kustomization");
         }
         // In a kustomization that cannot be read in full, any file may be meant as a patch.
         let is_unclear = !self.faults.is_empty() || self.references.is_empty() && self.obstacle.is_some();
         let is_beside_overlay = !name.contains('/') && (self.is_component || self.included().next().is_some());
-        if is_unclear || is_beside_overlay || name.to_ascii_lowercase().contains("patch") {
-            Role::UnusedPatch
-        } else {
-            Role::Plain
-        }
+        if is_unclear || is_beside_overlay || is_commented_out || is_patch { Role::UnusedPatch } else { Role::Plain }
     }
 }
 

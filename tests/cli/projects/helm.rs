@@ -142,6 +142,13 @@ fn a_chart_that_asks_for_a_kind_takes_the_branch_of_the_version() {
 }
 
 #[test]
+#[ignore = "needs helm"]
+fn a_template_that_no_values_switch_on_is_checked_from_its_text() {
+    let template = format!("{{{{- if .Values.enabled }}}}\n{}{{{{- end }}}}\n", SERVICE.replace("spec:", "spce:"));
+    assert_eq!(chart().with(TEMPLATE, template).findings(&[]), [format!("{TEMPLATE}:12 unknown-field")]);
+}
+
+#[test]
 fn a_chart_that_lacks_a_dependency_is_checked_from_its_templates() {
     let lacking = || chart().with("shop/Chart.yaml", format!("{CHART}dependencies: [{{name: db, version: 1.0.0}}]\n"));
     let run = lacking().run(&[]);

@@ -52,7 +52,7 @@ fn faults_sit_on_the_line_that_set_them(args: &[&str]) {
     let mistyped = append(project(), "prod/image.yaml", "        env: 3\n");
     assert_eq!(mistyped.findings(args), ["prod/image.yaml:11 wrong-type"]);
 
-    let mended = "- target: {kind: Service}\n  patch: '[{op: replace, path: /spec/ports/0/protocol, value: TCP}]'\n";
+    let mended = "- target: {kind: Service}\n  patch: '- {op: replace, path: /spec/ports/0/protocol, value: TCP}'\n";
     let mended = append(append(in_base, "dev/kustomization.yaml", mended), "prod/kustomization.yaml", mended);
     assert_eq!(mended.findings(args), NOTHING);
 }
@@ -214,15 +214,17 @@ fn a_missing_file_is_one_error_on_its_entry() {
 
 #[test]
 fn files_that_no_build_makes_objects_of_are_not_held_to_be_whole() {
-    let kustomization =
-        "resources: [a.yaml]\n#patches:\n#- path: off.yaml\nconfigMapGenerator: [{name: a, files: [b=data.yaml]}]\n";
+    let kustomization = "resources: [a.yaml]\n#- whole.yaml\n#patches:\n#- path: patches/off.yaml\nconfigMapGenerator: [{name: a, files: [b=data.yaml]}]\n";
     let repo =
         Repo::new().with("kustomization.yaml", kustomization).with("a.yaml", SERVICE).with("data.yaml", bad_service());
-    let repo = repo.with("off.yaml", bad_service()).with("patches/image.yaml", IMAGE_PATCH);
+    let repo = repo
+        .with("patches/off.yaml", bad_service())
+        .with("whole.yaml", IMAGE_PATCH)
+        .with("patches/image.yaml", IMAGE_PATCH);
     assert_eq!(repo.findings(NEVER), NOTHING);
     assert_contains(
         &repo.run(&["-v", "--render", "never"]).stdout,
-        "Skipped off.yaml: commented out of its kustomization",
+        "Skipped patches/off.yaml: a patch that is commented out of its kustomization",
     );
     assert_eq!(
         repo.with("extra/whole.yaml", SERVICE.replace("    port: 80\n", "")).findings(NEVER),
