@@ -21,7 +21,7 @@ use crate::{
 /// The scopes that the paths of a request touch.
 pub struct Survey<'a, 'i> {
     /// Those that hold an object or a gap, each with whether it is the guess for what no overlay, chart or config
-    /// groups. That one holds only the files that the paths cover.
+    /// groups. Without `reads_around`, it holds only the files that the paths cover.
     pub scopes: Vec<(reach::Scope<'a, 'i>, bool)>,
     pub sources: &'a Sources,
     /// Without the counts of findings.
@@ -36,11 +36,15 @@ impl Survey<'_, '_> {
     }
 }
 
-pub fn survey<T>(request: &Request<'_>, act: impl FnOnce(&Survey<'_, '_>) -> T) -> Result<T, Failure> {
+pub fn survey<T>(
+    request: &Request<'_>,
+    reads_around: bool,
+    act: impl FnOnce(&Survey<'_, '_>) -> T,
+) -> Result<T, Failure> {
     with_run(request, true, |mut run, _, _, mut summary| {
         parallel::start(request.settings.jobs);
         let jobs = &run.plan.jobs;
-        for scope in run.plan.scopes.iter_mut().filter(|scope| scope.kind == ScopeKind::Guessed) {
+        for scope in run.plan.scopes.iter_mut().filter(|scope| scope.kind == ScopeKind::Guessed && !reads_around) {
             scope.jobs.retain(|&index| jobs[index].is_reported);
         }
         run.check_reported(None);
