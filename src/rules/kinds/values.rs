@@ -100,7 +100,9 @@ pub fn refers_to<'a>(
         && declared.iter().all(|list| !list.is_partial())
         && names.clone().all(|name| {
             name.str().is_some_and(|text| Form::DnsLabel.accepts(text))
-                || volume::is_dropped(name.parent(), cx.version) && name.parent().name() == "volumes"
+                || !name.is_opaque()
+                    && volume::is_dropped(name.parent(), cx.version)
+                    && name.parent().name() == "volumes"
         })
     {
         let report =
