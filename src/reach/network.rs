@@ -173,6 +173,12 @@ impl<'a, 'i> Network<'a, 'i> {
         });
         gaps.chain(repeated).collect()
     }
+
+    /// A warning that a comparison cannot see into the policies of network plugins, if the scope has any.
+    pub fn unread_policies(&self) -> Option<String> {
+        let first = self.scope.index.plugin_policies.first()?.id.label();
+        Some(format!("the rules of a network plugin's own policies, such as {first}, are not read, so changes to them do not show"))
+    }
 }
 
 fn admits(namespaces: Namespaces<'_>, name: Option<&str>, labels: &Labels) -> Option<bool> {

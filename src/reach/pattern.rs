@@ -25,7 +25,7 @@ impl Problem {
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    pub text: String,
+    text: String,
     form: Form,
 }
 
@@ -82,7 +82,7 @@ impl Pattern {
         Ok(Pattern { text: text.into(), form })
     }
 
-    pub fn is_address(&self) -> bool {
+    pub(super) fn is_address(&self) -> bool {
         matches!(self.form, Form::Addresses(_))
     }
 }
@@ -186,8 +186,18 @@ impl<'a> Network<'a, '_> {
 }
 
 impl Problem {
-    /// A pattern matches nothing in any of the networks.
-    pub fn unknown(pattern: &Pattern, networks: &[&Network<'_, '_>]) -> Problem {
+    /// Why none of the networks has both peers, and which of the two is to blame, if one is.
+    pub fn apart(peers: [&Pattern; 2], networks: &[&Network<'_, '_>]) -> (Problem, Option<usize>) {
+        let missing = peers.iter().position(|peer| !networks.iter().any(|network| network.has(peer)));
+        let problem = missing.map(|end| Problem::unknown(peers[end], networks)).unwrap_or_else(|| {
+            let [from, to] = peers.map(|peer| Quoted(&peer.text));
+            let help = "if they are deployed together, list their folders under one name in the config's `scopes`";
+            Problem::new(format!("no scope has both {from} and {to}"), help)
+        });
+        (problem, missing)
+    }
+
+    fn unknown(pattern: &Pattern, networks: &[&Network<'_, '_>]) -> Problem {
         let text = format!("{:.300}", pattern.text);
         let peers = networks.iter().flat_map(|network| &network.peers);
         let services = networks.iter().flat_map(|network| &network.scope.index.services);

@@ -8,7 +8,7 @@ use crate::{
     diagnostic::{Finding, Quoted, Rule, alternatives, nearest},
     reach::{Case, Network, Outcome, Pattern, Ports, Problem, Question, Scope, spelled},
     source::{FileId, Place},
-    yaml::{Kind, Node},
+    yaml::{Kind, Node, Style},
 };
 
 const KEYS: [&str; 5] = ["from", "to", "port", "expect", "scope"];
@@ -71,7 +71,7 @@ fn parse_entry(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding
         ports: entry.get("port").map(ports).transpose()?,
         allows: expect.text() == "allow",
         scope: entry.get("scope").map(|node| (node.text().to_owned(), at(node))),
-        place: if entry.style() == crate::yaml::Style::Flow { Place { file, span: entry.span() } } else { at(entry) },
+        place: if entry.style() == Style::Flow { Place { file, span: entry.span() } } else { at(entry) },
     })
 }
 
@@ -98,7 +98,8 @@ impl Expectation {
         let [(from, _), (to, _)] = &self.peers;
         let mut complete = networks.iter().filter(|network| network.has(from) && network.has(to)).peekable();
         if complete.peek().is_none() {
-            return Some(self.unmatched(&networks));
+            let (problem, end) = Problem::apart([from, to], &networks);
+            return Some(unanswered(problem, end.map_or(self.place, |end| self.peers[end].1)));
         }
         complete.find_map(|network| {
             let mut finding = match network.question(from, to, self.ports.as_ref()) {
@@ -110,16 +111,6 @@ impl Expectation {
             }
             Some(finding)
         })
-    }
-
-    fn unmatched(&self, networks: &[&Network<'_, '_>]) -> Finding {
-        let Some((peer, place)) = self.peers.iter().find(|(peer, _)| !networks.iter().any(|network| network.has(peer)))
-        else {
-            let [from, to] = [0, 1].map(|end| Quoted(&self.peers[end].0.text));
-            return Finding::new(Rule::Expectation, self.place, format!("no scope has both {from} and {to}"))
-                .with_help("if they are deployed together, list their folders under one name in `scopes`");
-        };
-        unanswered(Problem::unknown(peer, networks), *place)
     }
 
     fn judge(&self, network: &Network<'_, '_>, question: &Question<'_>) -> Option<Finding> {

@@ -1,0 +1,156 @@
+//! `kubevet connections` and `kubevet reach`.
+
+mod checkout;
+mod project;
+mod since;
+
+use std::path::PathBuf;
+
+use super::{Exit, settings::{Inputs, SettingsArgs}, terminal::Terminal};
+use crate::{
+    config::{Failure, Settings},
+    diagnostic::Severity,
+    reach::{Network, Pattern, Ports, Problem},
+    report::{
+        connections::{Format, Listing, answer::Answer, html},
+        text::{Paint, printable},
+    },
+};
+use project::Project;
+
+const CONNECTIONS_EXAMPLES: &str = "\
+Examples:
+  kubevet connections --focus shop/db
+  kubevet connections --scope overlays/prod --format html > connections.html
+  kubevet connections --since origin/main --format markdown
+  kubectl get namespaces,pods,services,networkpolicies -A -o yaml | kubevet connections -";
+
+const REACH_EXAMPLES: &str = "\
+Peers:
+  shop/web                  a workload or, if none has that name, a Service
+  'shop/web[Service]'       an object of one kind; also service/shop/web
+  'shop/*'                  every workload of a namespace
+  192.0.2.7, 2001:db8::/32  an address, a CIDR, or first-last
+
+Exit codes:
+  0  allowed, for every pair of peers
+  1  denied, for some pair
+  2  cannot tell, or kubevet could not run";
+
+#[derive(clap::Args)]
+#[command(after_help = CONNECTIONS_EXAMPLES)]
+pub struct ConnectionsArgs {
+    #[command(flatten)]
+    input: InputArgs,
+    /// Show only the connections of a workload or a namespace (repeatable)
+    #[arg(long, value_name = "PEER")]
+    focus: Vec<String>,
+    /// Show what has opened and closed since a commit, as text, json or markdown
+    #[arg(long, value_name = "GIT_REF")]
+    since: Option<String>,
+    /// The format on standard output
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = REACH_EXAMPLES)]
+pub struct ReachArgs {
+    /// The peer that opens the connection
+    from: String,
+    /// The peer that it connects to
+    to: String,
+    #[command(flatten)]
+    input: InputArgs,
+    /// Such as 5432, 53/UDP or 8000-8010 [default: any port]
+    #[arg(long, value_parser = Ports::parse)]
+    port: Option<Ports>,
+    /// The format on standard output
+    #[arg(long, default_value = "text")]
+    format: AnswerFormat,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+#[derive(clap::Args)]
+struct InputArgs {
+    /// Files and folders, or - for standard input. The scope around them is read too [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The overlay, chart or scope of the config to look at, where there are several
+    #[arg(long, value_name = "NAME")]
+    scope: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AnswerFormat {
+    Text,
+    Json,
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure { help: problem.help, ..Failure::new(problem.message) }
+    }
+}
+
+pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<Exit, Failure> {
+    let patterns: Vec<Pattern> = args.focus.iter().map(|text| Pattern::parse(text)).collect::<Result<_, _>>()?;
+    let settings = Settings::load(&args.settings.flags())?;
+    let inputs = Inputs::read(&args.input.paths, None)?;
+    if let Some(reference) = &args.since {
+        return since::run(args, reference, &patterns, &settings, &inputs, terminal);
+    }
+    let project = Project::load(&settings, &inputs)?;
+    let part = project.choose(args.input.scope.as_deref())?;
+    let index = part.index();
+    let network = Network::new(part.scope(&index));
+    let mut focus = vec![false; network.peers.len()];
+    patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
+    if patterns.is_empty() {
+        focus = project.peers_in(&network, part, &settings, &inputs.paths);
+    }
+    let listing = Listing { network: &network, focus: &focus, sources: project.sources(), paint: Paint(terminal.has_colour()) };
+    if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
+        return Err(Failure::new(refusal).with_help("narrow it with --focus"));
+    }
+    terminal.print(|out| listing.write(args.format, out))?;
+    warn(&network.warnings(), terminal);
+    Ok(Exit::Clean)
+}
+
+pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
+    let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
+    let settings = Settings::load(&args.settings.flags())?;
+    let project = Project::load(&settings, &Inputs::read(&args.input.paths, None)?)?;
+    let parts = project.candidates(args.input.scope.as_deref())?;
+    let indexes: Vec<_> = parts.iter().map(|part| part.index()).collect();
+    let networks: Vec<_> = parts.iter().zip(&indexes).map(|(part, index)| Network::new(part.scope(index))).collect();
+    let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
+    let network = match complete[..] {
+        [network] => network,
+        [] => {
+            networks.iter().for_each(|network| warn(&network.warnings(), terminal));
+            return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
+        }
+        _ => return Err(project::several(complete.iter().map(|network| network.scope.name))),
+    };
+    let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, project.sources());
+    terminal.print(|out| match args.format {
+        AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
+        AnswerFormat::Json => answer.write_json(out),
+    })?;
+    warn(&network.warnings(), terminal);
+    Ok(match answer.verdict() {
+        Some(true) => Exit::Clean,
+        Some(false) => Exit::Findings,
+        None => Exit::NoVerdict,
+    })
+}
+
+fn warn(warnings: &[String], terminal: Terminal) {
+    let title = Paint(terminal.errors_have_colour()).severity(Severity::Warning, "warning:");
+    terminal.remark(|out| warnings.iter().try_for_each(|warning| writeln!(out, "{title} {}", printable(warning))));
+}
