@@ -16,7 +16,10 @@ use crate::{
 const OTHER_PORTS: usize = 10;
 const OTHER_NAMESPACE: usize = 11;
 const OTHER_LABELS: usize = 12;
+const WHOLE_OTHER_NAMESPACE: usize = 13;
 const OTHER_SORT: usize = 40;
+/// In a rule with more peers, the one that is meant is shown alone.
+const FEW_PARTIES: usize = 4;
 
 impl<'a> Network<'a, '_> {
     pub(super) fn near_miss<'n>(
@@ -37,7 +40,8 @@ impl<'a> Network<'a, '_> {
                 Some((distance, miss)) => (distance + OTHER_PORTS, format!("{miss}; it is also for other ports")),
                 None => (OTHER_PORTS, self.other_ports(rule, half, &offered.possible)?),
             };
-            Some((distance, policy, rule, miss, if distance == OTHER_PORTS { rule.place } else { *place }))
+            let shows_rule = distance == OTHER_PORTS || rule.parties.len() <= FEW_PARTIES;
+            Some((distance, policy, rule, miss, if shows_rule { rule.place } else { *place }))
         });
         let (_, policy, rule, miss, place) = misses.min_by_key(|miss| miss.0)?;
         let text = format!("the nearest is {}: {miss}", rule_title(policy, rule));
@@ -82,7 +86,8 @@ impl<'a> Network<'a, '_> {
             _ => None,
         };
         let labels = pods.labels.and_then(|selector| lack(selector, &self.workload(pod).labels, "pods", &peer.id));
-        let distance = namespace.as_ref().map_or(0, |_| OTHER_NAMESPACE) + labels.as_ref().map_or(0, |_| OTHER_LABELS);
+        let far = if pods.labels.is_none_or(Selector::selects_all) { WHOLE_OTHER_NAMESPACE } else { OTHER_NAMESPACE };
+        let distance = namespace.as_ref().map_or(0, |_| far) + labels.as_ref().map_or(0, |_| OTHER_LABELS);
         (distance, namespace.into_iter().chain(labels).collect::<Vec<_>>().join("; "))
     }
 }

@@ -121,11 +121,14 @@ impl Network<'_, '_> {
         let (outcome, verb) =
             if first.is_sure { (Outcome::Denied, "isolates") } else { (Outcome::Unknown, "may isolate") };
         let mut text = format!("{} {verb} {pod} for {way}", title(policy));
-        match guards.clone().count() - 1 {
-            0 => {}
-            1 => text += ", as does 1 more",
-            more => text += &format!(", as do {more} more"),
-        }
+        let others: Vec<_> = guards.clone().filter(|guard| guard.is_sure && guard.policy != first.policy).collect();
+        let name = |guard| short_name(self.policy(guard).id);
+        text += &match others[..] {
+            [] => String::new(),
+            [other] => format!(" (as does {})", name(other)),
+            [one, two] => format!(" (as do {} and {})", name(one), name(two)),
+            [one, ..] => format!(" (as do {} and {} more)", name(one), others.len() - 1),
+        };
         if !first.is_sure {
             text += &format!(" ({UNSURE})");
         }

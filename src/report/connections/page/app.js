@@ -30,6 +30,7 @@ function update(change) {
   const { filter, mark, view, chosen } = state;
   if (needsDrawing) draw();
   drawing.light(chosen);
+  picture.classList.toggle("pinned", Boolean(chosen));
   const content = !chosen ? overviewPanel(graph, actions) : (isEdge(chosen) ? edgePanel : nodePanel)(chosen, actions);
   byId("panel").replaceChildren(html("div", {}, content));
   byId("panel").scrollTop = 0;
@@ -117,6 +118,6 @@ addEventListener("keydown", (event) => {
 addEventListener("resize", fit);
 addEventListener("hashchange", readAddress);
 
-byId("scope").textContent = data.scope && `in ${data.scope}`;
+byId("scope").textContent = data.scope === "." ? "" : `in ${data.scope}`;
 picture.append(canvas);
 readAddress();

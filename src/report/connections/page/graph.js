@@ -9,12 +9,18 @@ const edges = data.edges.map(([from, to, detail, egress, ingress]) => ({
   egress,
   ingress,
 }));
+
+const isAddress = (node) => node.namespace === null;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+const spaceOrder = (a, b) => isAddress(a) - isAddress(b) || byName(a.namespace, b.namespace);
+nodes.sort((a, b) => spaceOrder(a, b) || (isAddress(a) ? a.index - b.index : byName(a.name, b.name)));
+const rank = new Map(nodes.map((node, position) => [node, position]));
+edges.sort((a, b) => rank.get(a.from) - rank.get(b.from) || rank.get(a.to) - rank.get(b.to));
 for (const edge of edges) {
   edge.from.outgoing.push(edge);
   edge.to.incoming.push(edge);
 }
 
-const isAddress = (node) => node.namespace === null;
 const workloads = nodes.filter((node) => !isAddress(node));
 const namespaces = [...new Set(workloads.map((node) => node.namespace))];
 const hues = new Map(namespaces.map((name, index) => [name, (215 + index * 137.5) % 360]));

@@ -4,6 +4,10 @@ const BOX_HEIGHT = 26;
 const PADDING = 12;
 const HEADING = 32;
 const MOST_COLUMNS = 6;
+const COLUMN_GAP = 58;
+const CARD_GAP = 16;
+const CHIP_GAP = 7;
+const CHIP_PITCH = 28;
 
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
@@ -23,7 +27,7 @@ function makeBox(node, widest) {
 }
 
 const widest = (boxes) => boxes.reduce((width, box) => Math.max(width, box.width), 0);
-const isSparse = (graph) => graph.nodes.length <= 60 && graph.edges.length <= 160;
+const isSparse = (graph) => graph.nodes.length <= 60 && graph.edges.length <= 8 + 3 * graph.nodes.length;
 const layOut = (graph, aspect) => (isSparse(graph) ? flowLayout(graph) : cardLayout(graph, aspect));
 
 // Callers stand left of what they call. Connections that close a cycle are left out of the count.
@@ -44,6 +48,10 @@ function columnsOf(members, links) {
     for (const { to } of next.get(node) ?? []) {
       if (order.indexOf(to) > position) depth.set(to, Math.max(depth.get(to), depth.get(node) + 1));
     }
+  }
+  // A caller that nothing calls moves up to what it calls, unless it is an entrance.
+  for (const node of members.filter((node) => next.has(node) && !called.has(node) && !node.exposed.length)) {
+    depth.set(node, Math.min(...next.get(node).map((edge) => depth.get(edge.to))) - 1);
   }
   const squeeze = Math.min(1, MOST_COLUMNS / (Math.max(0, ...depth.values()) + 1));
   const unlinked = members.filter((node) => !next.has(node) && !called.has(node));
@@ -90,9 +98,9 @@ function flowLayout(graph) {
   const columns = [...groupBy(stops, (stop) => stop.column)].sort(([a], [b]) => a - b).map(([, column]) => column);
   let x = PADDING;
   for (const column of columns) {
-    const width = Math.max(widest(column), column[0].lane === null ? 90 : 0);
+    const width = Math.max(widest(column), column[0].lane === null ? 100 : 0);
     for (const stop of column) Object.assign(stop, { x: x + width / 2, y: 0, width });
-    x += width + 58;
+    x += width + COLUMN_GAP;
   }
   const groups = stackLanes(stops.filter((stop) => stop.lane !== null), columns);
   const height = groups.reduce((bottom, group) => Math.max(bottom, group.y + group.height), 0);
@@ -100,13 +108,13 @@ function flowLayout(graph) {
   return {
     boxes,
     groups,
-    width: x - 58 + 2 * PADDING,
+    width: x - COLUMN_GAP + 2 * PADDING,
     height: Math.max(height, ...groups.map((group) => group.y + group.height)),
     route: (edge) => flowRoute(chains.get(edge)),
   };
 }
 
-const slot = (stop) => stop.height + (stop.node ? 16 : 12);
+const slot = (stop) => stop.height + (stop.node ? 22 : 14);
 const pull = (stop) => (stop.links.length ? stop.links.reduce((sum, other) => sum + other.y, 0) / stop.links.length : stop.y);
 
 // Orders a column by where its links pull, as near to there as the others and the limits allow.
@@ -136,7 +144,9 @@ function stackLanes(stops, columns) {
   const width = Math.max(...stops.map((stop) => stop.x + stop.width / 2)) + PADDING + 8 - left;
   const limits = new Map();
   let y = 0;
-  const groups = [...groupBy(stops, (stop) => stop.lane)].map(([namespace, lane]) => {
+  const start = (lane) => Math.min(...lane.filter((stop) => stop.node).map((box) => box.column));
+  const lanes = [...groupBy(stops, (stop) => stop.lane)].sort(([, a], [, b]) => start(a) - start(b));
+  const groups = lanes.map(([namespace, lane]) => {
     const cells = [...groupBy(lane, (stop) => stop.column).values()];
     const inner = Math.max(...cells.map((cell) => cell.reduce((sum, stop) => sum + slot(stop), 0)));
     const group = { namespace, x: left, y, width, height: HEADING - 6 + inner + 4 };
@@ -183,30 +193,44 @@ function flowRoute(chain) {
   return { path, x, y: level(to), angle: step > 0 ? 0 : 180 };
 }
 
-// For a large graph: each namespace is a card, and the cards are packed to the shape of the window.
+// For a large graph: each namespace is a card. Of the ways to pack them, the one that best fills the window wins.
 function cardLayout(graph, aspect) {
-  const [boxes, gap, pitch] = [graph.nodes.map((node) => makeBox(node, 96)), 6, 27];
-  const cell = widest(boxes) + gap;
-  const cards = [...groupBy(boxes, (box) => box.node.namespace)];
-  const across = Math.max(2, Math.round(Math.sqrt((boxes.length / cards.length) * (pitch / cell) * 1.3)));
-  const width = across * cell - gap + 2 * PADDING;
-  const heightOf = (members) => HEADING + Math.ceil(members.length / across) * pitch + PADDING - gap;
-  const total = cards.reduce((sum, [, members]) => sum + heightOf(members) + 16, 0);
-  const bottoms = Array(Math.min(cards.length, Math.max(1, Math.round(Math.sqrt((total * aspect) / (width + 16)))))).fill(0);
-  const groups = cards.map(([namespace, members]) => {
-    const column = bottoms.indexOf(Math.min(...bottoms));
-    const group = { namespace, title: "Outside", x: column * (width + 16), y: bottoms[column], width, height: heightOf(members) };
-    members.forEach((box, index) => {
-      Object.assign(box, { width: cell - gap, height: pitch - gap });
-      box.x = group.x + PADDING + (index % across) * cell + box.width / 2;
-      box.y = group.y + HEADING + Math.floor(index / across) * pitch + box.height / 2;
+  const boxes = graph.nodes.map((node) => makeBox(node, isAddress(node) || graph.nodes.length <= 80 ? 200 : 110));
+  const cards = [...groupBy(boxes, (box) => box.node.namespace)].map(([namespace, members]) => ({ namespace, members }));
+  const packings = [];
+  for (let width = 230; width < 6000; width *= 1.08) {
+    for (let columns = 1; columns <= Math.min(cards.length, 30); columns++) packings.push(pack(cards, width, columns));
+  }
+  const extent = ({ width, height }) => Math.max(width / aspect, height);
+  const best = packings.reduce((best, other) => (extent(other) < extent(best) ? other : best));
+  const outgoing = groupBy(graph.edges, (edge) => edge.from.namespace);
+  for (const group of best.groups) {
+    const cell = (group.width - 2 * PADDING + CHIP_GAP) / group.across;
+    group.members.forEach((box, index) => {
+      Object.assign(box, { width: cell - CHIP_GAP, height: CHIP_PITCH - CHIP_GAP });
+      box.x = group.x + PADDING + (index % group.across) * cell + box.width / 2;
+      box.y = group.y + HEADING + Math.floor(index / group.across) * CHIP_PITCH + box.height / 2;
     });
-    bottoms[column] += group.height + 16;
-    return { ...group, count: members.length };
-  });
+    const reached = new Set((outgoing.get(group.namespace) ?? []).map((edge) => edge.to.namespace));
+    const others = [...reached].filter((name) => name !== group.namespace).map((name) => name ?? "outside");
+    const isLong = ruler.measureText(others.join(", ")).width > group.width - 40;
+    group.footer = others.length ? `→ ${isLong ? counted(others.length, "other") : others.join(", ")}` : "reaches no other";
+  }
   const boxOf = new Map(boxes.map((box) => [box.node, box]));
-  const route = (edge) => arcRoute(boxOf.get(edge.from), boxOf.get(edge.to));
-  return { boxes, groups, width: bottoms.length * (width + 16) - 16, height: Math.max(...bottoms) - 16, route };
+  return { ...best, boxes, route: (edge) => arcRoute(boxOf.get(edge.from), boxOf.get(edge.to)) };
+}
+
+function pack(cards, width, columns) {
+  const bottoms = Array(columns).fill(0);
+  const groups = cards.map(({ namespace, members }) => {
+    const across = Math.max(1, Math.floor((width - 2 * PADDING + CHIP_GAP) / (widest(members) + CHIP_GAP)));
+    const height = HEADING + Math.ceil(members.length / across) * CHIP_PITCH + 20;
+    const column = bottoms.indexOf(Math.min(...bottoms));
+    const y = bottoms[column];
+    bottoms[column] += height + CARD_GAP;
+    return { namespace, title: "Outside", members, across, x: column * (width + CARD_GAP), y, width, height };
+  });
+  return { groups, width: columns * (width + CARD_GAP) - CARD_GAP, height: Math.max(...bottoms) - CARD_GAP };
 }
 
 function arcRoute(from, to) {

@@ -24,13 +24,14 @@ function drawMap(graph, aspect, actions) {
       svg("path", { class: "head", d: "M0 0L-8 -3.6V3.6Z", transform: `translate(${x} ${y}) rotate(${angle})` }),
     );
   };
-  const drawGroup = ({ namespace, title, count, x, y, width, height }) => {
+  const drawGroup = ({ namespace, title, members, footer, x, y, width, height }) => {
     const heading = { x: x + PADDING, y: y + 16, click: () => namespace !== null && actions.filter(`${namespace}/`) };
     return svg(
       "g",
       { class: namespace === null ? "group outside" : "group", style: `--hue: ${hues.get(namespace) ?? 0}` },
       svg("rect", { x, y, width, height, rx: 10 }),
-      svg("text", heading, shorten(namespace ?? title, width - 30), count && svg("tspan", { dx: 7 }, `${count}`)),
+      svg("text", { class: "heading", ...heading }, shorten(namespace ?? title, width - 30), members && svg("tspan", { dx: 7 }, `${members.length}`)),
+      footer && svg("text", { class: "footer", x: x + PADDING, y: y + height - 14 }, footer),
     );
   };
   const drawBox = ({ node, label, x, y, width, height }) =>
@@ -51,19 +52,23 @@ function drawMap(graph, aspect, actions) {
     );
   const boxes = layout.boxes.map((box) => [box.node, drawBox(box)]);
   const resting = svg("g", { class: "resting" }, graph.edges.length <= MOST_LINES && graph.edges.map((edge) => drawEdge(edge, "")));
-  const bright = svg("g", {});
-  const layers = [layout.groups.map(drawGroup), resting, bright, boxes.map(([, box]) => box)];
+  const bright = svg("g", { class: "bright" });
+  const layers = [layout.groups.map(drawGroup), resting, boxes.map(([, box]) => box), bright];
   const element = svg("g", { class: isSparse(graph) ? "" : "crowded" }, layers);
   const light = (item) => {
     const touching = !item ? [] : isEdge(item) ? [item] : [...item.incoming, ...item.outgoing];
     const lines = touching.filter((edge) => shown.has(edge));
     const near = new Set([item, ...lines.flatMap((edge) => [edge.from, edge.to])]);
-    bright.replaceChildren(svg("g", {}, lines.map((edge) => drawEdge(edge, edge.to === item ? "in" : "out"))));
     element.classList.toggle("lit", Boolean(item));
     for (const [node, box] of boxes) {
       box.classList.toggle("near", near.has(node));
       box.classList.toggle("chosen", node === item);
     }
+    // The lines lie over the other boxes, and under copies of their own.
+    const copies = boxes.filter(([node]) => near.has(node)).map(([, box]) => box.cloneNode(true));
+    for (const copy of copies) copy.removeAttribute("tabindex");
+    const drawn = lines.map((edge) => drawEdge(edge, edge.to === item ? "in" : "out"));
+    bright.replaceChildren(svg("g", {}, drawn), svg("g", { class: "copies", "aria-hidden": true }, copies));
   };
   return { element, width: layout.width, height: layout.height, light };
 }
