@@ -1,7 +1,7 @@
 //! `kubevet connections` and `kubevet reach`.
 
 mod checkout;
-mod project;
+mod scopes;
 mod since;
 
 use std::path::PathBuf;
@@ -10,13 +10,13 @@ use super::{Exit, settings::{Inputs, SettingsArgs}, terminal::Terminal};
 use crate::{
     config::{Failure, Settings},
     diagnostic::Severity,
+    engine::Survey,
     reach::{Network, Pattern, Ports, Problem},
     report::{
         connections::{Format, Listing, answer::Answer, html},
         text::{Paint, printable},
     },
 };
-use project::Project;
 
 const CONNECTIONS_EXAMPLES: &str = "\
 Examples:
@@ -76,7 +76,7 @@ pub struct ReachArgs {
 
 #[derive(clap::Args)]
 struct InputArgs {
-    /// Files and folders, or - for standard input. The scope around them is read too [default: .]
+    /// Files, folders, overlays and charts, or - for standard input [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The overlay, chart or scope of the config to look at, where there are several
@@ -103,51 +103,52 @@ pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<
     if let Some(reference) = &args.since {
         return since::run(args, reference, &patterns, &settings, &inputs, terminal);
     }
-    let project = Project::load(&settings, &inputs)?;
-    let part = project.choose(args.input.scope.as_deref())?;
-    let index = part.index();
-    let network = Network::new(part.scope(&index));
-    let mut focus = vec![false; network.peers.len()];
-    patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
-    if patterns.is_empty() {
-        focus = project.peers_in(&network, part, &settings, &inputs.paths);
-    }
-    let listing = Listing { network: &network, focus: &focus, sources: project.sources(), paint: Paint(terminal.has_colour()) };
-    if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
-        return Err(Failure::new(refusal).with_help("narrow it with --focus"));
-    }
-    terminal.print(|out| listing.write(args.format, out))?;
-    warn(&network.warnings(), terminal);
-    Ok(Exit::Clean)
+    scopes::survey(&settings, &inputs, |survey| {
+        let network = Network::new(scopes::choose(&survey.scopes, args.input.scope.as_deref())?);
+        warn_about(&network, survey, terminal);
+        let mut focus = vec![patterns.is_empty(); network.peers.len()];
+        patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
+        let listing = Listing { network: &network, focus: &focus, survey, paint: Paint(terminal.has_colour()) };
+        if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
+            return Err(Failure::new(refusal).with_help("narrow it with --focus"));
+        }
+        terminal.print(|out| listing.write(args.format, out))?;
+        Ok(Exit::Clean)
+    })
 }
 
 pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
     let settings = Settings::load(&args.settings.flags())?;
-    let project = Project::load(&settings, &Inputs::read(&args.input.paths, None)?)?;
-    let parts = project.candidates(args.input.scope.as_deref())?;
-    let indexes: Vec<_> = parts.iter().map(|part| part.index()).collect();
-    let networks: Vec<_> = parts.iter().zip(&indexes).map(|(part, index)| Network::new(part.scope(index))).collect();
-    let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
-    let network = match complete[..] {
-        [network] => network,
-        [] => {
-            networks.iter().for_each(|network| warn(&network.warnings(), terminal));
-            return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
-        }
-        _ => return Err(project::several(complete.iter().map(|network| network.scope.name))),
-    };
-    let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, project.sources());
-    terminal.print(|out| match args.format {
-        AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
-        AnswerFormat::Json => answer.write_json(out),
-    })?;
-    warn(&network.warnings(), terminal);
-    Ok(match answer.verdict() {
-        Some(true) => Exit::Clean,
-        Some(false) => Exit::Findings,
-        None => Exit::NoVerdict,
+    scopes::survey(&settings, &Inputs::read(&args.input.paths, None)?, |survey| {
+        let candidates = scopes::candidates(&survey.scopes, args.input.scope.as_deref())?;
+        let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
+        let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
+        let network = match complete[..] {
+            [network] => network,
+            [] => {
+                networks.iter().for_each(|network| warn(&network.warnings(), terminal));
+                return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
+            }
+            _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
+        };
+        warn_about(network, survey, terminal);
+        let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, survey);
+        terminal.print(|out| match args.format {
+            AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
+            AnswerFormat::Json => answer.write_json(out),
+        })?;
+        Ok(match answer.verdict() {
+            Some(true) => Exit::Clean,
+            Some(false) => Exit::Findings,
+            None => Exit::NoVerdict,
+        })
     })
+}
+
+fn warn_about(network: &Network<'_, '_>, survey: &Survey<'_>, terminal: Terminal) {
+    warn(&network.warnings(), terminal);
+    warn(scopes::policies_apart(&survey.scopes, network.scope).as_slice(), terminal);
 }
 
 fn warn(warnings: &[String], terminal: Terminal) {

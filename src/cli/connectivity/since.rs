@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::Path};
 
-use super::{ConnectionsArgs, checkout::Checkout, project::Project, warn};
+use super::{ConnectionsArgs, checkout::Checkout, scopes::{self, Scopes}, warn};
 use crate::{
     cli::{Exit, settings::Inputs, terminal::Terminal},
     config::{Failure, Flags, Settings},
@@ -30,22 +30,42 @@ pub(super) fn run(
         return Err(Failure::new("--since compares files, and standard input has no history"));
     }
     let checkout = Checkout::of(reference, settings.absolute(&inputs.paths[0]).as_path())?;
-    let new = Project::load(settings, inputs)?;
-    let old = load_old(&checkout, args.settings.flags(), settings, inputs)
-        .map_err(|failure| Failure { help: failure.help.clone(), ..Failure::new(format!("at {}: {failure}", Quoted(reference))) })?;
+    scopes::survey(settings, inputs, |new| {
+        let show = |old: Scopes<'_, '_>| show(args, reference, patterns, (old, &new.scopes), &checkout.gaps, terminal);
+        let at_reference = |failure: Failure| {
+            Failure { help: failure.help.clone(), ..Failure::new(format!("at {}: {failure}", Quoted(reference))) }
+        };
+        let shown = match enter(&checkout, args.settings.flags(), settings, inputs) {
+            Ok(Some((old, inputs))) => scopes::survey(&old, &inputs, |old| Ok(show(&old.scopes))),
+            Ok(None) => Ok(show(&[])),
+            Err(failure) => Err(failure),
+        };
+        // Some systems cannot remove the working directory.
+        let _ = env::set_current_dir(&settings.working_dir);
+        shown.map_err(at_reference)?
+    })
+}
 
-    let [old_part, new_part] = Project::pair(old.as_ref(), &new, args.input.scope.as_deref())?;
-    let name = new_part.or(old_part).map_or("", |part| part.name());
-    let indexes = [old_part, new_part].map(|part| part.map_or_else(Index::default, |part| part.index()));
-    let [before, after] = [(old_part, &indexes[0]), (new_part, &indexes[1])]
-        .map(|(part, index)| Network::new(part.map_or(Scope { name, index, gaps: &[] }, |part| part.scope(index))));
-    let [mut old_focus, mut new_focus] = [&before, &after].map(|network| vec![patterns.is_empty(); network.peers.len()]);
+fn show(
+    args: &ConnectionsArgs,
+    reference: &str,
+    patterns: &[Pattern],
+    (old, new): (Scopes<'_, '_>, Scopes<'_, '_>),
+    gaps: &[String],
+    terminal: Terminal,
+) -> Result<Exit, Failure> {
+    let (old, new) = scopes::pair(old, new, args.input.scope.as_deref())?;
+    let name = new.map(|scope| scope.name).or(old.map(|scope| scope.name)).unwrap_or(".");
+    let (no_old, no_new) = (Index::default(), Index::default());
+    let before = Network::new(old.unwrap_or(Scope { name, index: &no_old, gaps: &[] }));
+    let after = Network::new(new.unwrap_or(Scope { name, index: &no_new, gaps: &[] }));
+    let [mut old_focus, mut new_focus] = [before.peers.len(), after.peers.len()].map(|count| vec![patterns.is_empty(); count]);
     for pattern in patterns {
         // A workload may have come or gone.
         let old_mark = before.mark(pattern, &mut old_focus);
         after.mark(pattern, &mut new_focus).or_else(|problem| old_mark.map_err(|_| problem))?;
     }
-    let old_warnings = before.warnings().into_iter().chain(checkout.gaps).map(|it| format!("at {}: {it}", Quoted(reference)));
+    let old_warnings = before.warnings().into_iter().chain(gaps.to_vec()).map(|it| format!("at {}: {it}", Quoted(reference)));
     let warnings: Vec<String> = old_warnings.chain(after.warnings()).chain(after.unread_policies()).collect();
     let changes = changes((&before, &old_focus), (&after, &new_focus));
     let changes = Changes { since: reference, scope: name, changes: &changes, warnings: &warnings };
@@ -58,8 +78,8 @@ pub(super) fn run(
     Ok(Exit::Clean)
 }
 
-/// Runs the same command in the copy. `None` if none of the paths was there yet.
-fn load_old(checkout: &Checkout, flags: Flags, settings: &Settings, inputs: &Inputs) -> Result<Option<Project>, Failure> {
+/// Moves into the copy, and gives the same settings and paths there. `None` if none of the paths was there yet.
+fn enter(checkout: &Checkout, flags: Flags, settings: &Settings, inputs: &Inputs) -> Result<Option<(Settings, Inputs)>, Failure> {
     let copy = |path: &Path| checkout.copy_of(&settings.absolute(path));
     let outside = |path: &Path| Failure::new(format!("{} is outside the repository", path.display()));
     let mut paths = inputs.paths.iter().map(|path| copy(path).ok_or_else(|| outside(path))).collect::<Result<Vec<_>, _>>()?;
@@ -75,12 +95,8 @@ fn load_old(checkout: &Checkout, flags: Flags, settings: &Settings, inputs: &Inp
     }
     let here = copy(&settings.working_dir).unwrap_or_else(|| checkout.root().into());
     checkout.make_folder(&here).and_then(|()| env::set_current_dir(&here)).map_err(failure)?;
-    // Schemas and admission policies do not bear on connections, and their files may be new.
-    let flags = Flags { config: config.map(|(_, path)| path), crds: Vec::new(), schemas: Vec::new(), policies: Vec::new(), ..flags };
-    let project = Settings::load(&flags).and_then(|old| {
-        let old = Settings { crds: Vec::new(), schemas: Vec::new(), policies: Vec::new(), baseline: None, ..old };
-        Project::load(&old, &Inputs { paths, stdin: None })
-    });
-    env::set_current_dir(&settings.working_dir).map_err(failure)?;
-    project.map(Some)
+    let old = Settings::load(&Flags { config: config.map(|(_, path)| path), ..flags })?;
+    // These do not bear on connections, and their files may be new.
+    let old = Settings { crds: Vec::new(), schemas: Vec::new(), policies: Vec::new(), baseline: None, ..old };
+    Ok(Some((old, Inputs { paths, stdin: None })))
 }

@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use super::{excerpt::Excerpt, json::notes};
 use crate::{
+    engine::Survey,
     model::networking::Direction,
-    reach::{Case, Network, Outcome, Question, Reason, spelled},
+    reach::{Case, Network, Outcome, Question, Reason, Ruling, spelled},
     report::{
         snippet::Snippets,
         text::{Paint, portable, printable},
     },
-    source::Sources,
 };
 
 /// Of the pairs with each verdict, this many are listed.
@@ -26,7 +26,7 @@ const VERDICTS: [Option<bool>; 3] = [Some(false), None, Some(true)];
 
 pub struct Answer<'n, 'a, 'i> {
     network: &'n Network<'a, 'i>,
-    sources: &'n Sources,
+    survey: &'n Survey<'n>,
     /// For each of [`VERDICTS`], the first pairs, and how many there are.
     groups: [(Vec<Case<'a>>, usize); 3],
 }
@@ -49,7 +49,7 @@ fn ruling_word(outcome: Outcome) -> (&'static str, AnsiColor) {
 }
 
 impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
-    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, sources: &'n Sources) -> Self {
+    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, survey: &'n Survey<'n>) -> Self {
         let mut groups: [(Vec<Case<'a>>, usize); 3] = Default::default();
         let _ = network.each_case(question, false, |case| {
             let (cases, count) = &mut groups[VERDICTS.iter().take_while(|&&verdict| verdict != case.connects).count()];
@@ -57,7 +57,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             cases.extend((*count <= MOST_PAIRS).then_some(case));
             ControlFlow::Continue(())
         });
-        Answer { network, sources, groups }
+        Answer { network, survey, groups }
     }
 
     /// Allowed only if every pair is.
@@ -67,6 +67,12 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
     fn examples(&self) -> impl Iterator<Item = &Case<'a>> {
         self.groups.iter().filter_map(|(cases, _)| cases.first())
+    }
+
+    fn rulings(&self, case: &Case<'_>) -> Vec<Ruling> {
+        let mut rulings = self.network.rulings(case);
+        self.survey.relocate(rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons).flat_map(|it| &mut it.place));
+        rulings
     }
 
     fn sentence(&self, case: &Case<'_>) -> String {
@@ -105,7 +111,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             writeln!(out, "{}: of {total} pairs, {}", painted(word(self.verdict())), counts.join(", "))?;
             lead = "\n";
         }
-        let snippets = Snippets::new(self.sources, false);
+        let snippets = Snippets::new(self.survey.sources, false);
         for (cases, count) in self.groups.iter().filter(|group| group.1 > 0) {
             write!(out, "{}", std::mem::replace(&mut lead, "\n"))?;
             for case in cases {
@@ -115,7 +121,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                 writeln!(out, "and {} more", count - cases.len())?;
             }
             let case = &cases[0];
-            for ruling in self.network.rulings(case) {
+            for ruling in self.rulings(case) {
                 let title = match ruling.direction {
                     Direction::Egress => format!("egress from {}", self.network.name(case.from)),
                     Direction::Ingress => format!("ingress to {}", self.network.name(case.to)),
@@ -126,7 +132,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                     reason
                         .place
                         .iter()
-                        .try_for_each(|&it| draw(&Excerpt::at(it, self.sources, &snippets), paint, out))?;
+                        .try_for_each(|&it| draw(&Excerpt::at(it, self.survey.sources, &snippets), paint, out))?;
                 }
             }
             let caveats = self.network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned());
@@ -139,8 +145,8 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let reason = |reason: Reason| {
-            let file = reason.place.map(|place| portable(&self.sources.path(place.file)));
-            let position = reason.place.map(|place| self.sources.get(place.file).position(place.span.start));
+            let file = reason.place.map(|place| portable(&self.survey.sources.path(place.file)));
+            let position = reason.place.map(|place| self.survey.sources.get(place.file).position(place.span.start));
             json!({"message": reason.text, "file": file, "line": position.map(|it| it.line), "column": position.map(|it| it.column)})
         };
         let pair = |case: &Case<'_>| {
@@ -151,7 +157,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                 "ports": case.allowed.sure.to_string(),
                 "notes": notes(self.network.caveats_of(case)),
             });
-            for ruling in self.network.rulings(case) {
+            for ruling in self.rulings(case) {
                 let reasons: Vec<Value> = ruling.reasons.into_iter().map(reason).collect();
                 pair[ruling.direction.rules_field()] =
                     json!({"verdict": ruling_word(ruling.outcome).0, "reasons": reasons});

@@ -19,6 +19,7 @@ use crate::{
     model::networking::Direction,
     reach::Caveat,
     report::{snippet::Snippets, text::portable},
+    source::Place,
 };
 
 /// A browser cannot show more.
@@ -67,7 +68,7 @@ pub(super) fn write(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> io::R
 }
 
 fn data(listing: &Listing<'_, '_, '_>) -> Value {
-    let (network, graph) = (listing.network, Graph::of(listing));
+    let (network, sources, graph) = (listing.network, listing.survey.sources, Graph::of(listing));
     let (mut details, mut reasons, mut places) = (Table::default(), Table::default(), Table::default());
     let mut edges = Vec::new();
     for batch in graph.edges.chunks(4096) {
@@ -86,20 +87,22 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
     let reasons =
         reasons.items.iter().map(|it| json!({"text": it.text, "excerpt": it.place.map(|place| places.number(place))}));
     let reasons: Vec<Value> = reasons.collect();
-    let snippets = Snippets::new(listing.sources, false);
+    let snippets = Snippets::new(sources, false);
+    let mut origins: Vec<Place> = network.peers.iter().map(|peer| network.workload(peer.pods[0]).id.place).collect();
+    listing.survey.relocate(places.items.iter_mut().chain(&mut origins));
     let exposures = network.exposures();
     json!({
         "scope": network.scope.name,
         "notes": network.warnings(),
-        "nodes": graph.vertices.iter().map(|&vertex| node(listing, vertex, &exposures)).collect::<Vec<_>>(),
+        "nodes": graph.vertices.iter().map(|&vertex| node(listing, vertex, &exposures, &origins)).collect::<Vec<_>>(),
         "edges": edges,
         "details": details.items,
         "reasons": reasons,
-        "excerpts": places.items.iter().map(|&place| Excerpt::at(place, listing.sources, &snippets)).collect::<Vec<_>>(),
+        "excerpts": places.items.iter().map(|&place| Excerpt::at(place, sources, &snippets)).collect::<Vec<_>>(),
     })
 }
 
-fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>]) -> Value {
+fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>], origins: &[Place]) -> Value {
     let network = listing.network;
     let Some(at) = vertex.peer() else {
         let name = vertex.name(network);
@@ -107,14 +110,14 @@ fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>]
     };
     let peer = &network.peers[at];
     let workload = network.workload(peer.pods[0]);
-    let place = workload.id.place;
-    let line = listing.sources.get(place.file).position(place.span.start).line;
+    let (sources, place) = (listing.survey.sources, origins[at]);
+    let line = sources.get(place.file).position(place.span.start).line;
     json!({
         "id": peer.id,
         "name": peer.name,
         "namespace": peer.namespace,
         "kind": peer.kind,
-        "at": format!("{}:{line}", portable(&listing.sources.path(place.file))),
+        "at": format!("{}:{line}", portable(&sources.path(place.file))),
         "labels": workload.labels.iter().map(|(key, value)| format!("{key}={}", value.unwrap_or("?"))).collect::<Vec<_>>(),
         "open": listing.open_sides(at),
         "exposed": exposures[at],

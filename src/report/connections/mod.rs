@@ -12,10 +12,10 @@ mod table;
 use std::io::{self, Write};
 
 use crate::{
+    engine::Survey,
     model::networking::Direction,
     reach::{Connection, Network},
     report::text::Paint,
-    source::Sources,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -38,7 +38,7 @@ pub struct Listing<'n, 'a, 'i> {
     pub network: &'n Network<'a, 'i>,
     /// For each peer, whether its connections are wanted.
     pub focus: &'n [bool],
-    pub sources: &'n Sources,
+    pub survey: &'n Survey<'n>,
     pub paint: Paint,
 }
 
