@@ -76,6 +76,8 @@ fn mermaid_label(lines: &[String]) -> String {
         let line = printable(line).replace(": ", "\0");
         let character = |it: char| match it {
             '\0' => ": ".to_owned(),
+            // Two dollar signs start a formula even as entities, so an invisible joiner parts them.
+            '$' => "#36;#8288;".to_owned(),
             _ if it.is_alphanumeric() || " -./,()".contains(it) => it.to_string(),
             _ => format!("#{};", it as u32),
         };
