@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::BTreeMap, sync::OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{
     Addresses,
@@ -12,7 +12,7 @@ use super::{
     policies::{self, Namespaces, Pods, Policy, Tier},
 };
 use crate::{
-    index::{Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
+    index::{Identity, Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
     model::networking::Direction,
     syntax::selector::Operator,
 };
@@ -24,6 +24,20 @@ pub struct Scope<'a, 'i> {
     pub index: &'a Index<'i>,
     /// A sentence for each part that could not be read, and so may hold a policy.
     pub gaps: &'a [String],
+}
+
+impl<'i> Scope<'_, 'i> {
+    /// A policy or a workload that is defined twice.
+    pub fn repeated(&self) -> Option<&'i Identity> {
+        let mut places = FxHashMap::default();
+        let policies = self.index.policies.iter().map(|&it| &it.id);
+        policies.chain(self.index.workloads.iter().map(|&it| &it.id)).find(|id| {
+            // A custom resource with several pod templates is several workloads in one place.
+            id.namespace()
+                .zip(id.name())
+                .is_some_and(|name| *places.entry((name, &id.kind)).or_insert(id.place) != id.place)
+        })
+    }
 }
 
 /// A pod is a position in the index's workloads, and a peer a position in `peers`.
@@ -160,15 +174,8 @@ impl<'a, 'i> Network<'a, 'i> {
 
     /// What a reader of any answer about this scope should know.
     pub fn warnings(&self) -> Vec<String> {
-        let index = self.scope.index;
         let gaps = self.scope.gaps.iter().map(|gap| format!("{gap}, so workloads and policies may be missing"));
-        let mut seen = FxHashSet::default();
-        let repeated = index
-            .policies
-            .iter()
-            .map(|it| &it.id)
-            .find(|id| id.namespace().zip(id.name()).is_some_and(|name| !seen.insert(name)));
-        let repeated = repeated.map(|id| {
+        let repeated = self.scope.repeated().map(|id| {
             format!("{} is defined twice and both count: if they are for different clusters, set `scopes`", id.label())
         });
         gaps.chain(repeated).collect()
@@ -177,7 +184,9 @@ impl<'a, 'i> Network<'a, 'i> {
     /// A warning that a comparison cannot see into the policies of network plugins, if the scope has any.
     pub fn unread_policies(&self) -> Option<String> {
         let first = self.scope.index.plugin_policies.first()?.id.label();
-        Some(format!("the rules of a network plugin's own policies, such as {first}, are not read, so changes to them do not show"))
+        Some(format!(
+            "the rules of a network plugin's own policies, such as {first}, are not read, so changes to them do not show"
+        ))
     }
 }
 

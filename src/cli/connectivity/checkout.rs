@@ -43,7 +43,11 @@ fn git(folder: &Path) -> Command {
 fn output(command: &mut Command) -> Result<String, String> {
     let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr).lines().next().unwrap_or_default().into()) }
+    if output.status.success() {
+        Ok(text(&output.stdout))
+    } else {
+        Err(text(&output.stderr).lines().next().unwrap_or_default().into())
+    }
 }
 
 impl Checkout {
@@ -53,7 +57,13 @@ impl Checkout {
         let top = output(git(folder).args(["rev-parse", "--show-toplevel"]));
         let top = top.map_err(|reason| Failure::new(format!("--since needs a git repository: {reason}")))?;
         let top = PathBuf::from(top.trim_end_matches(['\r', '\n']));
-        let commit = output(git(&top).args(["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{reference}^{{commit}}")]));
+        let commit = output(git(&top).args([
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{reference}^{{commit}}"),
+        ]));
         let commit = commit.map_err(|_| {
             Failure::new(format!("git does not know the ref {}", Quoted(reference)))
                 .with_help("name a branch, a tag or a commit; in a shallow clone, fetch it first")
@@ -89,15 +99,28 @@ impl Checkout {
         fs::create_dir_all(folder)
     }
 
+    /// Writes a file of the copy, unless the commit has it.
+    pub fn supply(&self, file: &Path, text: &str) -> io::Result<()> {
+        self.make_folder(file.parent().unwrap_or(file))?;
+        if file.symlink_metadata().is_ok() { Ok(()) } else { fs::write(file, text) }
+    }
+
     /// `module` is the path of a submodule, or empty.
     fn unpack(&mut self, module: &Path, commit: &str) -> io::Result<()> {
         let repository = self.top.join(module);
         let listing = output(git(&repository).args(["ls-tree", "-r", "-l", "-z", commit])).map_err(io::Error::other)?;
-        let (modules, mut files): (Vec<_>, Vec<_>) = listing.split('\0').filter_map(Entry::parse).partition(|it| it.mode == "160000");
+        let (modules, mut files): (Vec<_>, Vec<_>) =
+            listing.split('\0').filter_map(Entry::parse).partition(|it| it.mode == "160000");
         files.retain(|file| {
-            file.size <= LARGEST_OTHER_FILE || file.path.extension().is_some_and(|it| ["yaml", "yml", "json", "tgz"].iter().any(|own| it == *own))
+            file.size <= LARGEST_OTHER_FILE
+                || file.path.extension().is_some_and(|it| ["yaml", "yml", "json", "tgz"].iter().any(|own| it == *own))
         });
-        let mut child = git(&repository).args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut child = git(&repository)
+            .args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let (mut requests, contents) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let names: String = files.iter().flat_map(|file| [file.object, "\n"]).collect();
         let written = thread::scope(|scope| {
@@ -110,7 +133,10 @@ impl Checkout {
             // One that is not checked out is missing from both states.
             let path = module.join(path);
             if self.top.join(&path).join(".git").exists() && self.unpack(&path, object).is_err() {
-                self.gaps.push(format!("the submodule {} could not be read, so workloads and policies may be missing", path.display()));
+                self.gaps.push(format!(
+                    "the submodule {} could not be read, so workloads and policies may be missing",
+                    path.display()
+                ));
             }
         }
         written

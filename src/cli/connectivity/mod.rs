@@ -6,7 +6,11 @@ mod since;
 
 use std::path::PathBuf;
 
-use super::{Exit, settings::{Inputs, SettingsArgs}, terminal::Terminal};
+use super::{
+    Exit,
+    settings::{Inputs, SettingsArgs},
+    terminal::Terminal,
+};
 use crate::{
     config::{Failure, Settings},
     diagnostic::Severity,
@@ -76,7 +80,7 @@ pub struct ReachArgs {
 
 #[derive(clap::Args)]
 struct InputArgs {
-    /// Files, folders, overlays and charts, or - for standard input [default: .]
+    /// Files and folders, or - for standard input. The scope around them is read too [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The overlay, chart or scope of the config to look at, where there are several
@@ -103,10 +107,13 @@ pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<
     if let Some(reference) = &args.since {
         return since::run(args, reference, &patterns, &settings, &inputs, terminal);
     }
-    scopes::survey(&settings, &inputs, |survey| {
+    scopes::survey(&settings, &inputs, terminal, |survey, _| {
         let network = Network::new(scopes::choose(&survey.scopes, args.input.scope.as_deref())?);
         warn_about(&network, survey, terminal);
-        let mut focus = vec![patterns.is_empty(); network.peers.len()];
+        let mut focus = match patterns[..] {
+            [] => scopes::reported(&network, survey, &settings, &inputs),
+            _ => vec![false; network.peers.len()],
+        };
         patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
         let listing = Listing { network: &network, focus: &focus, survey, paint: Paint(terminal.has_colour()) };
         if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
@@ -120,7 +127,7 @@ pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<
 pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
     let settings = Settings::load(&args.settings.flags())?;
-    scopes::survey(&settings, &Inputs::read(&args.input.paths, None)?, |survey| {
+    scopes::survey(&settings, &Inputs::read(&args.input.paths, None)?, terminal, |survey, _| {
         let candidates = scopes::candidates(&survey.scopes, args.input.scope.as_deref())?;
         let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
         let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
@@ -146,7 +153,7 @@ pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failur
     })
 }
 
-fn warn_about(network: &Network<'_, '_>, survey: &Survey<'_>, terminal: Terminal) {
+fn warn_about(network: &Network<'_, '_>, survey: &Survey<'_, '_>, terminal: Terminal) {
     warn(&network.warnings(), terminal);
     warn(scopes::policies_apart(&survey.scopes, network.scope).as_slice(), terminal);
 }

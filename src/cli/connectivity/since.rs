@@ -1,8 +1,13 @@
 //! `kubevet connections --since`.
 
-use std::{env, fs, path::Path};
+use std::{env, path::Path};
 
-use super::{ConnectionsArgs, checkout::Checkout, scopes::{self, Scopes}, warn};
+use super::{
+    ConnectionsArgs,
+    checkout::Checkout,
+    scopes::{self, Scopes},
+    warn,
+};
 use crate::{
     cli::{Exit, settings::Inputs, terminal::Terminal},
     config::{Failure, Flags, Settings},
@@ -30,16 +35,24 @@ pub(super) fn run(
         return Err(Failure::new("--since compares files, and standard input has no history"));
     }
     let checkout = Checkout::of(reference, settings.absolute(&inputs.paths[0]).as_path())?;
-    scopes::survey(settings, inputs, |new| {
+    scopes::survey(settings, inputs, terminal, |new, reads_around| {
         let show = |old: Scopes<'_, '_>| show(args, reference, patterns, (old, &new.scopes), &checkout.gaps, terminal);
-        let at_reference = |failure: Failure| {
-            Failure { help: failure.help.clone(), ..Failure::new(format!("at {}: {failure}", Quoted(reference))) }
+        let at_reference = |failure: Failure| Failure {
+            help: failure.help.clone(),
+            ..Failure::new(format!("at {}: {failure}", Quoted(reference)))
         };
-        let shown = match enter(&checkout, args.settings.flags(), settings, inputs) {
-            Ok(Some((old, inputs))) => scopes::survey(&old, &inputs, |old| Ok(show(&old.scopes))),
-            Ok(None) => Ok(show(&[])),
-            Err(failure) => Err(failure),
-        };
+        // A new folder may belong to an old scope, but a new overlay must not be compared with its neighbour.
+        let is_in_old_scope = |old: &(Scope<'_, '_>, bool)| new.scopes.iter().any(|(new, _)| new.name == old.0.name);
+        let shown = enter(&checkout, args.settings.flags(), settings, inputs).and_then(|(old, mut inputs)| {
+            let is_new = inputs.paths.iter().any(|path| !path.exists());
+            for path in &mut inputs.paths {
+                *path = path.ancestors().find(|it| reads_around && it.exists()).unwrap_or(path).into();
+            }
+            inputs.paths.retain(|path| path.exists());
+            scopes::read(&old, &inputs, reads_around, |old| {
+                Ok(show(&Vec::from_iter(old.scopes.iter().copied().filter(|it| !is_new || is_in_old_scope(it)))))
+            })
+        });
         // Some systems cannot remove the working directory.
         let _ = env::set_current_dir(&settings.working_dir);
         shown.map_err(at_reference)?
@@ -59,13 +72,15 @@ fn show(
     let (no_old, no_new) = (Index::default(), Index::default());
     let before = Network::new(old.unwrap_or(Scope { name, index: &no_old, gaps: &[] }));
     let after = Network::new(new.unwrap_or(Scope { name, index: &no_new, gaps: &[] }));
-    let [mut old_focus, mut new_focus] = [before.peers.len(), after.peers.len()].map(|count| vec![patterns.is_empty(); count]);
+    let [mut old_focus, mut new_focus] =
+        [before.peers.len(), after.peers.len()].map(|count| vec![patterns.is_empty(); count]);
     for pattern in patterns {
         // A workload may have come or gone.
         let old_mark = before.mark(pattern, &mut old_focus);
         after.mark(pattern, &mut new_focus).or_else(|problem| old_mark.map_err(|_| problem))?;
     }
-    let old_warnings = before.warnings().into_iter().chain(gaps.to_vec()).map(|it| format!("at {}: {it}", Quoted(reference)));
+    let old_warnings =
+        before.warnings().into_iter().chain(gaps.to_vec()).map(|it| format!("at {}: {it}", Quoted(reference)));
     let warnings: Vec<String> = old_warnings.chain(after.warnings()).chain(after.unread_policies()).collect();
     let changes = changes((&before, &old_focus), (&after, &new_focus));
     let changes = Changes { since: reference, scope: name, changes: &changes, warnings: &warnings };
@@ -78,25 +93,37 @@ fn show(
     Ok(Exit::Clean)
 }
 
-/// Moves into the copy, and gives the same settings and paths there. `None` if none of the paths was there yet.
-fn enter(checkout: &Checkout, flags: Flags, settings: &Settings, inputs: &Inputs) -> Result<Option<(Settings, Inputs)>, Failure> {
+/// Moves into the copy, and gives the same settings and paths there.
+fn enter(
+    checkout: &Checkout,
+    flags: Flags,
+    settings: &Settings,
+    inputs: &Inputs,
+) -> Result<(Settings, Inputs), Failure> {
     let copy = |path: &Path| checkout.copy_of(&settings.absolute(path));
     let outside = |path: &Path| Failure::new(format!("{} is outside the repository", path.display()));
-    let mut paths = inputs.paths.iter().map(|path| copy(path).ok_or_else(|| outside(path))).collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| path.exists());
-    if paths.is_empty() {
-        return Ok(None);
-    }
-    let failure = |error| Failure::new(format!("cannot use a temporary folder: {error}"));
-    // A config that is new serves both states, so that they have the same scopes.
-    let config = settings.file.as_ref().map(|file| (file, copy(&file.path).unwrap_or_else(|| checkout.root().join(".kubevet.yaml"))));
-    if let Some((file, path)) = config.as_ref().filter(|(_, path)| path.symlink_metadata().is_err()) {
-        checkout.make_folder(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, &file.source.text)).map_err(failure)?;
-    }
+    let paths = inputs.paths.iter().map(|path| copy(path).ok_or_else(|| outside(path))).collect::<Result<_, _>>()?;
+    let config =
+        settings.file.as_ref().map(|it| copy(&it.path).unwrap_or_else(|| checkout.root().join(".kubevet.yaml")));
     let here = copy(&settings.working_dir).unwrap_or_else(|| checkout.root().into());
-    checkout.make_folder(&here).and_then(|()| env::set_current_dir(&here)).map_err(failure)?;
-    let old = Settings::load(&Flags { config: config.map(|(_, path)| path), ..flags })?;
-    // These do not bear on connections, and their files may be new.
+    let prepare = || {
+        // A config that is new serves both states, so that they have the same scopes.
+        config.iter().zip(&settings.file).try_for_each(|(path, file)| checkout.supply(path, &file.source.text))?;
+        // The paths of a config must exist, even those that are new or that git does not track.
+        let values = settings.helm_values.iter().flat_map(|(chart, sets)| sets.iter().flatten().chain([chart]));
+        let named = settings.scopes.iter().flat_map(|scope| &scope.paths).chain(values);
+        for path in named.chain(&settings.crds).chain(&settings.schemas).chain(&settings.policies) {
+            match copy(path) {
+                Some(stand_in) if path.is_dir() => checkout.make_folder(&stand_in)?,
+                Some(stand_in) => checkout.supply(&stand_in, "")?,
+                None => {}
+            }
+        }
+        checkout.make_folder(&here).and_then(|()| env::set_current_dir(&here))
+    };
+    prepare().map_err(|error| Failure::new(format!("cannot use a temporary folder: {error}")))?;
+    let old = Settings::load(&Flags { config, ..flags })?;
+    // These do not bear on connections.
     let old = Settings { crds: Vec::new(), schemas: Vec::new(), policies: Vec::new(), baseline: None, ..old };
-    Ok(Some((old, Inputs { paths, stdin: None })))
+    Ok((old, Inputs { paths, stdin: None }))
 }

@@ -26,7 +26,7 @@ const VERDICTS: [Option<bool>; 3] = [Some(false), None, Some(true)];
 
 pub struct Answer<'n, 'a, 'i> {
     network: &'n Network<'a, 'i>,
-    survey: &'n Survey<'n>,
+    survey: &'n Survey<'a, 'i>,
     /// For each of [`VERDICTS`], the first pairs, and how many there are.
     groups: [(Vec<Case<'a>>, usize); 3],
 }
@@ -49,7 +49,7 @@ fn ruling_word(outcome: Outcome) -> (&'static str, AnsiColor) {
 }
 
 impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
-    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, survey: &'n Survey<'n>) -> Self {
+    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, survey: &'n Survey<'a, 'i>) -> Self {
         let mut groups: [(Vec<Case<'a>>, usize); 3] = Default::default();
         let _ = network.each_case(question, false, |case| {
             let (cases, count) = &mut groups[VERDICTS.iter().take_while(|&&verdict| verdict != case.connects).count()];

@@ -38,7 +38,7 @@ pub struct Listing<'n, 'a, 'i> {
     pub network: &'n Network<'a, 'i>,
     /// For each peer, whether its connections are wanted.
     pub focus: &'n [bool],
-    pub survey: &'n Survey<'n>,
+    pub survey: &'n Survey<'a, 'i>,
     pub paint: Paint,
 }
 

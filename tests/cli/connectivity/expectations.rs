@@ -4,13 +4,17 @@ use super::{pod, policy, shop, web_and_db};
 use crate::support::Repo;
 
 fn expecting(repo: Repo, entries: &[&str]) -> Repo {
-    repo.with(".kubevet.yaml", entries.iter().fold("expectations:\n".to_owned(), |text, it| format!("{text}- {{{it}}}\n")))
+    repo.with(
+        ".kubevet.yaml",
+        entries.iter().fold("expectations:\n".to_owned(), |text, it| format!("{text}- {{{it}}}\n")),
+    )
 }
 
 fn messages(repo: &Repo, args: &[&str]) -> Vec<String> {
     let report = repo.report(args);
     let own = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "expectation");
-    own.map(|it| format!("{}:{} {}", it["file"].as_str().unwrap(), it["line"], it["message"].as_str().unwrap())).collect()
+    own.map(|it| format!("{}:{} {}", it["file"].as_str().unwrap(), it["line"], it["message"].as_str().unwrap()))
+        .collect()
 }
 
 #[test]
@@ -48,7 +52,10 @@ fn a_broken_one_is_an_error_on_its_line_with_a_counterexample() {
     );
     let report = repo.report(&[]);
     let first: &Value = &report["findings"][0];
-    assert_eq!(json!([first["severity"], first["related"][0]["file"], first["related"][0]["line"]]), json!(["error", "shop/policies.yaml", 153]));
+    assert_eq!(
+        json!([first["severity"], first["related"][0]["file"], first["related"][0]["line"]]),
+        json!(["error", "shop/policies.yaml", 153])
+    );
     assert_eq!(messages(&repo, &["shop/policies.yaml"]), messages(&repo, &[]));
 }
 
@@ -56,7 +63,8 @@ fn a_broken_one_is_an_error_on_its_line_with_a_counterexample() {
 fn one_that_cannot_be_told_is_an_error_either_way() {
     let repo = web_and_db(&policy("[{from: [{podSelector: {matchLabels: {app: '${CLIENT}'}}}]}]"));
     let repo = expecting(repo, &["from: web, to: db, expect: allow", "from: web, to: db, expect: deny"]);
-    let expected = [2, 3].map(|line| format!(".kubevet.yaml:{line} cannot tell whether shop/web[Pod] can reach shop/db[Pod]"));
+    let expected =
+        [2, 3].map(|line| format!(".kubevet.yaml:{line} cannot tell whether shop/web[Pod] can reach shop/db[Pod]"));
     assert_eq!(messages(&repo, &[]), expected);
 }
 
@@ -68,7 +76,10 @@ fn one_opening_among_many_pairs_is_found() {
     let repo = expecting(repo, &["from: 'shop/*', to: 'shop/*', expect: deny"]);
     assert_eq!(messages(&repo, &[]), [""; 0]);
     let repo = repo.with("open.yaml", policy("[{from: [{podSelector: {matchLabels: {app: p41}}}]}]"));
-    assert_eq!(messages(&repo, &[]), [".kubevet.yaml:2 shop/p41[Pod] can reach shop/db[Pod] on all ports, but is expected not to"]);
+    assert_eq!(
+        messages(&repo, &[]),
+        [".kubevet.yaml:2 shop/p41[Pod] can reach shop/db[Pod] on all ports, but is expected not to"]
+    );
 }
 
 #[test]
@@ -78,7 +89,10 @@ fn it_must_hold_in_each_scope_that_has_its_peers() {
                   - {from: web, to: db, expect: deny}\n\
                   - {from: web, to: db, expect: deny, scope: prod}\n\
                   - {from: web, to: posts, expect: deny}\n";
-    let repo = Repo::new().with("dev/a.yaml", &pods).with("prod/a.yaml", pods + &policy("[]")).with("blog/a.yaml", pod("posts", ""));
+    let repo = Repo::new()
+        .with("dev/a.yaml", &pods)
+        .with("prod/a.yaml", pods + &policy("[]"))
+        .with("blog/a.yaml", pod("posts", ""));
     assert_eq!(
         messages(&repo.with(".kubevet.yaml", config), &[]),
         [
@@ -99,6 +113,10 @@ fn a_malformed_one_stops_the_run_at_its_line() {
         ("from: 10.0.0.0/40, to: db, expect: deny", "is not an address"),
     ] {
         let run = expecting(web_and_db(""), &[entry]).run(&[]);
-        assert!(run.code == 2 && run.stderr.contains(".kubevet.yaml:2:") && run.stderr.contains(message), "{}", run.stderr);
+        assert!(
+            run.code == 2 && run.stderr.contains(".kubevet.yaml:2:") && run.stderr.contains(message),
+            "{}",
+            run.stderr
+        );
     }
 }

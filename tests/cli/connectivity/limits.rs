@@ -10,7 +10,8 @@ fn a_placeholder_clouds_only_what_it_could_change() {
          \n    - {from: [{podSelector: {matchLabels: {app: '${CLIENT}'}}}], ports: [{port: 5432}]}\
          \n    - {from: [{podSelector: {}}], ports: [{port: 9187}]}",
     ));
-    let questions = ["web db --port 22", "web db --port 5432", "web db --port 9187", "web db", "192.0.2.1 db --port 22"];
+    let questions =
+        ["web db --port 22", "web db --port 5432", "web db --port 9187", "web db", "192.0.2.1 db --port 22"];
     assert_eq!(questions.map(|question| verdict(&repo, question)), [1, 2, 0, 0, 2]);
     let report = json(&repo, &["connections"]);
     assert!(lines(&report["connections"]).contains(&"shop/web[Pod] -> shop/db[Pod]: TCP 9187".into()));
@@ -54,7 +55,8 @@ fn admin_policies_of_one_priority_cannot_be_told_where_they_disagree() {
         )
     };
     let second = [("Deny", 5), ("Allow", 5), ("Deny", 4), ("Deny", 6)];
-    let verdicts = second.map(|(action, priority)| verdict(&web_and_db(&(admin("Allow", 5) + &admin(action, priority))), "web db"));
+    let verdicts = second
+        .map(|(action, priority)| verdict(&web_and_db(&(admin("Allow", 5) + &admin(action, priority))), "web db"));
     assert_eq!(verdicts, [2, 0, 1, 0]);
 }
 

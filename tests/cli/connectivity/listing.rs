@@ -19,7 +19,10 @@ fn focus_keeps_both_directions_of_one_workload() {
     let repo = shop();
     assert_eq!(
         lines(&json(&repo, &["connections", "--focus", "shop/cart"])["connections"]),
-        ["shop/api[Deployment] -> shop/cart[Deployment]: TCP 7000", "shop/cart[Deployment] -> shop/cache[Deployment]: TCP 6379"]
+        [
+            "shop/api[Deployment] -> shop/cart[Deployment]: TCP 7000",
+            "shop/cart[Deployment] -> shop/cache[Deployment]: TCP 6379"
+        ]
     );
     let run = repo.run(&["connections", "--focus", "shop/crat"]);
     assert!(run.code == 2 && run.stderr.contains("did you mean `shop/cart`"), "{}", run.stderr);
@@ -53,7 +56,11 @@ fn a_dump_on_standard_input_merges_pods_by_owner() {
     assert!(listed.contains("shop/web-5d9c[ReplicaSet] -> shop/db[Pod]               all  (some-pods)"), "{listed}");
     assert!(listed.ends_with("5 connections for 2 workloads.\n"), "{listed}");
     let answer = repo.run_with_input(&["reach", "shop/web", "shop/db", "-"], dump.as_bytes());
-    assert!(answer.code == 1 && answer.stdout.starts_with("denied: of 2 pairs, 1 denied, 1 allowed"), "{}", answer.stdout);
+    assert!(
+        answer.code == 1 && answer.stdout.starts_with("denied: of 2 pairs, 1 denied, 1 allowed"),
+        "{}",
+        answer.stdout
+    );
 }
 
 #[test]
@@ -72,8 +79,19 @@ fn scopes_are_looked_at_one_at_a_time() {
     let run = repo.run(&["connections"]);
     assert!(run.code == 2 && run.stderr.contains("pass --scope with `dev` or `prod`"), "{}", run.stderr);
     assert!(repo.run(&["connections", "--scope", "prd"]).stderr.contains("did you mean `prod`?"));
-    let verdicts = ["", " --scope dev", " --scope prod", " prod"].map(|rest| verdict(&repo, &format!("shop/web shop/db{rest}")));
+    let verdicts =
+        ["", " --scope dev", " --scope prod", " prod"].map(|rest| verdict(&repo, &format!("shop/web shop/db{rest}")));
     assert_eq!(verdicts, [2, 0, 1, 1]);
+}
+
+#[test]
+fn the_files_around_a_path_count_unless_they_repeat_an_object() {
+    let repo = Repo::new().with("apps/db.yaml", pod("db", "")).with("apps/web.yaml", pod("web", ""));
+    let repo = repo.with("net/db.yaml", policy("[]"));
+    assert_eq!(verdict(&repo, "web db apps"), 1);
+    assert!(repo.run(&["connections", "apps/db.yaml"]).stdout.ends_with("3 connections for 1 workload.\n"));
+    let run = repo.with("dev/db.yaml", pod("db", "")).run(&["reach", "web", "db", "apps"]);
+    assert!(run.code == 0 && run.stderr.contains("defines Pod/shop/db twice"), "{}", run.stderr);
 }
 
 #[test]

@@ -17,7 +17,9 @@ use crate::support::{Repo, testdata};
 fn shop() -> Repo {
     let root = testdata("connectivity/shop");
     let files = walkdir::WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.fold(Repo::new(), |repo, file| repo.with(file.path().strip_prefix(&root).unwrap(), fs::read(file.path()).unwrap()))
+    files.fold(Repo::new(), |repo, file| {
+        repo.with(file.path().strip_prefix(&root).unwrap(), fs::read(file.path()).unwrap())
+    })
 }
 
 /// A Pod in `shop` with the label `app: NAME`, and more lines of its spec.

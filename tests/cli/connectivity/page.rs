@@ -55,7 +55,7 @@ fn a_click_on_a_connection_shows_its_rules() {
         "rules": [
             ["shop/cart → shop/cache"],
             ["egress rule 1 of NetworkPolicy shop/cart allows TCP 6379", "ingress rule 1 of NetworkPolicy shop/cache allows TCP 6379"],
-            ["shop/policies.yaml:73", "shop/policies.yaml:133"],
+            ["shop/policies.yaml:75", "shop/policies.yaml:133"],
             true
         ],
         "rows": ["analytics/reports", "shop/catalog", "shop/orders"],
@@ -87,7 +87,8 @@ fn two_hundred_workloads_are_readable_at_once() {
 fn markup_in_a_name_is_shown_as_written() {
     let name = "<img src=x></script><!--";
     let repo = Repo::new().with("a.yaml", pod(&format!("'{name}'"), ""));
-    let seen = drive(&repo, "clickAt(document.querySelector('.node')); return [texts('#panel h2, code'), texts('img')];");
+    let seen =
+        drive(&repo, "clickAt(document.querySelector('.node')); return [texts('#panel h2, code'), texts('img')];");
     assert_eq!(seen, json!([[format!("shop/{name}"), format!("app={name}")], []]));
 }
 

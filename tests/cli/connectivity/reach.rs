@@ -65,8 +65,14 @@ fn asking_a_workload_about_its_services_port_gets_a_hint() {
 #[test]
 fn the_nearest_rule_says_what_it_lacks() {
     for (ingress, lack) in [
-        ("[{from: [{podSelector: {matchLabels: {app: api}}}]}, {ports: [{port: 81}]}]", "rule 2 of NetworkPolicy shop/db: it matches the peer, but only on TCP 81"),
-        ("[{from: [{podSelector: {matchLabels: {app: api}}}]}]", "it wants pods with `app=api`, and shop/web[Pod] has `app=web`"),
+        (
+            "[{from: [{podSelector: {matchLabels: {app: api}}}]}, {ports: [{port: 81}]}]",
+            "rule 2 of NetworkPolicy shop/db: it matches the peer, but only on TCP 81",
+        ),
+        (
+            "[{from: [{podSelector: {matchLabels: {app: api}}}]}]",
+            "it wants pods with `app=api`, and shop/web[Pod] has `app=web`",
+        ),
         ("[{from: [{namespaceSelector: {matchLabels: {name: shop}}}]}]", "namespace `shop` has no label `name`"),
         ("[{ports: [{port: sql}]}]", "the destination has no TCP port named `sql`"),
         ("[]", "with no rule that allows anything"),
@@ -86,9 +92,11 @@ fn a_service_leads_to_a_sidecars_named_port() {
         + &service("typo", "selector: {app: db}, ports: [{port: 5432, targetPort: sqll}]")
         + &service("direct", "selector: {app: db}, clusterIP: None, ports: [{port: 5432, targetPort: sql}]")
         + &service("manual", "ports: [{port: 5432}]");
-    let repo = Repo::new().with("a.yaml", pod("web", "") + &pod("db", sidecar) + &policy("[{ports: [{port: sql}]}]") + &services);
+    let repo = Repo::new()
+        .with("a.yaml", pod("web", "") + &pod("db", sidecar) + &policy("[{ports: [{port: sql}]}]") + &services);
     assert_eq!(json(&repo, &["reach", "shop/web", "shop/pool", "--port", "5432"])["pairs"][0]["ports"], "TCP 6432");
-    let verdicts = ["pool", "typo", "direct", "manual"].map(|name| verdict(&repo, &format!("shop/web shop/{name} --port 5432")));
+    let verdicts =
+        ["pool", "typo", "direct", "manual"].map(|name| verdict(&repo, &format!("shop/web shop/{name} --port 5432")));
     assert_eq!(verdicts, [0, 1, 1, 2]);
 }
 
