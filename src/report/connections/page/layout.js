@@ -198,7 +198,7 @@ function cardLayout(graph, aspect) {
   const boxes = graph.nodes.map((node) => makeBox(node, isAddress(node) || graph.nodes.length <= 80 ? 200 : 110));
   const cards = [...groupBy(boxes, (box) => box.node.namespace)].map(([namespace, members]) => ({ namespace, members }));
   const packings = [];
-  for (let width = 230; width < 6000; width *= 1.08) {
+  for (let width = 246; width < 6000; width *= 1.08) {
     for (let columns = 1; columns <= Math.min(cards.length, 30); columns++) packings.push(pack(cards, width, columns));
   }
   const extent = ({ width, height }) => Math.max(width / aspect, height);

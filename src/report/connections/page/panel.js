@@ -55,7 +55,8 @@ function nodePanel(node, actions) {
 function reasonBlock(index) {
   const { text, excerpt } = data.reasons[index];
   const source = data.excerpts[excerpt];
-  const line = (content, offset) => html("span", { "data-line": source.line + offset }, `${content}\n`);
+  const line = (content, offset) =>
+    html("span", { "data-line": source.line + offset, style: `--indent: ${content.search(/\S|$/)}ch` }, `${content}\n`);
   return [
     html("p", { class: "reason" }, text),
     source && html("figure", {}, html("figcaption", {}, `${source.file}:${source.line}`), html("pre", {}, source.lines.map(line))),
