@@ -53,10 +53,6 @@ impl Caveats {
         Caveats(self.0 | other.0)
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
     pub fn iter(self) -> impl Iterator<Item = Caveat> {
         Caveat::ALL.into_iter().filter(move |&caveat| self.0 & 1 << caveat as u8 != 0)
     }

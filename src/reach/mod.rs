@@ -28,7 +28,6 @@ pub use changes::{Change, changes};
 pub use listing::{Connection, Node};
 pub use network::{Network, Scope};
 pub use pattern::{Pattern, Problem};
-pub use peers::Peer;
 pub use ports::{Bounds, Ports};
 pub use question::{Case, Question};
 pub use reasons::{Outcome, Reason, Ruling, spelled};

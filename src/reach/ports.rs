@@ -53,10 +53,6 @@ impl Port {
     fn protocol(self) -> &'static str {
         PROTOCOLS[usize::from(self.protocol)]
     }
-
-    pub fn alone(self) -> Ports {
-        [(self, self)].into_iter().collect()
-    }
 }
 
 impl Ports {

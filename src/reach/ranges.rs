@@ -41,10 +41,6 @@ impl<T: Point> Ranges<T> {
         self.0.is_empty()
     }
 
-    pub fn first(&self) -> Option<T> {
-        self.0.first().map(|range| range.0)
-    }
-
     pub fn contains(&self, point: T) -> bool {
         self.touching(point, point).next().is_some()
     }

@@ -196,9 +196,13 @@ function flowRoute(chain) {
 // For a large graph: each namespace is a card. Of the ways to pack them, the one that best fills the window wins.
 function cardLayout(graph, aspect) {
   const boxes = graph.nodes.map((node) => makeBox(node, isAddress(node) || graph.nodes.length <= 80 ? 200 : 110));
-  const cards = [...groupBy(boxes, (box) => box.node.namespace)].map(([namespace, members]) => ({ namespace, members }));
+  const cards = [...groupBy(boxes, (box) => box.node.namespace)].map(([namespace, members]) => ({
+    namespace,
+    members,
+    pitch: widest(members) + CHIP_GAP,
+  }));
   const packings = [];
-  for (let width = 246; width < 6000; width *= 1.08) {
+  for (let width = 246; width < 6000; width *= 1.02) {
     for (let columns = 1; columns <= Math.min(cards.length, 30); columns++) packings.push(pack(cards, width, columns));
   }
   const extent = ({ width, height }) => Math.max(width / aspect, height);
@@ -222,8 +226,8 @@ function cardLayout(graph, aspect) {
 
 function pack(cards, width, columns) {
   const bottoms = Array(columns).fill(0);
-  const groups = cards.map(({ namespace, members }) => {
-    const across = Math.max(1, Math.floor((width - 2 * PADDING + CHIP_GAP) / (widest(members) + CHIP_GAP)));
+  const groups = cards.map(({ namespace, members, pitch }) => {
+    const across = Math.max(1, Math.floor((width - 2 * PADDING + CHIP_GAP) / pitch));
     const height = HEADING + Math.ceil(members.length / across) * CHIP_PITCH + 20;
     const column = bottoms.indexOf(Math.min(...bottoms));
     const y = bottoms[column];
