@@ -142,6 +142,11 @@ pub fn must_have_type(schema: Field<'_>, wanted: &str, subject: &str, cx: &mut C
     !is_wrong
 }
 
+/// The server drops a scalar where a schema belongs, and then misses the schema. Other text may be a placeholder.
+fn is_bare_type(node: Node<'_>) -> bool {
+    TYPES.contains(&node.text()) || matches!(node.kind(), Kind::Int | Kind::Float | Kind::Bool)
+}
+
 fn declared_type(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
     let kind = schema.get("type");
     let is_off = |name| schema.get(name).bool_or(false) == Some(false);
@@ -160,6 +165,10 @@ fn declared_type(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         }
         Some("array") if schema.get("items").is_absent() => {
             cx.report(Rule::InvalidSchema, schema.get("items"), "an array needs `items`, the schema of its items");
+        }
+        Some("array") if schema.get("items").written().is_some_and(is_bare_type) => {
+            cx.report_key(Rule::InvalidSchema, schema.get("items"), "`items` takes a schema")
+                .help("write it like `items: {type: string}`");
         }
         Some(_) => drop(checks::one_of(kind, TYPES, cx)),
     }

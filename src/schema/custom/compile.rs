@@ -143,7 +143,8 @@ impl Compiler {
         match value.key() {
             "description" => {}
             "type" => {
-                let mut names = value.children().chain(value.as_str().map(|_| value)).filter(|name| name.text() != "");
+                let names = value.children().chain((!value.is_collection()).then_some(value));
+                let mut names = names.filter(|name| name.as_str() != Some(""));
                 schema.types = names.try_fold(Types::ANY, |types, name| Some(types.or(Types::named(name.text())?)))?;
                 schema.is_nullable |= schema.types.has(Types::NULL);
             }
