@@ -57,8 +57,9 @@ impl<'a> Snippets<'a> {
                 && place.file != finding.place.file
                 && self.secrets(place.file).within(place.span).is_empty()
         };
-        let (named, drawn): (Vec<_>, Vec<_>) =
-            [(finding.place, None)].into_iter().chain(related).partition(feeds_secret);
+        // Many findings share one expression of a policy, so it is named rather than drawn each time.
+        let is_named = |label: &Label<'_>| finding.policy.is_some() && label.1.is_some() || feeds_secret(label);
+        let (named, drawn): (Vec<_>, Vec<_>) = [(finding.place, None)].into_iter().chain(related).partition(is_named);
         named.into_iter().fold(self.draw(&drawn), |drawing, (place, text)| {
             let Position { line, column } = self.sources.get(place.file).position(place.span.start);
             let note =
