@@ -10,6 +10,7 @@ mod fixes;
 mod formats;
 mod input;
 mod kinds;
+mod layers;
 mod limits;
 mod network;
 mod policies;
