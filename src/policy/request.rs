@@ -164,8 +164,9 @@ impl<'a> Subject<'a> {
         let of =
             |version, (key, name)| map(&[("group", text(self.group)), ("version", text(version)), (key, text(name))]);
         let (kind, resource) = (("kind", self.object.kind), ("resource", &*self.resource));
-        let written =
-            |name: Option<&'a str>| name.map_or(Some(values::OPAQUE.data), |name| text(name).filter(|_| name != ""));
+        let written = |name: Option<&'a str>| {
+            name.map_or(Some(values::OPAQUE.data), |name| text(name).filter(|_| !name.is_empty()))
+        };
         let namespace = match self.is_namespaced {
             true => written(self.namespace()),
             false => written(self.name()).filter(|_| self.is_a("Namespace")),

@@ -13,7 +13,7 @@ use bumpalo::{Bump, collections::Vec as ArenaVec};
 
 use crate::{
     cel::{Data, Entry, Gap, ListKind, MapKind, Origin, Value},
-    schema::{Field, KindDef, Object, Shape, TypeId, values},
+    schema::{Field, KindDef, Object, Shape, TypeId, behaviour, values},
     version::Version,
 };
 
@@ -52,9 +52,12 @@ pub fn custom<'a>(
 }
 
 fn created(metadata: &mut Fields<'_>, is_namespaced: bool, has_generation: bool) {
-    ["resourceVersion", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds"]
-        .map(|name| metadata.remove(name));
-    ["uid", "creationTimestamp", "managedFields"].map(|name| metadata.set(name, ASSIGNED));
+    for name in ["resourceVersion", "selfLink", "deletionTimestamp", "deletionGracePeriodSeconds"] {
+        metadata.remove(name);
+    }
+    for name in ["uid", "creationTimestamp", "managedFields"] {
+        metadata.set(name, ASSIGNED);
+    }
     metadata.default("name", ASSIGNED);
     if is_namespaced {
         metadata.default("namespace", Data::String("default"));
@@ -178,6 +181,9 @@ impl<'a> Reader<'a> {
                 );
             }
         }
+        if type_id.definition().name == "core.PodSpec" && !behaviour::IMAGE_VOLUMES.holds_in(self.version) {
+            pods::drop_image_volumes(fields);
+        }
         if let Some(compute) = plan.computed {
             compute(fields);
         }
@@ -277,6 +283,14 @@ impl<'a> Fields<'a> {
         });
         let changed = values::list(self.arena, changed).at(list.origin);
         self.put(name, changed);
+    }
+
+    fn retain_items(&mut self, name: &'a str, keep: impl Fn(&Value<'a>) -> bool) {
+        let Some(list @ Value { data: Data::List(..), .. }) = self.get(name) else { return };
+        match values::list(self.arena, list.items().iter().copied().filter(keep)) {
+            Data::List([], _) => _ = self.remove(name),
+            kept => self.put(name, kept.at(list.origin)),
+        }
     }
 
     fn append(&mut self, name: &'a str, item: Data<'a>) {

@@ -45,6 +45,23 @@ pub fn volume(volume: &mut Fields<'_>) {
     }
 }
 
+/// While their feature gate is off, the server drops image volumes whole, and their mounts.
+pub fn drop_image_volumes(spec: &mut Fields<'_>) {
+    let volumes = spec.get("volumes").map_or(&[][..], Value::items);
+    let is_image = |volume: &Value<'_>| volume.get("image").is_some();
+    if !volumes.iter().any(is_image) {
+        return;
+    }
+    let name = |item: &Value<'_>| item.get("name").and_then(Value::as_str).map(str::to_owned);
+    let dropped: Vec<_> = volumes.iter().filter(|volume| is_image(volume)).map(name).collect();
+    spec.retain_items("volumes", |volume| !is_image(volume));
+    for list in ["containers", "initContainers"] {
+        spec.edit_items(list, |container| {
+            container.retain_items("volumeMounts", |mount| !dropped.contains(&name(mount)))
+        });
+    }
+}
+
 pub fn prepare(pod: &mut Fields<'_>) {
     let is_gated = pod.get("spec").is_some_and(|spec| spec.get("schedulingGates").is_some());
     pod.edit("status", |status| {

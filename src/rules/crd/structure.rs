@@ -159,7 +159,7 @@ fn declared_type(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
             }
         }
         None | Some("") => {}
-        Some(_) if position.is_root => drop(must_have_type(schema, "object", "the root of a schema", cx)),
+        Some(_) if position.is_root => _ = must_have_type(schema, "object", "the root of a schema", cx),
         Some("null") => {
             drop(cx.report(Rule::InvalidSchema, kind, "`null` is not a type here").help("use `nullable: true`"))
         }

@@ -7,7 +7,7 @@ use super::{
     decode::Decoder,
     expressions,
     fault::Fault,
-    schema::{Schema, path_steps},
+    schema::{Constraint, Schema, path_steps},
     validate::Validator,
 };
 use crate::{
@@ -112,9 +112,7 @@ impl Definition {
 
     /// A JSON schema that requires `status` shows that it is not dropped.
     fn requires_status(&self) -> bool {
-        use super::schema::Constraint::Required;
-        let names_it =
-            |constraint| matches!(constraint, &Required(ref names) if names.iter().any(|name| &**name == "status"));
+        let names_it = |constraint: &Constraint| matches!(constraint, Constraint::Required(names) if names.iter().any(|name| &**name == "status"));
         self.plural.is_none() && self.schema.constraints.iter().any(names_it)
     }
 

@@ -68,7 +68,7 @@ impl<'a, 'f> Validator<'a, 'f> {
         if value.data.gap().is_some() {
             return;
         }
-        if !schema.types.admit(found) && !(found == Types::NULL && schema.is_nullable) {
+        if !(schema.types.admit(found) || found == Types::NULL && schema.is_nullable) {
             return self.fault(|| wrong_type(value, schema.types, schema));
         }
         for constraint in &schema.constraints {
