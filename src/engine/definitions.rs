@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{
-    document::Report,
     extensions::Extensions,
     parallel,
     plan::Plan,
+    report::Report,
     run::Run,
     task::Task,
     text::{Checker, Text, Treatment},

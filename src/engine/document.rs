@@ -4,12 +4,14 @@ use std::{borrow::Cow, sync::OnceLock};
 
 use super::{
     object::{self, Coverage},
-    parallel, sniff,
+    parallel,
+    report::Report,
+    sniff,
     text::{Checker, Depth, Treatment},
 };
 use crate::{
     diagnostic::{Finding, Related, Rule},
-    index::{self, Fact},
+    index,
     project::{
         kustomize,
         placeholder::{self, Syntax},
@@ -23,51 +25,6 @@ use crate::{
 };
 
 const OBJECTS_IN_A_BATCH: usize = 64;
-
-#[derive(Default)]
-pub struct Report {
-    pub findings: Vec<Finding>,
-    /// Findings about documents that are no manifests, which count only in a file that has some.
-    pub strays: Vec<Finding>,
-    pub facts: Vec<Fact>,
-    /// For a chart under its default values: the facts if nothing is added at deploy time.
-    pub final_facts: Vec<Fact>,
-    /// The index of each document that holds CRDs, with a kind that it may define.
-    pub definitions: Vec<(usize, Box<str>)>,
-    /// The kinds that are not built in.
-    pub custom_kinds: Vec<Box<str>>,
-    /// `apiVersion Kind` of each object that has no schema.
-    pub without_schema: Vec<String>,
-    pub checked: usize,
-    pub placeholders: usize,
-    pub has_manifest: bool,
-    pub has_syntax_error: bool,
-    /// It is YAML only once its placeholders are filled in.
-    pub is_template: bool,
-    /// Why a document is no manifest.
-    pub other: Option<&'static str>,
-    /// Why something that is meant to become a manifest was not checked.
-    pub passed_over: Option<&'static str>,
-}
-
-impl Report {
-    pub fn absorb(&mut self, other: Report) {
-        self.findings.extend(other.findings);
-        self.strays.extend(other.strays);
-        self.facts.extend(other.facts);
-        self.final_facts.extend(other.final_facts);
-        self.definitions.extend(other.definitions);
-        self.custom_kinds.extend(other.custom_kinds);
-        self.without_schema.extend(other.without_schema);
-        self.checked += other.checked;
-        self.placeholders += other.placeholders;
-        self.has_manifest |= other.has_manifest;
-        self.has_syntax_error |= other.has_syntax_error;
-        self.is_template |= other.is_template;
-        self.other = self.other.or(other.other);
-        self.passed_over = self.passed_over.or(other.passed_over);
-    }
-}
 
 pub struct Reader<'a> {
     pub checker: Checker<'a>,
@@ -259,7 +216,8 @@ impl Reader<'_> {
             Treatment::Resource(_) if kustomize::is_local_config(object.root) => return,
             Treatment::Resource(amendments) => amendments.mark_resource(object, manner.index),
             Treatment::Patch(amendments) => {
-                if !kustomize::mark_patch(object, amendments.as_deref(), manner.index, self.checker.settings.version) {
+                let version = self.checker.settings.version;
+                if !kustomize::mark_patch(object, amendments.as_deref(), manner.index, version) {
                     let is_unused = amendments.is_none()
                         && !kustomize::is_kustomization(&self.checker.files.sources.path(self.file));
                     return report.passed_over = is_unused.then_some("a patch that no kustomization uses");

@@ -15,6 +15,7 @@ mod parallel;
 mod plan;
 pub mod policies;
 mod relocate;
+mod report;
 mod run;
 mod selection;
 mod sniff;
@@ -22,6 +23,8 @@ mod summary;
 mod suppress;
 mod tally;
 mod task;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::{path::PathBuf, sync::Arc, thread};

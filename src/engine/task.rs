@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    document::Report,
+    report::Report,
     text::{Checker, Depth, Text, Treatment},
 };
 use crate::{

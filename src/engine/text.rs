@@ -2,11 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{
-    document::{Reader, Report},
-    extensions::Extensions,
-    parallel,
-};
+use super::{document::Reader, extensions::Extensions, parallel, report::Report};
 use crate::{
     config::Settings,
     project::{

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     assembly::{Assembly, Change},
-    file::items,
+    reader::items,
     trace::{counterpart, pointer},
 };
 use crate::{

@@ -2,18 +2,18 @@
 //!
 //! Nothing is merged here: the verdict is on what Kustomize itself renders.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{
     Kustomization, Overlay, Usage,
-    file::{entries, items},
+    reader::{entries, items},
 };
 use crate::{
     project::Files,
-    source::{FileId, Place, Source, Span},
+    source::{FileId, Place, Span},
     yaml::{self, Document, Kind, Node},
 };
 
@@ -94,7 +94,7 @@ type Documents<'a> = FxHashMap<(FileId, Option<u32>), Vec<Option<Document<'a>>>>
 
 impl Assembly<'_> {
     pub fn with<T>(overlay: &Overlay, files: &Files, act: impl FnOnce(&Assembly<'_>) -> T) -> T {
-        let mut texts: Vec<((FileId, Option<u32>), Arc<Source>)> = Vec::new();
+        let mut texts = Vec::new();
         for (path, usage) in &overlay.inputs {
             if *usage != Usage::Data || crate::project::discover::has_manifest_extension(path) {
                 texts.extend(files.read(path).ok().map(|source| ((files.id(path), None), source)));

@@ -4,6 +4,7 @@ mod amend;
 mod assembly;
 mod build;
 mod file;
+mod reader;
 mod trace;
 
 use std::{
@@ -88,7 +89,7 @@ pub fn find<'p>(
     if listed.is_empty() {
         return Vec::new();
     }
-    let resolver = file::Resolver::new(root, files);
+    let resolver = reader::Resolver::new(root, files);
     let mut all = BTreeMap::new();
     let mut pending: Vec<PathBuf> = listed.iter().map(|&folder| folder.into()).collect();
     while let Some(folder) = pending.pop() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     assembly::{Assembly, Change, Item, Spot, metadata},
-    file::items,
+    reader::items,
 };
 use crate::{
     source::{Place, Span},

@@ -1,0 +1,63 @@
+//! How much a run reads, which the command does not show.
+
+use std::{
+    fs,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use super::*;
+
+const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: web, labels: {app: shop}}\n\
+    spec: {containers: [{name: web, image: web}]}\n";
+const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n\
+    spec: {selector: {app: shpo}, ports: [{port: 80}]}\n";
+const ACCOUNT: &str = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web}\n";
+
+struct Project {
+    folder: tempfile::TempDir,
+    settings: Settings,
+    cache: Cache,
+}
+
+impl Project {
+    fn new() -> Project {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [("pod.yaml", POD), ("service.yaml", SERVICE), ("account.yaml", ACCOUNT)] {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        Project { settings: Settings::defaults(std::env::current_dir().unwrap()), cache: Cache::default(), folder }
+    }
+
+    /// How many files were read, and how many findings there are.
+    fn check(&self, name: &str, buffers: &[(&str, &str)]) -> (usize, usize) {
+        let (paths, read) = ([self.folder.path().join(name)], AtomicUsize::new(0));
+        let buffer = |&(name, text): &(&str, &str)| (self.folder.path().join(name), Arc::new(Source::new(text.into())));
+        let outcome = run(&Request {
+            buffers: &buffers.iter().map(buffer).collect::<Vec<_>>(),
+            progress: Some(&|_| _ = read.fetch_add(1, Ordering::Relaxed)),
+            cache: Some(&self.cache),
+            ..Request::new(&self.settings, &paths)
+        });
+        (read.into_inner(), outcome.unwrap().findings.len())
+    }
+}
+
+#[test]
+fn the_context_is_read_only_if_the_named_file_needs_it() {
+    assert_eq!(Project::new().check("account.yaml", &[]), (1, 0));
+    assert_eq!(Project::new().check("service.yaml", &[]), (3, 1));
+}
+
+#[test]
+fn with_a_cache_only_what_changed_is_read_again() {
+    let project = Project::new();
+    assert_eq!(project.check("service.yaml", &[("service.yaml", SERVICE)]), (3, 1));
+    let mended = SERVICE.replace("shpo", "shop");
+    assert_eq!(project.check("service.yaml", &[("service.yaml", &mended)]), (1, 0));
+
+    let pod = project.folder.path().join("pod.yaml");
+    fs::write(&pod, POD.replace("shop", "shops")).unwrap();
+    project.cache.invalidate(&pod);
+    assert_eq!(project.check("service.yaml", &[("service.yaml", &mended)]), (1, 1));
+    assert_eq!(project.check("service.yaml", &[("service.yaml", &mended), ("pod.yaml", POD)]), (1, 0));
+}
