@@ -115,7 +115,7 @@ impl<'a> Object<'a> {
     }
 
     pub(super) fn is_intended(&self, map: u32, name: &str) -> bool {
-        self.intended.iter().any(|&intended| intended == (map, name))
+        self.intended.contains(&(map, name))
     }
 
     fn mark(&mut self, node: Node<'_>, mark: u8) {
