@@ -19,7 +19,11 @@ fn is_latest(image: &str) -> bool {
         image.split_once('@').map_or((image, None), |(reference, digest)| (reference, Some(digest)));
     let tagged = reference.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
     let (name, is_latest) = tagged.map_or((reference, digest.is_none()), |(name, tag)| (name, tag == "latest"));
-    let is_host = |first: &str| first.contains(['.', ':']) || first.contains(char::is_uppercase);
+    let is_label = |label: &str| label.starts_with(char::is_alphanumeric) && label.ends_with(char::is_alphanumeric);
+    let is_host = |first: &str| {
+        let is_meant = first.contains(['.', ':']) || first.contains(char::is_uppercase);
+        is_meant && (first.starts_with('[') || first.split(['.', ':']).all(is_label))
+    };
     let path = name.split_once('/').filter(|(first, _)| is_host(first)).map_or(name, |(_, path)| path);
     let is_plain = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
     let is_component = |part: &str| {

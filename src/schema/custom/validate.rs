@@ -220,14 +220,19 @@ impl<'a, 'f> Validator<'a, 'f> {
     }
 
     fn number(&mut self, value: Value<'a>, number: f64, constraint: &Constraint) {
+        // For a whole number, the server cuts the fraction off the schema's numbers.
+        let cut = |bound: f64| if matches!(value.data, Data::Int(_)) { bound.trunc() } else { bound };
         let (relation, bound) = match *constraint {
-            Constraint::Minimum { bound, is_exclusive: false } if number < bound => ("at least", bound),
-            Constraint::Minimum { bound, is_exclusive: true } if number <= bound => ("more than", bound),
-            Constraint::Maximum { bound, is_exclusive: false } if number > bound => ("at most", bound),
-            Constraint::Maximum { bound, is_exclusive: true } if number >= bound => ("less than", bound),
+            Constraint::Minimum { bound, is_exclusive: false } if number < cut(bound) => ("at least", bound),
+            Constraint::Minimum { bound, is_exclusive: true } if number <= cut(bound) => ("more than", cut(bound)),
+            Constraint::Maximum { bound, is_exclusive: false } if number > cut(bound) => ("at most", bound),
+            Constraint::Maximum { bound, is_exclusive: true } if number >= cut(bound) => ("less than", cut(bound)),
+            Constraint::MultipleOf(unit) if cut(unit) == 0.0 => {
+                ("a fraction, as the server reads a `multipleOf` of", unit)
+            }
             Constraint::Int32 if number < i32::MIN.into() => ("at least", i32::MIN.into()),
             Constraint::Int32 if number > i32::MAX.into() => ("at most", i32::MAX.into()),
-            Constraint::MultipleOf(unit) if !is_multiple(number, unit) => ("a multiple of", unit),
+            Constraint::MultipleOf(unit) if !is_multiple(number, cut(unit)) => ("a multiple of", cut(unit)),
             _ => return,
         };
         self.fault(|| {
