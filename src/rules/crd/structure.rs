@@ -161,7 +161,7 @@ fn declared_type(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         None | Some("") => {}
         Some(_) if position.is_root => _ = must_have_type(schema, "object", "the root of a schema", cx),
         Some("null") => {
-            drop(cx.report(Rule::InvalidSchema, kind, "`null` is not a type here").help("use `nullable: true`"))
+            cx.report(Rule::InvalidSchema, kind, "`null` is not a type here").help("use `nullable: true`");
         }
         Some("array") if schema.get("items").is_absent() => {
             cx.report(Rule::InvalidSchema, schema.get("items"), "an array needs `items`, the schema of its items");
