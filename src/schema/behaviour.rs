@@ -138,7 +138,7 @@ const EVERY_VERSION: Behaviour = since(u8::MAX);
 pub const UNCHECKED: &[Unchecked] = &[
     unchecked(".nodeAffinityPolicy.", since(26)),
     unchecked(".nodeTaintsPolicy.", since(26)),
-    unchecked(".podFailurePolicy.", POD_FAILURE_POLICY),
+    unchecked_in("Job", ".podFailurePolicy.", POD_FAILURE_POLICY),
     unchecked(".minDomains.", since(27)),
     unchecked(".nodeExpandSecretRef.", since(27)),
     unchecked(".ordinals.", since(27)),

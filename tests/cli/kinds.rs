@@ -40,8 +40,16 @@ fn other_kinds() {
 
 #[test]
 fn the_bases_are_silent_from_the_recorded_version_on() {
+    // A copy, so that the rest of the test data is not in their scope.
+    let files = walkdir::WalkDir::new(testdata("bases"))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file());
+    let repo = files.fold(Repo::new(), |repo, path| {
+        repo.with(path.strip_prefix(testdata("bases")).unwrap(), fs::read(&path).unwrap())
+    });
     for version in ["1.34", "1.35", "1.36", "1.37"] {
-        let report = Repo::new().report(&["--kubernetes-version", version, testdata("bases").to_str().unwrap()]);
+        let report = repo.report(&["--kubernetes-version", version]);
         let summary = &report["summary"];
         assert!(summary["checked"].as_u64().unwrap() > 100);
         assert!(summary["errors"] == 0 && summary["warnings"] == 0, "{report:#}");

@@ -150,7 +150,7 @@ fn claim(spec: Field<'_>, cx: &mut Context<'_>) {
         (old.get("apiGroup").str_or(""), old.get("kind").str()),
         (Some(""), Some("PersistentVolumeClaim")) | (Some("snapshot.storage.k8s.io"), Some("VolumeSnapshot"))
     );
-    let earlier = cx.findings().len();
+
     if old.is_present() && (!is_claim || keeps_new || is_known_kind) {
         data_source(old, cx);
     }
@@ -161,11 +161,7 @@ fn claim(spec: Field<'_>, cx: &mut Context<'_>) {
             let (a, b) = (old.get(name), new.get(name));
             !a.is_opaque() && !b.is_opaque() && a.str() != b.str()
         };
-        let are_valid = cx.findings().len() == earlier;
-        if are_valid
-            && old.is_present()
-            && (new.get("namespace").is_set() || ["apiGroup", "kind", "name"].iter().any(differs))
-        {
+        if old.is_present() && (new.get("namespace").is_set() || ["apiGroup", "kind", "name"].iter().any(differs)) {
             cx.report(Rule::ConflictingFields, old, "`dataSource` and `dataSourceRef` name different sources")
                 .label(new, "the other source")
                 .help("keep `dataSourceRef` alone");
