@@ -59,9 +59,12 @@ pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
     }
 }
 
+/// A namespace, or `None` for all together, and a label, or `None` for a selector that asks for no one value.
+type Key<'a> = (Option<Space<'a>>, Option<(&'a str, &'a str)>);
+
 /// The pod selectors of the policies that allow DNS, wherever in the scope they are, under their first label.
 struct Allowed<'a> {
-    by_label: FxHashMap<(Option<Space<'a>>, Option<(&'a str, &'a str)>), Vec<&'a Selector>>,
+    by_label: FxHashMap<Key<'a>, Vec<&'a Selector>>,
 }
 
 impl<'a> Allowed<'a> {
