@@ -32,7 +32,10 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
     match kind {
         // These are requests that the server answers and does not store.
         Some(kind) if kind.ends_with("Review") || matches!(kind, "TokenRequest" | "Eviction" | "Scale") => return,
-        Some("Binding") => return _ = checks::required_name(meta.name(), Form::PathSegment, cx),
+        Some("Binding") => {
+            checks::required_name(meta.name(), Form::PathSegment, cx);
+            return;
+        }
         _ => {}
     }
     names(meta, name_form(kind, object.group(), cx), cx);
