@@ -23,6 +23,7 @@ macro_rules! catalog {
     ($($variant:ident, $id:literal, $severity:ident, $on:literal;)*) => {
         /// A kind of mistake, in the order of the ids.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[allow(clippy::enum_variant_names, reason = "the names follow the ids")]
         pub enum Rule {
             $($variant,)*
         }

@@ -1,6 +1,7 @@
 //! Text, and places in it.
 
 use std::{
+    borrow::Cow,
     fs::File,
     io::{self, Read},
     ops::Range,
@@ -97,6 +98,10 @@ impl Source {
         let mut bytes = Vec::with_capacity(expected_bytes as usize + 1);
         if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
             return Err(too_large());
+        }
+        // Text that needs no decoding keeps its buffer, since a dump of a cluster is too large to copy.
+        if matches!(UTF_8.decode(&bytes), (Cow::Borrowed(text), ..) if text.len() == bytes.len()) {
+            return String::from_utf8(bytes).map(Source::new).map_err(io::Error::other);
         }
         Ok(Source::decode(&bytes))
     }

@@ -19,6 +19,9 @@ use crate::{
     version::Version,
 };
 
+/// Memory costs nothing until it is filled, and growing the buffer would copy it.
+const ROOM_FOR_STDIN: u64 = 64 << 20;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingsArgs {
@@ -100,7 +103,7 @@ impl Inputs {
     }
 
     pub fn read(arguments: &[PathBuf], stdin_name: Option<&Path>) -> Result<Inputs, Failure> {
-        Inputs::read_with(arguments, stdin_name, |stdin| Source::read(stdin, 0))
+        Inputs::read_with(arguments, stdin_name, |stdin| Source::read(stdin, ROOM_FOR_STDIN))
     }
 
     pub fn read_with(

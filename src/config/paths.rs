@@ -17,6 +17,11 @@ pub fn join(base: &Path, path: impl AsRef<Path>) -> PathBuf {
 
 /// The way from the folder `base` to `path`, both absolute.
 pub fn relative(base: &Path, path: &Path) -> PathBuf {
+    // Nearly every path lies below, and comparing text is much quicker than comparing components.
+    let below = || path.to_str()?.strip_prefix(base.to_str()?)?.strip_prefix(std::path::MAIN_SEPARATOR);
+    if let Some(below) = below().filter(|below| !below.is_empty()) {
+        return below.into();
+    }
     for (steps_up, ancestor) in base.ancestors().enumerate() {
         if let Ok(below) = path.strip_prefix(ancestor) {
             let way: PathBuf = std::iter::repeat_n(Component::ParentDir, steps_up).chain(below.components()).collect();

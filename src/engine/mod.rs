@@ -11,7 +11,7 @@ mod extensions;
 mod finish;
 mod network;
 pub mod object;
-mod parallel;
+pub mod parallel;
 mod plan;
 pub mod policies;
 mod relocate;
@@ -27,7 +27,7 @@ mod task;
 mod tests;
 mod text;
 
-use std::{path::PathBuf, sync::Arc, thread};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc, thread};
 
 use baseline::Baseline;
 pub use baseline::write_baseline;
@@ -91,6 +91,8 @@ pub struct Outcome {
     /// Sorted by file, line and rule.
     pub findings: Vec<Finding>,
     pub summary: Summary,
+    /// How many threads a report may use.
+    pub jobs: Option<NonZeroUsize>,
 }
 
 impl Outcome {
@@ -122,7 +124,7 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         tally::tally(&run, &mut summary);
         let sources = run.checker.files.sources.fork();
         discard(run.done);
-        Ok(Outcome { sources, findings, summary })
+        Ok(Outcome { sources, findings, summary, jobs: settings.jobs })
     })
 }
 

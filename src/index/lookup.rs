@@ -7,6 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{Labels, Selector, Term, labels::Controller};
 use crate::syntax::selector::Operator;
 
+/// Trying this many is quicker than looking them up.
+const FEW_GROUPS: usize = 2;
+
 /// The items that share a part and a set of labels.
 pub struct Group<'a, P> {
     pub part: P,
@@ -19,6 +22,7 @@ pub struct Group<'a, P> {
 pub struct LabelIndex<'a, P> {
     /// Sorted by part, so that a part is a range of each list below.
     groups: Vec<Group<'a, P>>,
+    parts: FxHashMap<P, Range<usize>>,
     by_key: FxHashMap<&'a str, Vec<u32>>,
     /// `None` stands for an unknown value.
     by_label: FxHashMap<(&'a str, Option<&'a str>), Vec<u32>>,
@@ -38,8 +42,9 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
         }
         groups.sort_by_key(|group| group.part);
         let (mut by_key, mut by_label) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
-        let mut open = Vec::new();
+        let (mut open, mut parts) = (Vec::new(), FxHashMap::default());
         for (group, at) in groups.iter().zip(0..) {
+            parts.entry(group.part).or_insert(at as usize..0).end = at as usize + 1;
             if group.labels.is_open {
                 open.push(at);
                 continue;
@@ -49,7 +54,7 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
                 by_label.entry((key, value)).or_default().push(at);
             }
         }
-        LabelIndex { groups, by_key, by_label, open }
+        LabelIndex { groups, parts, by_key, by_label, open }
     }
 
     /// The groups of one part, or of all.
@@ -82,7 +87,7 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
         };
         let usable = terms.iter().filter(|term| matches!(term.operator, Operator::In | Operator::Exists));
         let rarest = usable
-            .filter(|term| !Controller::adds(&term.key))
+            .filter(|term| range.len() > FEW_GROUPS && !Controller::adds(&term.key))
             .min_by_key(|term| self.lists(term).map(|list| within(list).len()).sum::<usize>());
         let listed = rarest.into_iter().flat_map(|term| self.lists(term).chain([&self.open[..]])).flat_map(within);
         let all = if rarest.is_some() { 0..0 } else { range };
@@ -100,7 +105,7 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
 
     fn range(&self, part: Option<P>) -> Range<usize> {
         let Some(part) = part else { return 0..self.groups.len() };
-        self.groups.partition_point(|group| group.part < part)..self.groups.partition_point(|group| group.part <= part)
+        self.parts.get(&part).cloned().unwrap_or_default()
     }
 }
 

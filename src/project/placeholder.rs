@@ -16,9 +16,15 @@ const YTT: &str = "#@";
 
 /// A quick test that spares most documents the look at each value.
 pub fn may_occur_in(text: &str) -> bool {
-    static OPENERS: LazyLock<[Finder<'static>; 6]> =
-        LazyLock::new(|| ["${", "{{", "{%", SOPS, VAULT, YTT].map(Finder::new));
-    OPENERS.iter().any(|opener| opener.find(text.as_bytes()).is_some())
+    // One pass finds a rare byte of each opener, and the text around it tells.
+    static IN_VAULT: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(VAULT));
+    let bytes = text.as_bytes();
+    let is_opener = |at: usize| match bytes[at] {
+        b'{' => bytes[..at].ends_with(b"$") || matches!(bytes.get(at + 1), Some(b'{' | b'%')),
+        b'[' => bytes[at.saturating_sub("ENC".len())..].starts_with(SOPS.as_bytes()),
+        _ => bytes[..=at].ends_with(YTT.as_bytes()),
+    };
+    memchr::memchr3_iter(b'{', b'[', b'@', bytes).any(is_opener) || IN_VAULT.find(bytes).is_some()
 }
 
 /// Each `${NAME}` or `${NAME…}`, such as `${NAME:=default}`, with its name. `$${` is an escaped `${`.

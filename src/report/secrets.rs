@@ -1,6 +1,6 @@
 //! Finds the text that no report may show: the data of Secrets.
 
-use std::{cell::OnceCell, sync::Arc};
+use std::sync::{Arc, OnceLock};
 
 use crate::{
     diagnostic::{Finding, nearest},
@@ -26,12 +26,12 @@ const PUBLIC_METADATA: [&str; 8] = [
 /// The secret spans of one file. A document is read only when a report shows part of it.
 pub struct Secrets {
     pub source: Arc<Source>,
-    parts: Vec<(Part, OnceCell<Vec<Span>>)>,
+    parts: Vec<(Part, OnceLock<Vec<Span>>)>,
 }
 
 impl Secrets {
     pub fn new(source: Arc<Source>) -> Secrets {
-        Secrets { parts: yaml::split(&source.text).into_iter().map(|part| (part, OnceCell::new())).collect(), source }
+        Secrets { parts: yaml::split(&source.text).into_iter().map(|part| (part, OnceLock::new())).collect(), source }
     }
 
     /// The secret stretches of `span`, in order.

@@ -1,6 +1,9 @@
 //! Draws a few lines of a file, with places in them underlined.
 
-use std::{cell::RefCell, fmt, rc::Rc};
+use std::{
+    fmt,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
@@ -30,18 +33,19 @@ pub type Label<'a> = (Place, Option<&'a str>);
 pub struct Snippets<'a> {
     sources: &'a Sources,
     handler: GraphicalReportHandler,
-    secrets: RefCell<FxHashMap<FileId, Rc<Secrets>>>,
+    secrets: Mutex<FxHashMap<FileId, Arc<Secrets>>>,
 }
 
 impl<'a> Snippets<'a> {
     pub fn new(sources: &'a Sources, colour: bool) -> Snippets<'a> {
         let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).without_syntax_highlighting();
-        Snippets { sources, handler, secrets: RefCell::default() }
+        Snippets { sources, handler, secrets: Mutex::default() }
     }
 
-    pub(super) fn secrets(&self, file: FileId) -> Rc<Secrets> {
-        self.secrets.borrow_mut().entry(file).or_insert_with(|| Rc::new(Secrets::new(self.sources.get(file)))).clone()
+    pub(super) fn secrets(&self, file: FileId) -> Arc<Secrets> {
+        let mut known = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(file).or_insert_with(|| Arc::new(Secrets::new(self.sources.get(file)))).clone()
     }
 
     /// A text of a finding, without what it quotes of a secret.

@@ -53,7 +53,9 @@ pub(super) fn is_builtin_api(api_version: &str) -> bool {
         return api_version.eq_ignore_ascii_case("v1");
     }
     let group = group_of(api_version);
-    group == "extensions" || KindDef::all().iter().any(|kind| group_of(kind.api_version) == group)
+    group == "extensions"
+        || (group.ends_with(".k8s.io") || !group.contains('.'))
+            && KindDef::all().iter().any(|kind| group_of(kind.api_version) == group)
 }
 
 pub(super) fn resembles_builtin_kind(kind: &str) -> bool {

@@ -22,5 +22,5 @@ pub use field::Field;
 pub use identify::{Content, identify, looks_like_manifest, stray_document};
 pub use lookup::{Lookup, look_up};
 pub use object::{Absence, Object};
-pub use table::{FieldDef, KindDef, Shape, TypeId};
+pub use table::{KindDef, Shape, TypeId};
 pub use walk::{Typed, walk, walk_from, walk_metadata};

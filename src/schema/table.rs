@@ -116,7 +116,11 @@ impl KindDef {
 
     /// The kind under each API version that it has had.
     pub fn named(kind: &str) -> &'static [KindDef] {
-        let rest = &KINDS[KINDS.partition_point(|candidate| candidate.kind < kind)..];
+        let initial = kind.bytes().next();
+        let from_initial = &KINDS[KINDS.partition_point(|candidate| candidate.kind.bytes().next() < initial)..];
+        let mut same_initial = from_initial.iter().take_while(|candidate| candidate.kind.bytes().next() == initial);
+        let Some(first) = same_initial.position(|candidate| candidate.kind == kind) else { return &[] };
+        let rest = &from_initial[first..];
         &rest[..rest.iter().take_while(|candidate| candidate.kind == kind).count()]
     }
 

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Kind, MAX_DEPTH, Oddity, Style, SyntaxError, scalar,
-    tree::{DECODED, Document, Slot, Text},
+    Kind, MAX_DEPTH, Node, Oddity, Style, SyntaxError, scalar,
+    tree::{DECODED, Document, Slot, Text, key_bit, key_hash},
 };
 use crate::source::Span;
 
@@ -20,7 +20,8 @@ struct Open {
     is_map: bool,
     children: u32,
     /// One bit for each key seen, by a cheap hash: most maps prove free of duplicates without a comparison.
-    key_bits: u128,
+    seen: u128,
+    key_bits: u32,
     may_repeat: bool,
     merge_key: Option<Span>,
 }
@@ -36,7 +37,7 @@ pub(super) struct Builder<'t> {
 
 impl<'t> Builder<'t> {
     pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
-        let slots = Vec::with_capacity((expected_bytes / 20).min(1 << 14) + 1);
+        let slots = Vec::with_capacity((expected_bytes / 16).min(1 << 14) + 1);
         let document = Document { text, decoded: String::new(), slots, oddities: Vec::new(), is_json: false };
         Builder { document, open: Vec::with_capacity(16), key: Default::default(), aliased_nodes: 0, aliased_bytes: 0 }
     }
@@ -116,14 +117,15 @@ impl<'t> Builder<'t> {
     #[inline]
     pub fn push(&mut self, text: Text, span: Span, kind: Kind, style: Style) {
         let id = self.next_id();
-        let (mut key, mut key_span, mut parent) = (Text::default(), Span::default(), 0);
+        let (mut key, mut key_span, mut parent, mut hash) = (Text::default(), Span::default(), 0, 0);
         if let Some(open) = self.open.last_mut() {
             parent = open.id;
             if open.is_map {
                 (key, key_span) = self.key;
-                let bit = 1 << (key_hash(self.document.bytes(key)) & 127);
-                open.may_repeat |= open.key_bits & bit != 0;
-                open.key_bits |= bit;
+                hash = key_hash(self.document.bytes(key));
+                open.may_repeat |= open.seen & 1 << (hash >> 1) != 0;
+                open.seen |= 1 << (hash >> 1);
+                open.key_bits |= key_bit(hash);
             } else {
                 key.start = open.children;
             }
@@ -136,6 +138,7 @@ impl<'t> Builder<'t> {
             span,
             parent,
             end: id + 1,
+            key_hash: hash,
             kind,
             style,
             is_dropped: false,
@@ -152,7 +155,7 @@ impl<'t> Builder<'t> {
         let id = self.next_id();
         self.push(Text::default(), Span::new(start, start), kind, style);
         let is_map = kind == Kind::Map;
-        self.open.push(Open { id, is_map, children: 0, key_bits: 0, may_repeat: false, merge_key: None });
+        self.open.push(Open { id, is_map, children: 0, seen: 0, key_bits: 0, may_repeat: false, merge_key: None });
         Ok(())
     }
 
@@ -162,7 +165,8 @@ impl<'t> Builder<'t> {
         let Some(open) = self.open.pop() else { return };
         let next = self.next_id();
         let slot = &mut self.document.slots[open.id as usize];
-        (slot.end, slot.span.end, slot.text.len) = (next, (end as u32).max(slot.span.start), open.children);
+        (slot.end, slot.span.end) = (next, (end as u32).max(slot.span.start));
+        slot.text = Text { start: open.key_bits, len: open.children };
         if open.may_repeat {
             self.drop_repeated_keys(&open);
         }
@@ -178,8 +182,9 @@ impl<'t> Builder<'t> {
         if map.children <= SMALL_MAP {
             let mut rest = entries;
             while let Some(first) = rest.next() {
-                let key = first.key();
-                repeats.extend(rest.clone().find(|later| later.key() == key).map(|last| (first.id(), last.id())));
+                let hash_of = |entry: Node<'_>| self.document.slots[entry.id() as usize].key_hash;
+                let repeat = rest.clone().find(|&later| hash_of(later) == hash_of(first) && later.key() == first.key());
+                repeats.extend(repeat.map(|last| (first.id(), last.id())));
             }
         } else {
             let mut seen = FxHashMap::with_capacity_and_hasher(map.children as usize, Default::default());
@@ -252,16 +257,6 @@ impl<'t> Builder<'t> {
             self.document.slots[copy as usize].is_merged = true;
         }
         Ok(())
-    }
-}
-
-#[inline]
-fn key_hash(key: &[u8]) -> usize {
-    match key {
-        [] => 0,
-        [first, .., last] | [first @ last] => {
-            key.len() * 29 + usize::from(*first) * 5 + usize::from(*last) * 11 + usize::from(key[key.len() / 2])
-        }
     }
 }
 

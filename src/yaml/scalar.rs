@@ -9,12 +9,25 @@ pub fn resolve(text: &[u8]) -> Kind {
     let as_str = || str::from_utf8(text).unwrap_or_default();
     match text {
         [] | b"~" => Kind::Null,
-        [b'0'..=b'9' | b'-' | b'+' | b'.', ..] => resolve_number(as_str()),
+        [b'0'..=b'9' | b'-' | b'+' | b'.', ..] if small_decimal(text).is_some() => Kind::Int,
+        [b'0'..=b'9' | b'-' | b'+' | b'.', rest @ ..] if rest.iter().all(may_be_in_number) => resolve_number(as_str()),
         _ if text.len() > 5 => Kind::Str,
         b"null" | b"Null" | b"NULL" => Kind::Null,
         _ if truth(text).is_some() => Kind::Bool,
         _ => Kind::Str,
     }
+}
+
+/// Nearly every integer in a manifest.
+#[inline]
+fn small_decimal(text: &[u8]) -> Option<i64> {
+    let is_plain = matches!(text, [b'0'] | [b'1'..=b'9', ..]) && text.len() < 10 && text.iter().all(u8::is_ascii_digit);
+    is_plain.then(|| text.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')))
+}
+
+fn may_be_in_number(byte: &u8) -> bool {
+    byte.is_ascii_hexdigit()
+        || matches!(byte, b'.' | b'_' | b'+' | b'-' | b'x' | b'X' | b'o' | b'O' | b'i' | b'I' | b'n' | b'N')
 }
 
 fn resolve_number(text: &str) -> Kind {
@@ -42,6 +55,9 @@ fn truth(text: &[u8]) -> Option<bool> {
 
 /// Also a float with no fraction, since kubectl sends `80.0` as `80`.
 pub fn integer(text: &str) -> Option<i64> {
+    if let Some(number) = small_decimal(text.as_bytes()) {
+        return Some(number);
+    }
     match whole_number(&without_underscores(text)) {
         Some(number) => number.try_into().ok(),
         None => float(text).filter(|number| number.fract() == 0.0 && number.abs() < 9e18).map(|number| number as i64),

@@ -49,18 +49,31 @@ pub(super) struct Text {
 
 pub(super) const DECODED: u32 = 1 << 31;
 
+#[inline]
+pub(super) fn key_hash(key: &[u8]) -> u8 {
+    let ([first, .., last] | [first @ last]) = *key else { return 0 };
+    (u32::from_le_bytes([key.len() as u8, first, key[key.len() / 2], last]).wrapping_mul(0x9e37_79b1) >> 24) as u8
+}
+
+/// Rules mostly ask for keys that are not there, which a missing bit shows without a search.
+#[inline]
+pub(super) fn key_bit(hash: u8) -> u32 {
+    1 << (hash >> 3)
+}
+
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     /// For an item of a list, `start` is its index.
     pub key: Text,
     pub key_span: Span,
-    /// For a collection, `len` counts its children.
+    /// For a collection, `len` counts its children. For a map, `start` has the [`key_bit`] of each key.
     pub text: Text,
     pub span: Span,
     pub parent: u32,
     /// One past the last descendant, which is where the next sibling starts.
     pub end: u32,
+    pub key_hash: u8,
     pub kind: Kind,
     pub style: Style,
     /// Overridden by a later key, or a `<<` that has been applied.
@@ -257,13 +270,13 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        if self.kind() != Kind::Map {
-            return None;
-        }
-        self.children().find(|child| {
-            let found = child.slot().key;
-            found.len as usize == key.len() && (key.is_empty() || self.document.bytes(found) == key.as_bytes())
-        })
+        let (map, hash) = (self.slot(), key_hash(key.as_bytes()));
+        if map.kind != Kind::Map || map.text.start & key_bit(hash) == 0 { None } else { self.search(key, hash) }
+    }
+
+    fn search(self, key: &str, hash: u8) -> Option<Node<'a>> {
+        self.children()
+            .find(|child| child.slot().key_hash == hash && self.document.bytes(child.slot().key) == key.as_bytes())
     }
 
     /// The string under a key.

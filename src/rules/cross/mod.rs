@@ -87,6 +87,18 @@ pub fn check(index: &Index<'_>, scope: Scope<'_>) -> Vec<Finding> {
     }
 }
 
+/// Shares a long list among the cores, and keeps its order.
+fn for_each<T: Sync>(items: &[T], findings: &mut Vec<Finding>, check: impl Fn(&T, &mut Vec<Finding>) + Sync) {
+    if items.len() < PARALLEL_FROM {
+        return items.iter().for_each(|item| check(item, findings));
+    }
+    findings.par_extend(items.par_chunks(64).with_max_len(1).flat_map_iter(|items| {
+        let mut found = Vec::new();
+        items.iter().for_each(|item| check(item, &mut found));
+        found
+    }));
+}
+
 /// Where a finding goes.
 struct Subject<'a> {
     id: &'a Identity,

@@ -145,7 +145,7 @@ impl<'a> Pods<'a> {
         let far =
             site.own_namespace().filter(|_| !self.is_one_folder).map(|_| (self.anywhere(), site.without_folder()));
         for (index, site) in site.kin().map(|site| (&self.by_site, site)).chain(far) {
-            for at in 0..terms.len() {
+            for at in (0..terms.len()).take_while(|_| !index.groups(Some(site)).is_empty()) {
                 let others = [&terms[..at], &terms[at + 1..]].concat();
                 let groups = index.candidates(Some(site), &others).take(SEARCH_LIMIT);
                 misses.extend(groups.filter_map(|group| judge(self.workloads[group.members[0]])));

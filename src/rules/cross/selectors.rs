@@ -2,10 +2,12 @@
 
 use std::iter;
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Subject, at,
+    Subject, at, for_each,
     pods::{Miss, is_set_at_run_time},
     policy_ports::{has_known_ports, lacking_port},
     split,
@@ -20,15 +22,14 @@ use crate::{
 };
 
 pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
-    let mut served = None;
-    for service in &world.index.services {
-        let Some(selector) = &service.selector else { continue };
+    let served = OnceLock::new();
+    for_each(&world.index.services, findings, |service, findings| {
+        let Some(selector) = &service.selector else { return };
         let site = world.site(&service.id);
         if !matches_nothing(world, site, selector) {
-            target_ports(world, service, selector, findings);
-            continue;
+            return target_ports(world, service, selector, findings);
         }
-        let served = served.get_or_insert_with(|| served_workloads(world));
+        let served = served.get_or_init(|| served_workloads(world));
         let is_left_over = |it: &&Workload| {
             let has_port = |target: &PortRef| match target {
                 PortRef::Number(number) => it.ports.iter().any(|port| port.number == *number),
@@ -50,7 +51,7 @@ pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
             .or_else(|| neighbour(world, site));
         let subject = at(&service.id, selector.place, "spec.selector");
         findings.extend(meant.map(|it| report(subject, site, selector, it, "the Service has no endpoints")));
-    }
+    });
 }
 
 pub fn budgets(world: &World<'_>, findings: &mut Vec<Finding>) {
