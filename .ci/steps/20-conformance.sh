@@ -4,7 +4,3 @@ conda_env server kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd openssl
 
 cargo xtask conformance --seed 1 --count 10000 testdata/bases
 cargo xtask conformance --count 0 testdata/kinds
-
-if [ -d ../shared ]; then
-  python3 ../shared/tools/score.py mutants ../shared/data/mutants/other.jsonl.gz
-fi

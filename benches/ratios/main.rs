@@ -14,13 +14,15 @@ use std::{
 use clap::Parser;
 use measure::{Cost, Job, compare};
 
-const KUBEVET: &str = env!("CARGO_BIN_EXE_kubevet");
 const PACKS: &str = "pack:network,pack:pod-security-baseline,pack:pod-security-restricted,pack:reliability";
 
 #[derive(Parser)]
 struct Args {
     /// A folder of manifests, of which copies are checked [default: testdata/bases]
     folder: Option<PathBuf>,
+    /// Another build to measure, as an absolute path
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_kubevet"))]
+    kubevet: String,
     /// Run only these cases
     #[arg(long, value_delimiter = ',', value_parser = CASES.map(|(name, _)| name))]
     only: Vec<String>,
@@ -47,6 +49,7 @@ const CASES: [(&str, Case); 9] = [
 ];
 
 struct Bench {
+    program: String,
     source: PathBuf,
     files: Vec<PathBuf>,
     scratch: tempfile::TempDir,
@@ -60,13 +63,16 @@ fn main() -> io::Result<()> {
     let source = args.folder.unwrap_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/bases"));
     let files = folders::manifests(&source)?;
     println!("{} files in {}, {} cores", files.len(), source.display(), std::thread::available_parallelism()?);
-    let bench = Bench { source, files, scratch: tempfile::tempdir()?, peer: args.peer, rounds: args.rounds.into() };
+    let bench = Bench {
+        program: args.kubevet,
+        source,
+        files,
+        scratch: tempfile::tempdir()?,
+        peer: args.peer,
+        rounds: args.rounds.into(),
+    };
     let mut chosen = CASES.iter().filter(|(name, _)| args.only.is_empty() || args.only.iter().any(|only| only == name));
     chosen.try_for_each(|(_, case)| case(&bench))
-}
-
-fn kubevet(args: &[&str], folder: &Path) -> Job {
-    Job::new(&[KUBEVET.to_owned()], args, folder)
 }
 
 fn print_ratio(what: &str, above: Duration, below: Duration, memory: Option<Cost>) {
@@ -76,6 +82,10 @@ fn print_ratio(what: &str, above: Duration, below: Duration, memory: Option<Cost
 }
 
 impl Bench {
+    fn kubevet(&self, args: &[&str], folder: &Path) -> Job {
+        Job::new(std::slice::from_ref(&self.program), args, folder)
+    }
+
     /// Makes a repository the first time that its name is asked for.
     fn repository(&self, name: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<PathBuf> {
         let path = self.scratch.path().join(name);
@@ -113,13 +123,13 @@ impl Bench {
 
     fn folder(&self) -> io::Result<()> {
         let ten = self.copies(10)?;
-        self.against_peer("ten copies", &kubevet(&["check", "."], &ten), &Job::new(&self.peer, &["."], &ten))
+        self.against_peer("ten copies", &self.kubevet(&["check", "."], &ten), &Job::new(&self.peer, &["."], &ten))
     }
 
     fn stream(&self) -> io::Result<()> {
         let (empty, stream) = (self.copies(0)?, self.scratch.path().join("stream"));
         folders::join(&self.source, &self.files, 10, &stream)?;
-        let ours = |jobs: &[&str]| kubevet(&[&["check", "-"], jobs].concat(), &empty).reading(&stream);
+        let ours = |jobs: &[&str]| self.kubevet(&[&["check", "-"], jobs].concat(), &empty).reading(&stream);
         self.against_peer(
             "the same as one stream",
             &ours(&[]),
@@ -132,7 +142,7 @@ impl Bench {
         let example = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/example/shop.yaml"))?;
         let mended = example.replace("postgress", "postgres").replace("10.1.0.0/24", "10.0.1.0/24");
         let small = self.repository("small", |to| fs::write(to.join("shop.yaml"), mended))?;
-        let jobs = [&kubevet(&["check", "shop.yaml"], &small), &kubevet(&["--version"], &small)];
+        let jobs = [&self.kubevet(&["check", "shop.yaml"], &small), &self.kubevet(&["--version"], &small)];
         self.ratio("one small file / --version", jobs, self.rounds * 50)
     }
 
@@ -142,35 +152,37 @@ impl Bench {
             folders::copy(&self.source, &self.files, 10_000usize.div_ceil(self.files.len().max(1)), to)?;
             cluster::write(to, 50, 5)
         })?;
-        let jobs = [&kubevet(&["check", "team-1/apps-0.yaml"], &large), &kubevet(&["check", "."], &large)];
+        let jobs = [&self.kubevet(&["check", "team-1/apps-0.yaml"], &large), &self.kubevet(&["check", "."], &large)];
         self.ratio("one changed file of 10,000 / all", jobs, self.rounds)
     }
 
     fn packs(&self) -> io::Result<()> {
         let ten = self.copies(10)?;
-        let jobs =
-            [&kubevet(&["check", "--select", &format!("default,{PACKS}"), "."], &ten), &kubevet(&["check", "."], &ten)];
+        let jobs = [
+            &self.kubevet(&["check", "--select", &format!("default,{PACKS}"), "."], &ten),
+            &self.kubevet(&["check", "."], &ten),
+        ];
         self.ratio("all packs / none", jobs, self.rounds)
     }
 
     fn scope(&self) -> io::Result<()> {
         let [large, small] =
-            [self.cluster(10_000, 10)?, self.cluster(1000, 10)?].map(|folder| kubevet(&["check", "."], &folder));
+            [self.cluster(10_000, 10)?, self.cluster(1000, 10)?].map(|folder| self.kubevet(&["check", "."], &folder));
         self.ratio("one scope: 10,000 workloads / 1,000", [&large, &small], self.rounds)
     }
 
     fn connections(&self) -> io::Result<()> {
         let folder = self.cluster(5000, 200)?;
-        let check = kubevet(&["check", "--no-config", "."], &folder);
+        let check = self.kubevet(&["check", "--no-config", "."], &folder);
         self.ratio(
             "5,000 workloads: connections / check",
-            [&kubevet(&["connections", "."], &folder), &check],
+            [&self.kubevet(&["connections", "."], &folder), &check],
             self.rounds,
         )?;
         fs::write(folder.join(".kubevet.yaml"), cluster::expectations(100, 5000, 200))?;
         self.ratio(
             "5,000 workloads: 100 expectations / none",
-            [&kubevet(&["check", "."], &folder), &check],
+            [&self.kubevet(&["check", "."], &folder), &check],
             self.rounds,
         )
     }
@@ -186,15 +198,15 @@ impl Bench {
                     text.match_indices("\n---\n").map(|(at, _)| at + 1).find(|&at| text[..at].lines().count() >= 1000);
                 fs::write(to.join("edited.yaml"), &text[..cut.unwrap_or(text.len())])
             })?;
-            let [check] = compare([&kubevet(&["check", "edited.yaml"], &folder)], self.rounds)?;
-            let keystroke = editor::keystroke(Path::new(KUBEVET), &folder, &folder.join("edited.yaml"))?;
+            let [check] = compare([&self.kubevet(&["check", "edited.yaml"], &folder)], self.rounds)?;
+            let keystroke = editor::keystroke(Path::new(&self.program), &folder, &folder.join("edited.yaml"))?;
             print_ratio(&format!("a keystroke / check, beside {workloads} workloads"), keystroke, check.time, None);
         }
         Ok(())
     }
 
     fn hundred(&self) -> io::Result<()> {
-        let [hundred, ten] = [self.copies(100)?, self.copies(10)?].map(|folder| kubevet(&["check", "."], &folder));
+        let [hundred, ten] = [self.copies(100)?, self.copies(10)?].map(|folder| self.kubevet(&["check", "."], &folder));
         self.ratio("a hundred copies / ten", [&hundred, &ten], self.rounds)
     }
 }

@@ -161,3 +161,24 @@ fn discard(done: Vec<Option<Arc<task::Done>>>) {
         let _ = thread::Builder::new().spawn(move || drop(done));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::config::Flags;
+
+    #[test]
+    fn a_file_that_vanishes_is_named_and_the_others_are_checked() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a.yaml", "b.yaml", "c.yaml"] {
+            fs::write(folder.path().join(name), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: A}\n").unwrap();
+        }
+        let settings = Settings::load(&Flags { no_config: true, ..Flags::default() }).unwrap();
+        let (paths, remove) = ([folder.path().to_owned()], |_| _ = fs::remove_file(folder.path().join("b.yaml")));
+        let outcome = run(&Request { progress: Some(&remove), ..Request::new(&settings, &paths) }).unwrap();
+        assert_eq!(outcome.summary.errors, 2);
+        assert!(matches!(&outcome.summary.unreadable[..], [gone] if gone.path.ends_with("b.yaml")));
+    }
+}

@@ -154,3 +154,11 @@ fn completions_know_the_flags() {
         assert!(Repo::new().run(&["completions", shell]).stdout.contains("unsafe-fixes"), "{shell}");
     }
 }
+
+#[test]
+fn the_readme_shows_the_real_output_of_its_example() {
+    let example = std::fs::read(crate::support::testdata("example/shop.yaml")).unwrap();
+    let run = Repo::new().with("testdata/example/shop.yaml", example).run(&["testdata/example"]);
+    let readme = include_str!("../../README.md").replace("\r\n", "\n");
+    assert!(readme.contains(&format!("```text\n{}```", run.stdout)), "{}", run.stdout);
+}
