@@ -107,9 +107,14 @@ impl Source {
     }
 
     pub fn open(path: &Path) -> io::Result<Source> {
-        let file = File::open(path)?;
+        // Most files fit, and so need no call to ask for their size.
+        const SMALL_FILE_BYTES: usize = 16 << 10;
+        let (file, mut start) = (File::open(path)?, Vec::with_capacity(SMALL_FILE_BYTES));
+        if (&file).take(SMALL_FILE_BYTES as u64).read_to_end(&mut start)? < SMALL_FILE_BYTES {
+            return Ok(Source::decode(&start));
+        }
         let size = file.metadata()?.len();
-        Source::read(file, size)
+        Source::read(start.as_slice().chain(file), size)
     }
 
     fn lines(&self) -> &Lines {

@@ -27,7 +27,7 @@ mod task;
 mod tests;
 mod text;
 
-use std::{num::NonZeroUsize, path::PathBuf, sync::Arc, thread};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use baseline::Baseline;
 pub use baseline::write_baseline;
@@ -123,7 +123,7 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         let findings = finish::finish(&run, found, baseline, &mut summary);
         tally::tally(&run, &mut summary);
         let sources = run.checker.files.sources.fork();
-        discard(run.done);
+        discard(run.done, request);
         Ok(Outcome { sources, findings, summary, jobs: settings.jobs })
     })
 }
@@ -155,30 +155,9 @@ fn with_run<T>(
     act(run, request.cache.map(|_| &mut state.results), &state.flaws, summary)
 }
 
-/// Freeing the facts of a large run takes a tenth of its time, which nobody needs to wait for.
-fn discard(done: Vec<Option<Arc<task::Done>>>) {
-    if done.iter().flatten().flat_map(|done| done.reports()).nth(500).is_some() {
-        let _ = thread::Builder::new().spawn(move || drop(done));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-    use crate::config::Flags;
-
-    #[test]
-    fn a_file_that_vanishes_is_named_and_the_others_are_checked() {
-        let folder = tempfile::tempdir().unwrap();
-        for name in ["a.yaml", "b.yaml", "c.yaml"] {
-            fs::write(folder.path().join(name), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: A}\n").unwrap();
-        }
-        let settings = Settings::load(&Flags { no_config: true, ..Flags::default() }).unwrap();
-        let (paths, remove) = ([folder.path().to_owned()], |_| _ = fs::remove_file(folder.path().join("b.yaml")));
-        let outcome = run(&Request { progress: Some(&remove), ..Request::new(&settings, &paths) }).unwrap();
-        assert_eq!(outcome.summary.errors, 2);
-        assert!(matches!(&outcome.summary.unreadable[..], [gone] if gone.path.ends_with("b.yaml")));
+/// Freeing the facts of a large run takes a tenth of its time. With no cache the process is about to end anyway.
+fn discard(done: Vec<Option<Arc<task::Done>>>, request: &Request<'_>) {
+    if request.cache.is_none() && done.iter().flatten().flat_map(|done| done.reports()).nth(500).is_some() {
+        std::mem::forget(done);
     }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::*;
+use crate::config::Flags;
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: web, labels: {app: shop}}\n\
     spec: {containers: [{name: web, image: web}]}\n";
@@ -60,4 +61,17 @@ fn with_a_cache_only_what_changed_is_read_again() {
     project.cache.invalidate(&pod);
     assert_eq!(project.check("service.yaml", &[("service.yaml", &mended)]), (1, 1));
     assert_eq!(project.check("service.yaml", &[("service.yaml", &mended), ("pod.yaml", POD)]), (1, 0));
+}
+
+#[test]
+fn a_file_that_vanishes_is_named_and_the_others_are_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.yaml", "b.yaml", "c.yaml"] {
+        fs::write(folder.path().join(name), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: A}\n").unwrap();
+    }
+    let settings = Settings::load(&Flags { no_config: true, ..Flags::default() }).unwrap();
+    let (paths, remove) = ([folder.path().to_owned()], |_| _ = fs::remove_file(folder.path().join("b.yaml")));
+    let outcome = run(&Request { progress: Some(&remove), ..Request::new(&settings, &paths) }).unwrap();
+    assert_eq!(outcome.summary.errors, 2);
+    assert!(matches!(&outcome.summary.unreadable[..], [gone] if gone.path.ends_with("b.yaml")));
 }

@@ -53,23 +53,38 @@ impl<'a> Field<'a> {
     /// A field of a struct. Null counts as absent. Below an absent field all are absent, below an opaque one opaque.
     #[inline]
     pub fn get(self, name: &'a str) -> Field<'a> {
-        let entry = self.entry(name);
-        if entry.state == State::Present && entry.nearest().is_null() {
-            return Field { state: self.state_of_missing(name), ..entry };
+        if self.state != State::Present {
+            return self.below(name, self.state);
         }
-        entry
+        if !self.object.is_all_known() {
+            return self.get_among_unknowns(name);
+        }
+        let Some(child) = self.nearest().get(name) else { return self.below(name, State::Absent) };
+        Field { id: child.id(), state: if child.is_null() { State::Absent } else { State::Present }, ..self }
+    }
+
+    #[cold]
+    fn get_among_unknowns(self, name: &'a str) -> Field<'a> {
+        let entry = self.entry(name);
+        if entry.node().is_some_and(Node::is_null) {
+            Field { state: self.state_of_missing(name), ..entry }
+        } else {
+            entry
+        }
     }
 
     /// An entry of a map such as labels or data. Null is present there, as the zero value.
-    #[inline]
     pub fn entry(self, key: &'a str) -> Field<'a> {
-        let mut state = self.state;
-        if state == State::Present {
-            if let Some(child) = self.nearest().get(key).filter(|child| self.object.marks(child.id()) & HIDDEN == 0) {
-                return Field::new(self.object, child);
-            }
-            state = self.state_of_missing(key);
+        let Some(map) = self.node() else { return self.below(key, self.state) };
+        match map.get(key).filter(|child| self.object.marks(child.id()) & HIDDEN == 0) {
+            Some(child) => Field::new(self.object, child),
+            None => self.below(key, self.state_of_missing(key)),
         }
+    }
+
+    /// A field that is not written.
+    #[inline]
+    fn below(self, key: &'a str, state: State) -> Field<'a> {
         let first = if self.steps_missing == 0 { key } else { self.missing[0] };
         Field { state, steps_missing: self.steps_missing.saturating_add(1), missing: [first, key], ..self }
     }

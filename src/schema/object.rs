@@ -130,6 +130,12 @@ impl<'a> Object<'a> {
         self.marks.get(id.wrapping_sub(self.root.id()) as usize).copied().unwrap_or(0)
     }
 
+    /// Nothing in it is opaque or hidden, as in most objects.
+    #[inline]
+    pub(super) fn is_all_known(&self) -> bool {
+        !self.has_marks() && self.absence != Absence::Unknown
+    }
+
     #[inline]
     pub(super) fn has_marks(&self) -> bool {
         !self.marks.is_empty()

@@ -176,6 +176,13 @@ impl<'t> Builder<'t> {
         self.document.slots[id as usize].is_decorated = true;
     }
 
+    /// Makes a finished collection start at its anchor. `None` if the node is a scalar.
+    pub fn anchor_collection(&mut self, id: u32, start: usize) -> Option<()> {
+        let slot = &mut self.document.slots[id as usize];
+        (slot.span.start, slot.is_decorated) = (start as u32, true);
+        matches!(slot.kind, Kind::List | Kind::Map).then_some(())
+    }
+
     fn drop_repeated_keys(&mut self, map: &Open) {
         let entries = self.document.root().with_id(map.id).children();
         let mut repeats = Vec::new();

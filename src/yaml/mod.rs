@@ -44,8 +44,18 @@ pub fn documents(text: &str) -> impl Iterator<Item = Result<Document<'_>, Syntax
 pub fn assert_readers_agree(text: &str) {
     let describe = |document: &Document<'_>| {
         let nodes = document.root().descendants();
-        let nodes = nodes
-            .map(|node| (node.ids(), node.key(), node.key_span(), node.text(), node.span(), node.kind(), node.style()));
+        let nodes = nodes.map(|node| {
+            (
+                node.ids(),
+                node.key(),
+                node.key_span(),
+                node.text(),
+                node.span(),
+                node.kind(),
+                node.style(),
+                node.is_decorated(),
+            )
+        });
         format!("{:?} {:?}", nodes.collect::<Vec<_>>(), document.oddities)
     };
     for part in split(text).iter().filter(|part| matches!(part.syntax, Syntax::Yaml)) {

@@ -4,8 +4,13 @@ use std::borrow::Cow;
 
 use super::Kind;
 
-#[inline]
+#[inline(always)]
 pub fn resolve(text: &[u8]) -> Kind {
+    let is_long_word = text.len() > "false".len() && text[0] > b'9';
+    if is_long_word { Kind::Str } else { resolve_short_or_numeric(text) }
+}
+
+fn resolve_short_or_numeric(text: &[u8]) -> Kind {
     let as_str = || str::from_utf8(text).unwrap_or_default();
     match text {
         [] | b"~" => Kind::Null,

@@ -100,7 +100,7 @@ fn word() -> impl Strategy<Value = String> {
         "http://h/?q",
         "0.5",
         "'it''s'",
-        "\"q\\n\"",
+        "\"q\\n\\u00e9\\x41\"",
         "''",
     ];
     select(words.to_vec()).prop_map(str::to_owned)
@@ -113,10 +113,10 @@ fn value() -> impl Strategy<Value = (String, Vec<String>)> {
     let leaf = prop_oneof![
         4 => word().prop_map(|word| (word, vec![])),
         1 => word().prop_map(|word| (format!("{word} # comment"), vec![])),
-        1 => Just((String::new(), vec![])),
+        1 => select(vec!["", "", "*x"]).prop_map(|head| (head.to_owned(), vec![])),
         1 => (word(), word(), word()).prop_map(|(a, b, c)| (format!("[{a}, {{{b}: {c}}}, []]"), vec![])),
         1 => (word(), word()).prop_map(|(a, b)| ("{".into(), vec![format!("{a}: {b}, # c"), "}".into()])),
-        2 => (select(vec!["|", ">", "|-", ">+", "|+ # c", ">-"]), lines()).prop_map(|(head, lines)| (head.into(), lines)),
+        2 => (select(vec!["|", ">", "|-", ">+", "|+ # c", ">-", "|2", ">1-"]), lines()).prop_map(|(head, lines)| (head.into(), lines)),
         1 => Just(("plain".into(), vec!["goes on".into(), String::new(), "- and on".into()])),
         1 => (select(vec!["'", "\""]), select(vec!["", " ", "\\"]), lines())
             .prop_map(|(quote, end, lines)| (format!("{quote}a{end}"), [lines, vec![format!("z{quote}")]].concat())),
@@ -129,7 +129,8 @@ fn value() -> impl Strategy<Value = (String, Vec<String>)> {
                     head = below.remove(0);
                 }
                 let is_flush = !is_list && is_nested && style == 0 && below[0].starts_with("- ");
-                let lead = if is_list { "-".to_owned() } else { format!("{key}:") };
+                let anchor = if is_nested && style < 2 { " &x" } else { "" };
+                let lead = if is_list { "-".to_owned() } else { format!("{key}:{anchor}") };
                 let indented = below.into_iter().map(move |line| if is_flush { line } else { format!("  {line}") });
                 [format!("{lead} {head}")].into_iter().chain(indented).chain((style == 3).then(|| "# c".to_owned()))
             });
@@ -152,7 +153,8 @@ fn the_quick_reader_takes_most_generated_documents() {
     let texts: Vec<_> =
         (0..300).map(|_| proptest::strategy::ValueTree::current(&text().new_tree(&mut runner).unwrap())).collect();
     let taken = texts.iter().filter(|text| quick::read(text, Span::new(0, text.len())).is_some()).count();
-    assert!(taken > 200, "{taken}");
+    let valid = texts.iter().filter(|text| full::read(text, Span::new(0, text.len())).is_ok()).count();
+    assert!(valid > 150 && taken * 10 > valid * 9, "{taken} of {valid}");
 }
 
 proptest! {
@@ -162,7 +164,7 @@ proptest! {
     fn both_readers_agree_on_generated_and_damaged_text(
         mut text in text(),
         damage in vec((any::<prop::sample::Index>(), select(vec![
-            "", " ", "\n", "\t", "\r", ":", ": ", "- ", "#", " #", "'", "\"", "\\", "[", "]", "{", "}", ",", "|", "?", "&", "...", "\u{85}", "<<",
+            "", " ", "\n", "\t", "\r", ":", ": ", "- ", "#", " #", "'", "\"", "\\", "[", "]", "{", "}", ",", "|", "?", "&", "*x", "...", "\n...", "\u{85}", "<<",
         ])), 0..4),
     ) {
         assert_readers_agree(&text);

@@ -102,7 +102,7 @@ impl Document<'_> {
         Node { document: self, id: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bytes(&self, text: Text) -> &[u8] {
         let start = (text.start & !DECODED) as usize;
         let whole = if text.start & DECODED == 0 { self.text } else { &self.decoded };

@@ -1,10 +1,13 @@
 //! Reads everyday YAML without copying it, several times as fast as libyaml.
 //!
-//! It never reports an error. At anything it is unsure of (an anchor, a tag, a tab, a mistake) it gives up, and libyaml
+//! It never reports an error. At anything it is unsure of (a merge, a tag, a tab, a mistake) it gives up, and libyaml
 //! reads the document instead. Where it does answer, the tree and the spans are those that libyaml leads to.
 
+mod anchors;
 mod flow;
 mod scalars;
+
+use rustc_hash::FxHashMap;
 
 use super::{Document, Kind, Style, builder::Builder, scalar, tree::Text};
 use crate::source::Span;
@@ -27,6 +30,7 @@ struct Reader<'t> {
     /// Where the last node ended.
     last_end: usize,
     levels: usize,
+    anchors: FxHashMap<&'t str, u32>,
     /// `.inf` and `.nan` are errors, since JSON has neither.
     has_infinity: bool,
 }
@@ -46,6 +50,7 @@ pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
         indent: 0,
         last_end: start,
         levels: 0,
+        anchors: FxHashMap::default(),
         has_infinity: false,
     };
     reader.seek_content()?;
@@ -131,6 +136,7 @@ impl Reader<'_> {
                 0 => break self.indent = OUTSIDE,
                 b'\n' | b'\r' | b'#' => self.at = self.next_line(self.at),
                 b'\t' => return None,
+                b'.' if self.levels > 0 && self.is_final_marker() => self.at = self.text.len(),
                 b'.' | b'-' if self.at == self.line_start && self.is_document_marker(self.at) => return None,
                 _ => break self.indent = (self.at - self.line_start) as isize,
             }
@@ -138,12 +144,17 @@ impl Reader<'_> {
         Some(())
     }
 
+    /// A last `...` ends the document as the end of the text does.
+    fn is_final_marker(&self) -> bool {
+        self.at == self.line_start && self.text[self.at..].trim_ascii_end() == "..."
+    }
+
     fn is_document_marker(&self, at: usize) -> bool {
         matches!(self.text.as_bytes()[at..], [b'.', b'.', b'.', ..] | [b'-', b'-', b'-', ..])
     }
 
     /// Whether only spaces and a comment are left on the line. Moves past the spaces.
-    #[inline]
+    #[inline(always)]
     fn is_line_over(&mut self) -> bool {
         let start = self.at;
         self.at = self.after_spaces(start);
@@ -180,11 +191,13 @@ impl Reader<'_> {
         self.builder.push(value.text, value.span, kind, value.style);
     }
 
-    #[inline]
+    #[inline(always)]
     fn kind_of(&mut self, value: Scalar) -> Kind {
         let kind =
             if value.style == Style::Plain { scalar::resolve(self.builder.bytes(value.text)) } else { Kind::Str };
-        self.has_infinity |= kind == Kind::Float && scalar::is_infinite(&self.text[value.span.range()]);
+        if kind == Kind::Float {
+            self.has_infinity |= scalar::is_infinite(&self.text[value.span.range()]);
+        }
         kind
     }
 
@@ -246,6 +259,8 @@ impl Reader<'_> {
                 } else {
                     self.push(Scalar::plain(after_colon, after_colon));
                 }
+            } else if self.byte(self.at) == b'&' {
+                self.anchored_collection(column)?;
             } else {
                 self.value(column)?;
             }
@@ -276,6 +291,7 @@ impl Reader<'_> {
         match self.byte(self.at) {
             b'|' | b'>' => return self.block_scalar(parent),
             b'[' | b'{' => self.flow_collection()?,
+            b'*' => self.alias()?,
             b'"' | b'\'' => self.quoted().map(|value| self.push(value))?,
             _ => return self.plain_value(parent),
         }

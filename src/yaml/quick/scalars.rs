@@ -133,6 +133,18 @@ impl Reader<'_> {
                     push_breaks(self.builder.buffer(), breaks - 1);
                     at
                 }
+                (b'\\', letter @ (b'x' | b'u' | b'U')) => {
+                    let end = stop
+                        + 2
+                        + match letter {
+                            b'x' => 2,
+                            b'u' => 4,
+                            _ => 8,
+                        };
+                    let digits = text.get(stop + 2..end).filter(|digits| !digits.starts_with('+'))?;
+                    self.builder.buffer().push(char::from_u32(u32::from_str_radix(digits, 16).ok()?)?);
+                    end
+                }
                 (_, letter) => {
                     let character = if found == b'\'' { '\'' } else { unescaped(letter)? };
                     self.builder.buffer().push(character);
@@ -155,11 +167,18 @@ impl Reader<'_> {
     pub(super) fn block_scalar(&mut self, parent: isize) -> Option<()> {
         let (text, start, mark) = (self.text, self.at, self.builder.mark());
         let is_folded = self.byte(start) == b'>';
-        let chomping = Some(self.byte(start + 1)).filter(|sign| matches!(sign, b'-' | b'+'));
-        self.at += 1 + usize::from(chomping.is_some());
+        let stated = Some(self.byte(start + 1))
+            .filter(|digit| matches!(digit, b'1'..=b'9'))
+            .map(|digit| usize::from(digit - b'0'));
+        self.at += 1 + usize::from(stated.is_some());
+        let chomping = Some(self.byte(self.at)).filter(|sign| matches!(sign, b'-' | b'+'));
+        self.at += usize::from(chomping.is_some());
         self.is_line_over().then_some(())?;
         let mut line = self.next_line(self.at);
-        let indent = self.block_indent(line)?.max(parent as usize + 1);
+        let indent = match stated {
+            Some(step) => parent as usize + step,
+            None => self.block_indent(line)?.max(parent as usize + 1),
+        };
         // What lies between the last line of text and the next.
         let (mut blank_lines, mut has_line_end, mut was_indented) = (0, false, false);
         loop {
