@@ -168,7 +168,7 @@ impl Source {
 }
 
 fn count_characters(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
+    if bytes.is_ascii() { bytes.len() } else { bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() }
 }
 
 /// The inputs of a run. A text stays in memory only if it cannot be read again, or a finding needs it.

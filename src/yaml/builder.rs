@@ -38,7 +38,14 @@ pub(super) struct Builder<'t> {
 impl<'t> Builder<'t> {
     pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
         let slots = Vec::with_capacity((expected_bytes / 16).min(1 << 14) + 1);
-        let document = Document { text, decoded: String::new(), slots, oddities: Vec::new(), is_json: false };
+        let document = Document {
+            text,
+            decoded: String::new(),
+            slots,
+            large_maps: Default::default(),
+            oddities: Vec::new(),
+            is_json: false,
+        };
         Builder { document, open: Vec::with_capacity(16), key: Default::default(), aliased_nodes: 0, aliased_bytes: 0 }
     }
 

@@ -1,6 +1,12 @@
 //! The tree of one document: an arena in document order, with aliases expanded and merge keys applied.
 
-use std::fmt::{self, Write};
+use std::{
+    fmt::{self, Write},
+    hash::BuildHasher,
+    sync::OnceLock,
+};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::scalar;
 use crate::source::Span;
@@ -47,6 +53,9 @@ pub(super) struct Text {
     pub len: u32,
 }
 
+/// A map with more entries is not searched one by one, or comparing two would be quadratic.
+const LARGE_MAP: usize = 256;
+
 pub(super) const DECODED: u32 = 1 << 31;
 
 #[inline]
@@ -91,6 +100,8 @@ pub struct Document<'t> {
     pub(super) decoded: String,
     /// Never empty.
     pub(super) slots: Vec<Slot>,
+    /// The entries of the large maps, by map and hash of the key. Made when the first is searched.
+    pub(super) large_maps: OnceLock<FxHashMap<(u32, u64), u32>>,
     pub oddities: Vec<Oddity>,
     /// Written in JSON, so an edit must be JSON too.
     pub is_json: bool,
@@ -100,6 +111,15 @@ impl Document<'_> {
     /// Null for an empty document.
     pub fn root(&self) -> Node<'_> {
         Node { document: self, id: 0 }
+    }
+
+    #[cold]
+    fn large_maps(&self) -> &FxHashMap<(u32, u64), u32> {
+        self.large_maps.get_or_init(|| {
+            let nodes = self.root().ids().map(|id| self.root().with_id(id));
+            let entries = nodes.filter(|map| map.kind() == Kind::Map && map.len() > LARGE_MAP).flat_map(Node::children);
+            entries.map(|entry| ((entry.slot().parent, FxBuildHasher.hash_one(entry.key())), entry.id)).collect()
+        })
     }
 
     #[inline(always)]
@@ -275,6 +295,12 @@ impl<'a> Node<'a> {
     }
 
     fn search(self, key: &str, hash: u8) -> Option<Node<'a>> {
+        if self.len() > LARGE_MAP {
+            let entry = self.with_id(*self.document.large_maps().get(&(self.id, FxBuildHasher.hash_one(key)))?);
+            if entry.key() == key {
+                return Some(entry);
+            }
+        }
         self.children()
             .find(|child| child.slot().key_hash == hash && self.document.bytes(child.slot().key) == key.as_bytes())
     }

@@ -132,3 +132,27 @@ mod unix {
         assert_eq!(repo.findings(&[]), ["caf\u{fffd}/a.yaml:11 unsupported-value"]);
     }
 }
+
+#[test]
+fn a_file_gives_the_same_findings_however_it_is_saved() {
+    let clean = std::fs::read_to_string(crate::support::testdata("example/shop.yaml")).unwrap().replace("\r\n", "\n");
+    let utf_16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let crlf = clean.replace('\n', "\r\n");
+    let forms = [
+        format!("\u{feff}{clean}").into_bytes(),
+        utf_16(&crlf),
+        crlf.into_bytes(),
+        clean.replace('\n', " # café ✓\n").into_bytes(),
+        format!("{clean}\n  \n---\n---\n# nothing\n").into_bytes(),
+        clean.trim_end().into(),
+    ];
+    let name = "my apps/é [1]/a.yaml";
+    let report = |bytes: &[u8], locale: &str| {
+        Repo::new().with(name, bytes).command(&["--format", "json"]).env("LC_ALL", locale).output().unwrap().stdout
+    };
+    let expected = report(clean.as_bytes(), "C");
+    assert_contains(&String::from_utf8_lossy(&expected), "except-outside-cidr");
+    for form in forms {
+        assert_eq!(report(&form, "tr_TR.UTF-8"), expected, "{}", String::from_utf8_lossy(&form));
+    }
+}

@@ -102,3 +102,15 @@ fn ten_thousand_excepts_are_each_checked() {
     };
     assert_eq!((&finding["rule"], &finding["line"]), (&"except-outside-cidr".into(), &10_011.into()));
 }
+
+#[test]
+fn a_huge_selector_is_compared_with_its_template() {
+    let labels: String = (0..50_000).map(|n| format!("k{n}: v, ")).collect();
+    let head = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec:\n";
+    let template = format!("{{metadata: {{labels: {{{labels}}}}}, spec: {{containers: [{{name: a, image: a}}]}}}}");
+    let found = findings(
+        "a.yaml",
+        &format!("{head}  selector: {{matchLabels: {{{labels}last: v}}}}\n  template: {template}\n"),
+    );
+    assert!(matches!(&found[..], [only] if only["field"] == "spec.selector.matchLabels.last"), "{found:?}");
+}

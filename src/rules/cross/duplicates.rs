@@ -3,24 +3,25 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    at,
+    at, for_each,
     world::{World, describe},
 };
 use crate::diagnostic::{Finding, Rule};
 
 pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
+    let mut repeats = Vec::new();
     let sets = world.index.objects.chunk_by(|a, b| world.are_applied_together(a, b));
     for objects in sets.filter(|objects| objects.len() > 1) {
         let mut firsts = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
         for &id in objects.iter().filter(|id| id.is_whole) {
             let Some(name) = id.name().zip(id.namespace()) else { continue };
             let first = *firsts.entry((&id.group, &id.kind, name)).or_insert(id);
-            if !std::ptr::eq(first, id) {
-                let message = format!("{} is defined twice, and the one applied last replaces the other", describe(id));
-                let finding = at(id, id.place, "metadata.name").finding(Rule::DuplicateObject, message);
-                findings
-                    .push(finding.with_related(first.place, "first defined here").with_help("rename or remove one"));
-            }
+            repeats.extend((!std::ptr::eq(first, id)).then_some((first, id)));
         }
     }
+    for_each(&repeats, findings, |&(first, id), findings| {
+        let message = format!("{} is defined twice, and the one applied last replaces the other", describe(id));
+        let finding = at(id, id.place, "metadata.name").finding(Rule::DuplicateObject, message);
+        findings.push(finding.with_related(first.place, "first defined here").with_help("rename or remove one"));
+    });
 }

@@ -1,5 +1,7 @@
 //! How containers use the pod's volumes.
 
+use rustc_hash::FxHashSet;
+
 use super::is_in_pod;
 use crate::{
     diagnostic::{Quoted, Rule},
@@ -10,6 +12,9 @@ use crate::{
     },
     schema::{Context, Field, behaviour},
 };
+
+/// Up to this many, searching for each mount's volume is quicker than making a set.
+const FEW_VOLUMES: usize = 32;
 
 pub fn check(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     let volumes = pod.0.get("volumes");
@@ -22,10 +27,15 @@ pub fn check(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     if is_in_pod(volumes) {
         ephemeral_claims(volumes, cx);
     }
+    let has_many = volumes.items().nth(FEW_VOLUMES).is_some();
+    let of_many: FxHashSet<&str> =
+        volumes.items().take_while(|_| has_many).filter_map(|volume| volume.get("name").text()).collect();
     for container in pod.all_containers() {
         let (mounts, devices) = (container.get("volumeMounts"), container.get("volumeDevices"));
         for mount in mounts.items().filter(is_kept) {
-            volume_named(mount.get("name"), volumes, cx);
+            if !mount.get("name").text().is_some_and(|name| of_many.contains(name)) {
+                volume_named(mount.get("name"), volumes, cx);
+            }
             mount_paths(mount, cx);
             mount_mode(mount, container, cx);
         }
