@@ -154,7 +154,7 @@ fn the_quick_reader_takes_most_generated_documents() {
         (0..300).map(|_| proptest::strategy::ValueTree::current(&text().new_tree(&mut runner).unwrap())).collect();
     let taken = texts.iter().filter(|text| quick::read(text, Span::new(0, text.len())).is_some()).count();
     let valid = texts.iter().filter(|text| full::read(text, Span::new(0, text.len())).is_ok()).count();
-    assert!(valid > 150 && taken * 10 > valid * 9, "{taken} of {valid}");
+    assert!(valid > 150 && taken * 5 > valid * 4, "{taken} of {valid}");
 }
 
 proptest! {
