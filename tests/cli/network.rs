@@ -166,6 +166,8 @@ fn endpoints_and_cluster_addresses() {
         networking("ServiceCIDR", "spec: {cidrs: [10.0.0.7/8]} #! invalid-address"),
         networking("ServiceCIDR", "spec: {cidrs: [10.0.0.0/8, 11.0.0.0/8]} #! ip-family"),
         object("v1", "Namespace", "spec: {finalizers: [kubernetes, mine]} #! invalid-name"),
+        "---\napiVersion: v1\nkind: Binding\nmetadata: {name: a, namespace: a/b} #! invalid-name\ntarget: {name: a}\n"
+            .into(),
         object("v1", "Binding", "target: {kind: Pod, name: a} #! unsupported-value"),
     ];
     assert_errors("1.34", &manifests.concat());

@@ -48,6 +48,14 @@ fn namespace(spec: Field<'_>, cx: &mut Context<'_>) {
 }
 
 fn binding(binding: Field<'_>, cx: &mut Context<'_>) {
+    // The server takes a Binding's namespace from the URL and does not check its form, but it must fit in one.
+    let namespace = Meta::of(binding).namespace();
+    let fits = |text: &str| {
+        !text.ends_with(['-', '.']) && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+    };
+    if namespace.text().is_some_and(|text| !fits(text)) {
+        checks::name(namespace, Form::DnsLabel, cx);
+    }
     let target = binding.get("target");
     checks::required(target.get("name"), cx);
     checks::one_of_or_empty(target.get("kind"), &["Node"], cx);
