@@ -188,7 +188,9 @@ impl Server {
                 return Some(format!("{root}/{plural}"));
             }
             // A namespace that cannot stand in a URL is refused all the same, for differing from the URL's.
-            let fits = |name: &&str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+            let fits = |name: &&str| {
+                !name.is_empty() && !name.ends_with('-') && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+            };
             let namespace = manifest["metadata"]["namespace"].as_str().filter(fits).unwrap_or("default");
             Some(format!("{root}/namespaces/{namespace}/{plural}"))
         }))
