@@ -94,7 +94,7 @@ impl Task<'_> {
     }
 
     pub fn run(&self, checker: &Checker<'_>, depth: Depth) -> Done {
-        let mut work = Work { checker, depth, done: Done::default() };
+        let mut work = Work { checker, depth, done: Done { texts: Vec::with_capacity(1), ..Done::default() } };
         match self {
             Task::File(path, treatment) => work.file(path, treatment.clone()),
             Task::Overlay(overlay) => work.overlay(overlay),

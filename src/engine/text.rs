@@ -139,7 +139,12 @@ impl Checker<'_> {
         };
         let batches = parts.chunks(DOCUMENTS_IN_A_BATCH).enumerate().collect();
         let reports = parallel::map(batches, source.text.len() > LARGE_TEXT_BYTES, self.settings.jobs, read);
-        let reports = reports.into_iter().flatten().map(|(index, report)| (index, Arc::new(report))).collect();
+        // These are kept for every file, so spare room in them adds up.
+        let keep = |(index, mut report): (usize, Report)| {
+            report.facts.shrink_to_fit();
+            (index, Arc::new(report))
+        };
+        let reports = reports.into_iter().flatten().map(keep).collect();
         Text { file, written: file, substitutions: None, treatment, reports, has_suppressions: false }
     }
 

@@ -72,6 +72,14 @@ fn an_error_points_at_its_cause() {
 }
 
 #[test]
+fn an_alias_cannot_have_an_anchor() {
+    for text in ["a: &x\n *x\n", "a: &x\n  b: 1\nc: &y\n  *x\n"] {
+        assert_readers_agree(text);
+        assert!(values(text).is_err(), "{text}");
+    }
+}
+
+#[test]
 fn what_kubectl_drops_is_recorded() {
     let text = "k: &x {p: 1}\nm: {p: 2, <<: *x}\nk: 3\n...\nlost: 1\n";
     let document = documents(text).next().unwrap().unwrap();

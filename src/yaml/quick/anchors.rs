@@ -10,6 +10,7 @@ impl<'t> Reader<'t> {
         let name = self.anchor_name()?;
         self.finish_line()?;
         (self.indent > column || self.indent == column && self.is_dash()).then_some(())?;
+        (self.byte(self.at) != b'*').then_some(())?;
         // An alias inside the collection must find it, to be refused.
         self.anchors.insert(name, id);
         self.node(column)?;
