@@ -19,7 +19,7 @@ use crate::{
         template::Masked,
     },
     rules::mistakes,
-    schema::{self, Absence, Content, KindDef, Object},
+    schema::{self, Absence, Content, Object},
     source::{FileId, Place},
     yaml::{self, Document, Node, Part, SyntaxError},
 };
@@ -262,7 +262,7 @@ impl Reader<'_> {
                 report.findings[earlier..].iter_mut().for_each(|finding| finding.object.clone_from(&label));
             }
             // The text of an inline patch cannot be read a second time.
-            if KindDef::named(object.kind).iter().all(|it| it.api_version != object.api_version)
+            if object.builtin.is_none()
                 && !matches!(self.treatment, Treatment::Patch(None))
             {
                 report.custom_kinds.push(object.kind.into());

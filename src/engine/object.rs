@@ -8,7 +8,7 @@ use crate::{
     policy::Declared,
     rules::{self, meta::Origin},
     schema::{
-        self, Context, KindDef, Lookup, Object, TypeId,
+        self, Context, Lookup, Object, TypeId,
         custom::{self, Definition},
     },
     source::Sources,
@@ -40,7 +40,7 @@ pub fn check(
         extensions.policies.admit(object, declared, first_finding, cx);
     };
     // A CRD may add a kind to a built-in group, which the look-up would take for a misspelling.
-    if KindDef::find(object.api_version, object.kind).is_none() {
+    if object.builtin.is_none() {
         let versions = extensions.definitions(object, sources, cx);
         if !versions.is_empty() {
             let Some(own) = check_custom(object, &versions, cx) else { return Coverage::Refused };

@@ -10,7 +10,7 @@ use crate::{
         Binding, Bound, Declared, Known, Policies, Policy,
         packs::{self, Pack},
     },
-    schema::{self, Content, Context, KindDef, Object, custom::Definitions},
+    schema::{self, Content, Context, Object, custom::Definitions},
     source::{FileId, Source, Sources},
     version::Version,
     yaml::{self, Document},
@@ -103,7 +103,7 @@ impl Loader {
 
     fn add_object(&mut self, object: &mut Object<'_>, definitions: &Definitions, pack: Option<&'static str>) {
         // A policy is read with all that we know, whichever version the manifests are checked for.
-        let builtin = KindDef::find(object.api_version, object.kind);
+        let builtin = object.builtin;
         let version = builtin.map_or(Version::NEWEST, |kind| kind.versions.last());
         let mut findings = Vec::new();
         let cx = &mut Context::new(version, &mut findings);

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     source::Place,
-    yaml::{Kind, Node},
+    yaml::{Kind, Node, key_bit, key_hash},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +25,22 @@ pub struct Field<'a> {
     object: &'a Object<'a>,
     /// The node, or for a field that is not written its nearest ancestor.
     id: u32,
+    /// The bits of the keys that it may have, so that most questions about an absent one end here.
+    key_bits: u32,
     state: State,
     /// How many steps lie between that ancestor and this field.
     steps_missing: u8,
     /// The first and the last of those steps.
     missing: [&'a str; 2],
+}
+
+/// Where a step down by name leads, in few enough bytes to be returned in registers.
+#[derive(Clone, Copy)]
+struct Step {
+    /// 0 if nothing is written there, since that is the root.
+    id: u32,
+    state: State,
+    key_bits: u32,
 }
 
 impl<'a> Field<'a> {
@@ -38,7 +49,8 @@ impl<'a> Field<'a> {
     pub(super) fn new(object: &'a Object<'a>, node: Node<'a>) -> Field<'a> {
         let is_opaque = object.marks(node.id()) & OPAQUE != 0 || object.absence == Absence::Unknown && is_blank(node);
         let state = if is_opaque { State::Opaque } else { State::Present };
-        Field { object, id: node.id(), state, steps_missing: 0, missing: [""; 2] }
+        let key_bits = if object.is_all_known() { node.key_bits() } else { u32::MAX };
+        Field { object, id: node.id(), key_bits, state, steps_missing: 0, missing: [""; 2] }
     }
 
     pub fn object(self) -> &'a Object<'a> {
@@ -51,29 +63,40 @@ impl<'a> Field<'a> {
     }
 
     /// A field of a struct. Null counts as absent. Below an absent field all are absent, below an opaque one opaque.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, name: &'a str) -> Field<'a> {
-        if self.state != State::Present {
-            return self.below(name, self.state);
+        let hash = key_hash(name.as_bytes());
+        if self.key_bits & key_bit(hash) == 0 {
+            return self.below(name, if self.is_opaque() { State::Opaque } else { State::Absent });
         }
-        if !self.object.is_all_known() {
-            return self.get_among_unknowns(name);
+        match Field::step(self.object, self.id, name, hash) {
+            Step { id: 0, state, .. } => self.below(name, state),
+            Step { id, state, key_bits } => Field { id, state, key_bits, ..self },
         }
-        let Some(child) = self.nearest().get(name) else { return self.below(name, State::Absent) };
-        Field { id: child.id(), state: if child.is_null() { State::Absent } else { State::Present }, ..self }
+    }
+
+    #[inline(never)]
+    fn step(object: &'a Object<'a>, map: u32, name: &'a str, hash: u8) -> Step {
+        if !object.is_all_known() {
+            return Field::step_among_unknowns(object, map, name);
+        }
+        match object.root.with_id(map).search(name, hash) {
+            Some(child) if !child.is_null() => Step { id: child.id(), state: State::Present, key_bits: child.key_bits() },
+            null => Step { id: null.map_or(0, Node::id), state: State::Absent, key_bits: 0 },
+        }
     }
 
     #[cold]
-    fn get_among_unknowns(self, name: &'a str) -> Field<'a> {
-        let entry = self.entry(name);
-        if entry.node().is_some_and(Node::is_null) {
-            Field { state: self.state_of_missing(name), ..entry }
-        } else {
-            entry
-        }
+    fn step_among_unknowns(object: &'a Object<'a>, map: u32, name: &'a str) -> Step {
+        let map = Field::new(object, object.root.with_id(map));
+        let entry = map.entry(name);
+        let state = if entry.node().is_some_and(Node::is_null) { map.state_of_missing(name) } else { entry.state };
+        let key_bits = if state == State::Present { entry.key_bits } else { 0 };
+        Step { id: entry.written().map_or(0, Node::id), state, key_bits }
     }
 
     /// An entry of a map such as labels or data. Null is present there, as the zero value.
+    #[inline]
     pub fn entry(self, key: &'a str) -> Field<'a> {
         let Some(map) = self.node() else { return self.below(key, self.state) };
         match map.get(key).filter(|child| self.object.marks(child.id()) & HIDDEN == 0) {
@@ -83,10 +106,10 @@ impl<'a> Field<'a> {
     }
 
     /// A field that is not written.
-    #[inline]
+    #[inline(always)]
     fn below(self, key: &'a str, state: State) -> Field<'a> {
         let first = if self.steps_missing == 0 { key } else { self.missing[0] };
-        Field { state, steps_missing: self.steps_missing.saturating_add(1), missing: [first, key], ..self }
+        Field { key_bits: 0, state, steps_missing: self.steps_missing.saturating_add(1), missing: [first, key], ..self }
     }
 
     #[inline]
@@ -118,11 +141,13 @@ impl<'a> Field<'a> {
     }
 
     /// Present, and not `""`, 0, false, `[]` or `{}`.
+    #[inline]
     pub fn is_set(self) -> bool {
         self.node().is_some_and(|node| !is_zero(node))
     }
 
     /// Absent, or `""`, 0, false, `[]` or `{}`: for most fields the server cannot tell these apart.
+    #[inline]
     pub fn is_unset(self) -> bool {
         self.is_absent() || self.node().is_some_and(|node| is_zero(node) && !self.is_partial())
     }
@@ -173,6 +198,7 @@ impl<'a> Field<'a> {
     }
 
     /// The string, with `default` for an absent or empty one.
+    #[inline]
     pub fn str_or(self, default: &'a str) -> Option<&'a str> {
         if self.is_absent() {
             Some(default)
@@ -181,6 +207,7 @@ impl<'a> Field<'a> {
         }
     }
 
+    #[inline]
     pub fn int(self) -> Option<i64> {
         let node = self.node()?;
         if node.is_null() { Some(0) } else { node.as_i64() }

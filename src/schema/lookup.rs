@@ -17,15 +17,15 @@ pub enum Lookup {
 pub fn look_up(object: &Object<'_>, cx: &mut Context<'_>) -> Lookup {
     let (api_version, kind) = (object.api_version, object.kind);
     let header = |name| object.field().get(name);
-    if let Some(found) = KindDef::find(api_version, kind).filter(|found| found.versions.has(cx.version)) {
-        report_deprecation(found, header("apiVersion"), cx);
+    if let Some(found) = object.builtin.filter(|found| found.versions.has(cx.version)) {
+        report_deprecation(found, object, cx);
         return Lookup::Builtin(found);
     }
     let is_placeholder = |name| header(name).is_opaque() && header(name).written().is_some();
     if is_placeholder("apiVersion") || is_placeholder("kind") {
         return Lookup::Custom;
     }
-    match KindDef::find(api_version, kind).map(|found| (found.versions.first(), found.versions.last())) {
+    match object.builtin.map(|found| (found.versions.first(), found.versions.last())) {
         Some((first, _)) if first > cx.version => {
             let message = format!("`{api_version}` has {kind} only from Kubernetes {first}, not in {}", cx.version);
             let help = preferred(kind, cx.version).map(|older| format!("write `{}`", older.api_version));
@@ -76,11 +76,12 @@ fn report<'c, 'a>(rule: Rule, field: Field<'a>, message: String, cx: &'c mut Con
     if field.is_present() { cx.report(rule, field, message) } else { cx.report_key(rule, field, message) }
 }
 
-fn report_deprecation(found: &KindDef, field: Field<'_>, cx: &mut Context<'_>) {
+fn report_deprecation(found: &KindDef, object: &Object<'_>, cx: &mut Context<'_>) {
+    let field = || object.field().get("apiVersion");
     if found.kind == "Endpoints" && cx.version >= retired::ENDPOINTS_DEPRECATED {
         let message =
             format!("Endpoints is deprecated since Kubernetes {}, and still served", retired::ENDPOINTS_DEPRECATED);
-        report(Rule::DeprecatedApi, field, message, cx)
+        report(Rule::DeprecatedApi, field(), message, cx)
             .severity(Severity::Note)
             .help("its successor is EndpointSlice, in `discovery.k8s.io/v1`");
     }
@@ -93,7 +94,7 @@ fn report_deprecation(found: &KindDef, field: Field<'_>, cx: &mut Context<'_>) {
             if last < Version::NEWEST { format!("; Kubernetes {last} is the last to serve it") } else { String::new() };
         report(
             Rule::DeprecatedApi,
-            field,
+            field(),
             format!("`{}` is deprecated for {}{end}", found.api_version, found.kind),
             cx,
         )

@@ -1,6 +1,6 @@
 //! One Kubernetes object, and what is unknown about it.
 
-use super::Field;
+use super::{Field, KindDef};
 use crate::{source::FileId, yaml::Node};
 
 /// What it means when a field is not written.
@@ -31,6 +31,9 @@ pub struct Object<'a> {
     /// As written, or as a typed list or a Pulumi type implies.
     pub api_version: &'a str,
     pub kind: &'a str,
+    /// Its kind, if a bundled version has it.
+    pub builtin: Option<&'static KindDef>,
+    group: &'a str,
     pub absence: Absence,
     /// False where a tool makes up the name.
     pub needs_name: bool,
@@ -49,6 +52,8 @@ impl<'a> Object<'a> {
             root,
             api_version,
             kind,
+            builtin: KindDef::find(api_version, kind),
+            group: api_version.bytes().position(|byte| byte == b'/').map_or("", |slash| &api_version[..slash]),
             absence,
             needs_name: true,
             is_list_item: false,
@@ -63,7 +68,7 @@ impl<'a> Object<'a> {
 
     /// Empty for the core group.
     pub fn group(&self) -> &'a str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        self.group
     }
 
     /// The object as a field, to go down from.

@@ -1,6 +1,9 @@
 //! The built-in types of every bundled version, as static data that needs no start-up work.
 
-use crate::version::Version;
+use crate::{
+    version::Version,
+    yaml::{Node, key_hash},
+};
 
 /// A set of bundled versions: bit 0 is the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,9 +93,17 @@ impl TypeId {
     }
 
     /// The field as it is in `version`.
-    #[inline]
+    #[inline(never)]
     pub fn field(self, name: &str, version: Version) -> Option<&'static FieldDef> {
         self.field_in_any_version(name).find(|field| field.versions.has(version))
+    }
+
+    /// The field that an entry of a map is, as it is in `version`.
+    #[inline(always)]
+    pub fn field_of(self, entry: Node<'_>, version: Version) -> Option<&'static FieldDef> {
+        let likely = LIKELY_FIELDS[self.index()][usize::from(entry.key_hash()) % HASH_GROUPS];
+        let likely = self.definition().fields.get(usize::from(likely));
+        likely.filter(|it| entry.has_key(it.name) && it.versions.has(version)).or_else(|| self.field(entry.key(), version))
     }
 
     /// More than one if the field's type changed.
@@ -109,6 +120,33 @@ impl TypeId {
     }
 }
 
+const HASH_GROUPS: usize = 128;
+
+/// For each type and hash of a name, the position of the field to try first.
+static LIKELY_FIELDS: [[u8; HASH_GROUPS]; TYPE_COUNT] = {
+    let (mut table, mut index) = ([[0; HASH_GROUPS]; TYPE_COUNT], 0);
+    while index < TYPE_COUNT {
+        // The shorter of two names tends to be the more common, so it is written last.
+        let (fields, mut at) = (TYPES[index].fields, TYPES[index].fields.len());
+        while at > 0 {
+            at -= 1;
+            table[index][key_hash(fields[at].name.as_bytes()) as usize % HASH_GROUPS] = at as u8;
+        }
+        index += 1;
+    }
+    table
+};
+
+/// For each hash of a name, the position of the first kind that has it.
+static FIRST_KINDS: [u16; 256] = {
+    let (mut table, mut at) = ([KINDS.len() as u16; 256], KINDS.len());
+    while at > 0 {
+        at -= 1;
+        table[key_hash(KINDS[at].kind.as_bytes()) as usize] = at as u16;
+    }
+    table
+};
+
 impl KindDef {
     pub fn all() -> &'static [KindDef] {
         KINDS
@@ -116,11 +154,9 @@ impl KindDef {
 
     /// The kind under each API version that it has had.
     pub fn named(kind: &str) -> &'static [KindDef] {
-        let initial = kind.bytes().next();
-        let from_initial = &KINDS[KINDS.partition_point(|candidate| candidate.kind.bytes().next() < initial)..];
-        let mut same_initial = from_initial.iter().take_while(|candidate| candidate.kind.bytes().next() == initial);
-        let Some(first) = same_initial.position(|candidate| candidate.kind == kind) else { return &[] };
-        let rest = &from_initial[first..];
+        let rest = &KINDS[usize::from(FIRST_KINDS[usize::from(key_hash(kind.as_bytes()))])..];
+        let Some(first) = rest.iter().position(|candidate| candidate.kind == kind) else { return &[] };
+        let rest = &rest[first..];
         &rest[..rest.iter().take_while(|candidate| candidate.kind == kind).count()]
     }
 

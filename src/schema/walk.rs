@@ -59,12 +59,20 @@ pub fn walk_from<'a>(root: Node<'a>, object: &mut Object<'a>, type_id: TypeId, c
 }
 
 impl<'a> Walk<'_, 'a, '_> {
+    #[inline(always)]
     fn value(&mut self, node: Node<'a>, shape: Shape, manner: Manner, outer: Option<&Frame<'_, 'a>>) {
+        // Half of all values end here, without a call.
+        if !matches!((shape, node.kind()), (Shape::Str, Kind::Str)) {
+            self.other_value(node, shape, manner, outer);
+        }
+    }
+
+    fn other_value(&mut self, node: Node<'a>, shape: Shape, manner: Manner, outer: Option<&Frame<'_, 'a>>) {
         if self.object.marks(node.id()) & (OPAQUE | HIDDEN) != 0 {
             return;
         }
         match (shape, node.kind()) {
-            (Shape::Str | Shape::IntOrStr, Kind::Str) | (Shape::Bool, Kind::Bool) | (Shape::Any, _) => {}
+            (Shape::IntOrStr, Kind::Str) | (Shape::Bool, Kind::Bool) | (Shape::Any, _) => {}
             (_, Kind::Null) => self.null(node, shape),
             (Shape::Struct(type_id), Kind::Map) => self.fields(&Frame { node, type_id, outer }, manner),
             (Shape::List(inner), Kind::List) | (Shape::Map(inner), Kind::Map) => {
@@ -91,6 +99,7 @@ impl<'a> Walk<'_, 'a, '_> {
     }
 
     /// A null field is absent. A null item is the zero value, which kubectl refuses inside a List.
+    #[cold]
     fn null(&mut self, node: Node<'a>, shape: Shape) {
         let is_item = node.index().is_some();
         if self.object.is_list_item && is_item {
@@ -108,7 +117,7 @@ impl<'a> Walk<'_, 'a, '_> {
             self.object.make_partial(frame.node);
         }
         for child in frame.node.children() {
-            if let Some(field) = frame.type_id.field(child.key(), self.cx.version) {
+            if let Some(field) = frame.type_id.field_of(child, self.cx.version) {
                 let manner = Manner { is_merged: manner.is_merged && !field.is_atomic, ..manner };
                 self.value(child, field.shape, manner, Some(frame));
                 if self.object.is_list_item && field.shape == Shape::Map(&Shape::Str) {
@@ -123,6 +132,7 @@ impl<'a> Walk<'_, 'a, '_> {
         }
     }
 
+    #[cold]
     fn null_entries_in_list(&mut self, map: Node<'a>) {
         for entry in self.object.field_at(map).items().filter(|entry| entry.node().is_some_and(Node::is_null)) {
             let message = "inside a List, kubectl does not take a key with no value";

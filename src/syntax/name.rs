@@ -49,38 +49,38 @@ impl Form {
     }
 
     pub fn check(self, text: &str) -> Result<(), Flaw> {
-        let in_label = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        let in_value = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
+        let has = classes(text);
         match self {
-            Self::DnsLabel => word(text, 63, in_label),
+            Self::DnsLabel => word(text, has, 63, IN_LABEL),
             Self::LetterLabel => {
-                word(text, 63, in_label)?;
+                word(text, has, 63, IN_LABEL)?;
                 unless(text.as_bytes()[0].is_ascii_digit(), "starts with a digit")
             }
             Self::Subdomain => {
-                word(text, 253, |byte| in_label(byte) || byte == b'.')?;
+                word(text, has, 253, IN_LABEL | DOT)?;
                 let is_bad_pair = |pair: &[u8]| matches!(pair, b".." | b".-" | b"-.");
-                unless(text.as_bytes().windows(2).any(is_bad_pair), "has a dot that is not between letters or digits")
+                let is_flawed = has & DOT != 0 && text.as_bytes().windows(2).any(is_bad_pair);
+                unless(is_flawed, "has a dot that is not between letters or digits")
             }
             Self::PathSegment => {
-                characters(text, |byte| !matches!(byte, b'/' | b'%'))?;
+                characters(text, has, !(SLASH | PERCENT))?;
                 unless(matches!(text, "." | ".."), "is only dots")
             }
-            Self::Qualified => match text.split_once('/') {
-                None => word(text, 63, in_value),
-                Some((prefix, name)) => {
-                    unless(name.contains('/'), "has more than one `/`")?;
-                    unless(!Self::Subdomain.accepts(prefix), "needs a lower-case domain before its `/`")?;
-                    unless(name.is_empty(), "has nothing after its `/`")?;
-                    word(name, 63, in_value)
-                }
-            },
+            Self::Qualified if has & SLASH == 0 => word(text, has, 63, IN_VALUE),
+            Self::Qualified => {
+                let (prefix, name) = text.split_at(text.bytes().position(|byte| byte == b'/').unwrap_or_default());
+                let (name, has) = (&name[1..], classes(&name[1..]));
+                unless(has & SLASH != 0, "has more than one `/`")?;
+                unless(!Self::Subdomain.accepts(prefix), "needs a lower-case domain before its `/`")?;
+                unless(name.is_empty(), "has nothing after its `/`")?;
+                word(name, has, 63, IN_VALUE)
+            }
             Self::LabelValue if text.is_empty() => Ok(()),
-            Self::LabelValue => word(text, 63, in_value),
+            Self::LabelValue => word(text, has, 63, IN_VALUE),
             Self::PortName => {
-                word(text, 15, in_label)?;
-                unless(text.contains("--"), "has two dashes in a row")?;
-                unless(!text.bytes().any(|byte| byte.is_ascii_lowercase()), "has no letter")
+                word(text, has, 15, IN_LABEL)?;
+                unless(text.as_bytes().windows(2).any(|pair| pair == b"--"), "has two dashes in a row")?;
+                unless(has & LOWER == 0, "has no letter")
             }
         }
     }
@@ -108,10 +108,44 @@ impl Form {
     }
 }
 
+const LOWER: u8 = 1;
+const DIGIT_OR_DASH: u8 = 2;
+const CAPITAL_OR_UNDERSCORE: u8 = 4;
+const DOT: u8 = 8;
+const SLASH: u8 = 16;
+const PERCENT: u8 = 32;
+const OTHER: u8 = 64;
+const IN_LABEL: u8 = LOWER | DIGIT_OR_DASH;
+const IN_VALUE: u8 = IN_LABEL | CAPITAL_OR_UNDERSCORE | DOT;
+
+static CLASSES: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
+            b'a'..=b'z' => LOWER,
+            b'0'..=b'9' | b'-' => DIGIT_OR_DASH,
+            b'A'..=b'Z' | b'_' => CAPITAL_OR_UNDERSCORE,
+            b'.' => DOT,
+            b'/' => SLASH,
+            b'%' => PERCENT,
+            _ => OTHER,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// The classes of all its bytes together.
 #[inline]
-fn word(text: &str, limit: usize, allowed: impl Fn(u8) -> bool) -> Result<(), Flaw> {
+fn classes(text: &str) -> u8 {
+    text.bytes().fold(0, |all, byte| all | CLASSES[usize::from(byte)])
+}
+
+/// `has` is the [`classes`] of the text.
+#[inline]
+fn word(text: &str, has: u8, limit: usize, allowed: u8) -> Result<(), Flaw> {
     let (Some(first), Some(last)) = (text.bytes().next(), text.bytes().next_back()) else { return Err(Flaw::Empty) };
-    characters(text, allowed)?;
+    characters(text, has, allowed)?;
     if text.len() > limit {
         return Err(Flaw::TooLong { length: text.len(), limit });
     }
@@ -119,11 +153,13 @@ fn word(text: &str, limit: usize, allowed: impl Fn(u8) -> bool) -> Result<(), Fl
     unless(!last.is_ascii_alphanumeric(), "does not end with a letter or digit")
 }
 
-/// `allowed` treats all bytes above ASCII alike, so the first that it refuses starts a character.
 #[inline]
-fn characters(text: &str, allowed: impl Fn(u8) -> bool) -> Result<(), Flaw> {
-    let refused = text.bytes().position(|byte| !allowed(byte));
-    refused.and_then(|at| text[at..].chars().next()).map_or(Ok(()), |character| Err(Flaw::Character(character)))
+fn characters(text: &str, has: u8, allowed: u8) -> Result<(), Flaw> {
+    if has & !allowed == 0 {
+        return Ok(());
+    }
+    let is_refused = |character: &char| classes(character.encode_utf8(&mut [0; 4])) & !allowed != 0;
+    text.chars().find(is_refused).map_or(Ok(()), |character| Err(Flaw::Character(character)))
 }
 
 #[inline]

@@ -20,7 +20,7 @@ struct Open {
     is_map: bool,
     children: u32,
     /// One bit for each key seen, by a cheap hash: most maps prove free of duplicates without a comparison.
-    seen: u128,
+    seen: [u32; 8],
     key_bits: u32,
     may_repeat: bool,
     merge_key: Option<Span>,
@@ -29,8 +29,8 @@ struct Open {
 pub(super) struct Builder<'t> {
     document: Document<'t>,
     open: Vec<Open>,
-    /// The key that the next node stands under.
-    key: (Text, Span),
+    /// The key that the next node stands under, and its hash.
+    key: (Text, Span, u8),
     aliased_nodes: usize,
     aliased_bytes: usize,
 }
@@ -95,10 +95,10 @@ impl<'t> Builder<'t> {
     }
 
     /// Sets the key of the next node. JSON has only string keys, so others are respelled: `on` becomes `true`.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, text: Text, span: Span, kind: Kind) -> Result<(), SyntaxError> {
         let text = if kind == Kind::Str { text } else { self.respelled_key(text, span, kind)? };
-        self.key = (text, span);
+        self.key = (text, span, key_hash(self.document.bytes(text)));
         Ok(())
     }
 
@@ -121,17 +121,17 @@ impl<'t> Builder<'t> {
         self.key(if matches!(kind, Kind::List | Kind::Map) { Text::default() } else { text }, span, kind)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: Text, span: Span, kind: Kind, style: Style) {
         let id = self.next_id();
         let (mut key, mut key_span, mut parent, mut hash) = (Text::default(), Span::default(), 0, 0);
         if let Some(open) = self.open.last_mut() {
             parent = open.id;
             if open.is_map {
-                (key, key_span) = self.key;
-                hash = key_hash(self.document.bytes(key));
-                open.may_repeat |= open.seen & 1 << (hash >> 1) != 0;
-                open.seen |= 1 << (hash >> 1);
+                (key, key_span, hash) = self.key;
+                let seen = &mut open.seen[usize::from(hash % 8)];
+                open.may_repeat |= *seen & key_bit(hash) != 0;
+                *seen |= key_bit(hash);
                 open.key_bits |= key_bit(hash);
             } else {
                 key.start = open.children;
@@ -154,7 +154,7 @@ impl<'t> Builder<'t> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, kind: Kind, style: Style, start: usize) -> Result<(), SyntaxError> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(Span::new(start, start)));
@@ -162,21 +162,22 @@ impl<'t> Builder<'t> {
         let id = self.next_id();
         self.push(Text::default(), Span::new(start, start), kind, style);
         let is_map = kind == Kind::Map;
-        self.open.push(Open { id, is_map, children: 0, seen: 0, key_bits: 0, may_repeat: false, merge_key: None });
+        self.open.push(Open { id, is_map, children: 0, seen: [0; 8], key_bits: 0, may_repeat: false, merge_key: None });
         Ok(())
     }
 
     /// Ends the innermost collection at `end`, the end of the last thing read.
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, end: usize) {
-        let Some(open) = self.open.pop() else { return };
         let next = self.next_id();
+        let Some(open) = self.open.last() else { return };
         let slot = &mut self.document.slots[open.id as usize];
         (slot.end, slot.span.end) = (next, (end as u32).max(slot.span.start));
         slot.text = Text { start: open.key_bits, len: open.children };
         if open.may_repeat {
-            self.drop_repeated_keys(&open);
+            self.drop_repeated_keys();
         }
+        self.open.pop();
     }
 
     pub fn decorate(&mut self, id: u32) {
@@ -190,7 +191,10 @@ impl<'t> Builder<'t> {
         matches!(slot.kind, Kind::List | Kind::Map).then_some(())
     }
 
-    fn drop_repeated_keys(&mut self, map: &Open) {
+    /// Of the innermost map.
+    #[cold]
+    fn drop_repeated_keys(&mut self) {
+        let Some(map) = self.open.last() else { return };
         let entries = self.document.root().with_id(map.id).children();
         let mut repeats = Vec::new();
         if map.children <= SMALL_MAP {
@@ -265,8 +269,8 @@ impl<'t> Builder<'t> {
             (open.merge_key, open.children) = (Some(span), open.children - 1);
         }
         for entry in entries {
-            let (Slot { key, key_span, .. }, copy) = (self.document.slots[entry as usize], self.next_id());
-            self.key = (key, key_span);
+            let (Slot { key, key_span, key_hash, .. }, copy) = (self.document.slots[entry as usize], self.next_id());
+            self.key = (key, key_span, key_hash);
             self.alias(entry, span)?;
             self.document.slots[copy as usize].is_merged = true;
         }

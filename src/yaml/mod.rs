@@ -14,7 +14,7 @@ mod tests;
 mod tree;
 
 pub use split::{Part, split};
-pub use tree::{Children, Document, Kind, Node, Oddity, Style};
+pub use tree::{Children, Document, Kind, Node, Oddity, Style, key_bit, key_hash};
 
 use crate::{
     diagnostic::{Finding, Rule},

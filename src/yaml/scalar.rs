@@ -2,15 +2,31 @@
 
 use std::borrow::Cow;
 
-use super::Kind;
+use super::{Kind, tree::key_hash};
 
+/// What is not a string and does not start like a number.
+const WORDS: &[&str] = &[
+    "~", "null", "Null", "NULL", "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON", "n", "N", "no",
+    "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF",
+];
+
+static IS_HASH_OF_WORD: [bool; 256] = {
+    let (mut table, mut index) = ([false; 256], 0);
+    while index < WORDS.len() {
+        table[key_hash(WORDS[index].as_bytes()) as usize] = true;
+        index += 1;
+    }
+    table
+};
+
+/// True for nearly every string, and told without a branch.
 #[inline(always)]
-pub fn resolve(text: &[u8]) -> Kind {
-    let is_long_word = text.len() > "false".len() && text[0] > b'9';
-    if is_long_word { Kind::Str } else { resolve_short_or_numeric(text) }
+pub fn is_surely_string(text: &[u8]) -> bool {
+    let Some(&first) = text.first() else { return false };
+    (first > b'9') & ((text.len() > "false".len()) | !IS_HASH_OF_WORD[usize::from(key_hash(text))])
 }
 
-fn resolve_short_or_numeric(text: &[u8]) -> Kind {
+pub fn resolve(text: &[u8]) -> Kind {
     let as_str = || str::from_utf8(text).unwrap_or_default();
     match text {
         [] | b"~" => Kind::Null,
@@ -59,10 +75,13 @@ fn truth(text: &[u8]) -> Option<bool> {
 }
 
 /// Also a float with no fraction, since kubectl sends `80.0` as `80`.
+#[inline]
 pub fn integer(text: &str) -> Option<i64> {
-    if let Some(number) = small_decimal(text.as_bytes()) {
-        return Some(number);
-    }
+    small_decimal(text.as_bytes()).or_else(|| other_integer(text))
+}
+
+#[cold]
+fn other_integer(text: &str) -> Option<i64> {
     match whole_number(&without_underscores(text)) {
         Some(number) => number.try_into().ok(),
         None => float(text).filter(|number| number.fract() == 0.0 && number.abs() < 9e18).map(|number| number as i64),
@@ -120,6 +139,16 @@ mod tests {
             [("0755", 493), ("0o755", 493), ("080", 80), ("0x50", 80), ("8_080", 8080), ("1e3", 1000), ("80.0", 80)];
         for (text, value) in cases.into_iter().chain([("-0b11", -3), ("+1", 1), ("1.", 1), ("0", 0)]) {
             assert_eq!((resolve(text.as_bytes()), integer(text)), (Kind::Int, Some(value)), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_quick_test_takes_no_word_for_a_string() {
+        for word in ["~", "null", "y", "yes", "true", "on", "n", "no", "false", "off"] {
+            for spelling in [word.to_owned(), word.to_uppercase(), word[..1].to_uppercase() + &word[1..]] {
+                assert_ne!(resolve(spelling.as_bytes()), Kind::Str, "{spelling}");
+                assert!(!is_surely_string(spelling.as_bytes()), "{spelling}");
+            }
         }
     }
 

@@ -1,9 +1,14 @@
 //! Cuts a text into documents where kubectl does, which is before any YAML parser sees it.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
 use super::SyntaxError;
 use crate::source::Span;
+
+static SEPARATOR: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\n---"));
 
 /// One document's text.
 #[derive(Clone, Debug)]
@@ -44,7 +49,7 @@ fn split_json(text: &str, parts: &mut Vec<Part>) -> usize {
 fn split_yaml(text: &str, mut start: usize, parts: &mut Vec<Part>) {
     let bytes = text.as_bytes();
     let first = start;
-    let later = memchr::memmem::find_iter(&bytes[first..], b"\n---").map(|at| first + at + 1);
+    let later = SEPARATOR.find_iter(&bytes[first..]).map(|at| first + at + 1);
     for separator in bytes[first..].starts_with(b"---").then_some(first).into_iter().chain(later) {
         let line_end = memchr::memchr(b'\n', &bytes[separator..]).map_or(text.len(), |at| separator + at);
         let line = text[separator..line_end].trim_end();
@@ -60,7 +65,7 @@ fn split_yaml(text: &str, mut start: usize, parts: &mut Vec<Part>) {
                 ..SyntaxError::new(Span::new(separator, separator + line.len()), "only a comment may follow `---`")
             };
             // The part takes in the text on both sides, which shows whether a manifest was meant.
-            let end = memchr::memmem::find(&bytes[line_end..], b"\n---").map_or(text.len(), |at| line_end + at + 1);
+            let end = SEPARATOR.find(&bytes[line_end..]).map_or(text.len(), |at| line_end + at + 1);
             parts.push(Part { span: Span::new(start, end), syntax: Syntax::Broken(Box::new(error)) });
             start = end;
         }

@@ -58,15 +58,32 @@ const LARGE_MAP: usize = 256;
 
 pub(super) const DECODED: u32 = 1 << 31;
 
-#[inline]
-pub(super) fn key_hash(key: &[u8]) -> u8 {
-    let ([first, .., last] | [first @ last]) = *key else { return 0 };
-    (u32::from_le_bytes([key.len() as u8, first, key[key.len() / 2], last]).wrapping_mul(0x9e37_79b1) >> 24) as u8
+/// Cheap, and worked out by the compiler for a name in the code.
+#[inline(always)]
+pub const fn key_hash(key: &[u8]) -> u8 {
+    let Some(last) = key.len().checked_sub(1) else { return 0 };
+    let sample = u32::from_le_bytes([key.len() as u8, key[0], key[key.len() / 2], key[last]]);
+    (sample.wrapping_mul(0x9e37_79b1) >> 24) as u8
+}
+
+/// Keys are so short that a call to `memcmp` costs more than the comparison.
+#[inline(always)]
+pub fn is_same_key(a: &[u8], b: &[u8]) -> bool {
+    let word = |key: &[u8], at: usize| key[at..].first_chunk().copied().map_or(0, u32::from_le_bytes);
+    match a.len() {
+        length if length != b.len() => false,
+        length @ 4..=16 => {
+            let (last, step) = (length - 4, (length - 1) / 8 * 4);
+            let starts = [0, step, last - step, last];
+            starts.into_iter().fold(0, |difference, at| difference | word(a, at) ^ word(b, at)) == 0
+        }
+        _ => a == b,
+    }
 }
 
 /// Rules mostly ask for keys that are not there, which a missing bit shows without a search.
-#[inline]
-pub(super) fn key_bit(hash: u8) -> u32 {
+#[inline(always)]
+pub fn key_bit(hash: u8) -> u32 {
     1 << (hash >> 3)
 }
 
@@ -219,6 +236,7 @@ impl<'a> Node<'a> {
         (self.kind() == Kind::Bool).then(|| scalar::boolean(self.text()))?
     }
 
+    #[inline]
     pub fn as_i64(self) -> Option<i64> {
         (self.kind() == Kind::Int).then(|| scalar::integer(self.text()))?
     }
@@ -288,24 +306,59 @@ impl<'a> Node<'a> {
         })
     }
 
-    #[inline]
-    pub fn get(self, key: &str) -> Option<Node<'a>> {
-        let (map, hash) = (self.slot(), key_hash(key.as_bytes()));
-        if map.kind != Kind::Map || map.text.start & key_bit(hash) == 0 { None } else { self.search(key, hash) }
+    /// The [`key_bit`] of each key; 0 for what is no map.
+    #[inline(always)]
+    pub fn key_bits(self) -> u32 {
+        if self.kind() == Kind::Map { self.slot().text.start } else { 0 }
     }
 
-    fn search(self, key: &str, hash: u8) -> Option<Node<'a>> {
-        if self.len() > LARGE_MAP {
-            let entry = self.with_id(*self.document.large_maps().get(&(self.id, FxBuildHasher.hash_one(key)))?);
-            if entry.key() == key {
-                return Some(entry);
+    /// The [`key_hash`] of [`Self::key`].
+    #[inline(always)]
+    pub fn key_hash(self) -> u8 {
+        self.slot().key_hash
+    }
+
+    /// Only for a value in a map.
+    #[inline(always)]
+    pub fn has_key(self, key: &str) -> bool {
+        is_same_key(self.document.bytes(self.slot().key), key.as_bytes())
+    }
+
+    #[inline(always)]
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        let hash = key_hash(key.as_bytes());
+        if self.key_bits() & key_bit(hash) == 0 { None } else { self.search_apart(key, hash) }
+    }
+
+    #[inline(never)]
+    fn search_apart(self, key: &str, hash: u8) -> Option<Node<'a>> {
+        self.search(key, hash)
+    }
+
+    /// Only for a map.
+    #[inline(always)]
+    pub fn search(self, key: &str, hash: u8) -> Option<Node<'a>> {
+        let map = self.slot();
+        let mut id = if map.text.len as usize > LARGE_MAP { self.first_to_try(key)? } else { self.id + 1 };
+        let slots = &self.document.slots[..map.end as usize];
+        loop {
+            let slot = slots.get(id as usize)?;
+            if slot.key_hash == hash && !slot.is_dropped && is_same_key(self.document.bytes(slot.key), key.as_bytes()) {
+                return Some(self.with_id(id));
             }
+            id = slot.end;
         }
-        self.children()
-            .find(|child| child.slot().key_hash == hash && self.document.bytes(child.slot().key) == key.as_bytes())
+    }
+
+    /// For a large map: the entry itself, unless two keys share a hash.
+    #[cold]
+    fn first_to_try(self, key: &str) -> Option<u32> {
+        let id = *self.document.large_maps().get(&(self.id, FxBuildHasher.hash_one(key)))?;
+        Some(if self.with_id(id).key() == key { id } else { self.id + 1 })
     }
 
     /// The string under a key.
+    #[inline(always)]
     pub fn get_str(self, key: &str) -> Option<&'a str> {
         self.get(key)?.as_str()
     }
@@ -401,5 +454,23 @@ impl<'a> Iterator for Children<'a> {
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_differ_by_any_one_byte() {
+        for length in 0..20 {
+            let key = vec![b'a'; length];
+            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 20]));
+            for at in 0..length {
+                let mut other = key.clone();
+                other[at] = b'b';
+                assert!(!is_same_key(&key, &other), "{at} of {length}");
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     trace::{counterpart, pointer},
 };
 use crate::{
-    schema::{Absence, KindDef, Object, Shape},
+    schema::{Absence, Object, Shape},
     source::FileId,
     version::Version,
     yaml::{Kind, Node},
@@ -64,7 +64,7 @@ impl Amendments {
 
 /// Marks a strategic merge patch. False if there is nothing to check in it. With no `amendments`, a target may exist.
 pub fn mark_patch(object: &mut Object<'_>, amendments: Option<&Amendments>, part: usize, version: Version) -> bool {
-    let (root, definition) = (object.root, KindDef::find(object.api_version, object.kind));
+    let (root, definition) = (object.root, object.builtin);
     let target = amendments.map_or(Some(&None), |it| it.targets.get(&part));
     if let Some(kind) = target {
         if definition.is_none_or(|it| !it.versions.has(version)) || kind.as_ref().is_some_and(|it| it != object.kind) {

@@ -6,6 +6,7 @@
 mod anchors;
 mod flow;
 mod scalars;
+mod scan;
 
 use rustc_hash::FxHashMap;
 
@@ -37,7 +38,7 @@ struct Reader<'t> {
 
 pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
     let start = span.start as usize;
-    if !has_only_ordinary_characters(&text[span.range()]) {
+    if !scan::has_only_ordinary_characters(text[span.range()].as_bytes()) {
         return None;
     }
     let builder = Builder::new(text, span.range().len());
@@ -60,30 +61,6 @@ pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
     (reader.indent == OUTSIDE && !reader.has_infinity).then(|| reader.builder.finish(start))
 }
 
-/// No character that YAML forbids, nor any that ends a line other than LF and CRLF.
-fn has_only_ordinary_characters(part: &str) -> bool {
-    let bytes = part.as_bytes();
-    // Without branches, so that it is compiled to vector instructions.
-    let (mut has_control, mut has_return, mut high_bits) = (false, false, 0);
-    for &byte in bytes {
-        has_control |= (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte == 0x7f);
-        has_return |= byte == b'\r';
-        high_bits |= byte;
-    }
-    let is_special = |at: usize| {
-        matches!(
-            bytes[at..],
-            [0xc2, 0x80..=0x9f, ..]
-                | [0xe2, 0x80, 0xa8 | 0xa9, ..]
-                | [0xef, 0xbb, 0xbf, ..]
-                | [0xef, 0xbf, 0xbe | 0xbf, ..]
-        )
-    };
-    !(has_control
-        || has_return && memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'))
-        || !high_bits.is_ascii() && memchr::memchr3_iter(0xc2, 0xe2, 0xef, bytes).any(is_special))
-}
-
 /// The end of the text reads as a line end too.
 #[inline]
 fn is_break(byte: u8) -> bool {
@@ -96,39 +73,43 @@ fn is_blank_or_break(byte: u8) -> bool {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
-    #[inline]
-    fn after_spaces(&self, mut at: usize) -> usize {
-        const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
-        while let Some(word) = self.text.as_bytes().get(at..).and_then(|rest| rest.first_chunk()) {
-            let others = u64::from_le_bytes(*word) ^ SPACES;
-            if others != 0 {
-                return at + others.trailing_zeros() as usize / 8;
-            }
-            at += 8;
-        }
-        while self.byte(at) == b' ' {
-            at += 1;
-        }
-        at
+    #[inline(always)]
+    fn after_spaces(&self, at: usize) -> usize {
+        scan::after_spaces(self.text.as_bytes(), at)
     }
 
     /// The start of the line after the one that holds `at`, or the end of the text.
-    #[inline]
+    #[inline(always)]
     fn next_line(&self, at: usize) -> usize {
-        if self.byte(at) == b'\n' {
-            return at + 1;
+        match self.text.as_bytes().get(at..) {
+            Some([b'\n', ..]) => at + 1,
+            _ => self.after_line_feed(at),
         }
-        memchr::memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |offset| at + offset + 1)
+    }
+
+    fn after_line_feed(&self, at: usize) -> usize {
+        let end = scan::end_of_line(self.text.as_bytes(), at);
+        self.text.len().min(end + 1 + usize::from(self.byte(end) == b'\r'))
     }
 
     /// From the start of a line, skips blank lines and comments.
-    #[inline]
+    #[inline(always)]
     fn seek_content(&mut self) -> Option<()> {
+        let content = self.after_spaces(self.at);
+        let first = self.byte(content);
+        if first <= b'.' && (first != b'-' || content == self.at) {
+            return self.seek_past_filler();
+        }
+        (self.line_start, self.indent, self.at) = (self.at, (content - self.at) as isize, content);
+        Some(())
+    }
+
+    fn seek_past_filler(&mut self) -> Option<()> {
         loop {
             self.line_start = self.at;
             self.at = self.after_spaces(self.at);
@@ -174,17 +155,19 @@ impl Reader<'_> {
         self.byte(self.at) == b'-' && is_blank_or_break(self.byte(self.at + 1))
     }
 
+    #[inline(always)]
     fn open(&mut self, kind: Kind, style: Style, start: usize) -> Option<()> {
         self.levels += 1;
         (self.levels < MAX_LEVELS).then(|| self.builder.open(kind, style, start).ok())?
     }
 
+    #[inline(always)]
     fn close(&mut self) {
         self.levels -= 1;
         self.builder.close(self.last_end);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, value: Scalar) {
         self.last_end = value.span.end as usize;
         let kind = self.kind_of(value);
@@ -193,18 +176,23 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn kind_of(&mut self, value: Scalar) -> Kind {
-        let kind =
-            if value.style == Style::Plain { scalar::resolve(self.builder.bytes(value.text)) } else { Kind::Str };
+        // A plain scalar that is folded holds a space or a line end, so it is a string as it is written too.
+        let written = &self.text.as_bytes()[value.span.range()];
+        if value.style != Style::Plain || scalar::is_surely_string(written) {
+            return Kind::Str;
+        }
+        let kind = scalar::resolve(written);
         if kind == Kind::Float {
             self.has_infinity |= scalar::is_infinite(&self.text[value.span.range()]);
         }
         kind
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_key(&mut self, key: Scalar) -> Option<()> {
         let kind = self.kind_of(key);
-        (self.builder.bytes(key.text) != b"<<").then(|| self.builder.key(key.text, key.span, kind).ok())?
+        let is_merge = key.text.len == 2 && self.builder.bytes(key.text) == b"<<";
+        (!is_merge).then(|| self.builder.key(key.text, key.span, kind).ok())?
     }
 
     /// Any node that starts a line or follows a dash. Like every reader of a node, it ends on the next line's content.
@@ -259,6 +247,8 @@ impl Reader<'_> {
                 } else {
                     self.push(Scalar::plain(after_colon, after_colon));
                 }
+            } else if self.starts_plain() {
+                self.plain_value(column)?;
             } else if self.byte(self.at) == b'&' {
                 self.anchored_collection(column)?;
             } else {
@@ -273,7 +263,7 @@ impl Reader<'_> {
     }
 
     /// A key and its colon.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Option<Scalar> {
         let start = self.at;
         let key = match self.byte(start) {
@@ -286,14 +276,13 @@ impl Reader<'_> {
     }
 
     /// A scalar or a flow collection.
-    #[inline]
     fn value(&mut self, parent: isize) -> Option<()> {
         match self.byte(self.at) {
             b'|' | b'>' => return self.block_scalar(parent),
             b'[' | b'{' => self.flow_collection()?,
             b'*' => self.alias()?,
             b'"' | b'\'' => self.quoted().map(|value| self.push(value))?,
-            _ => return self.plain_value(parent),
+            _ => return self.starts_plain().then(|| self.plain_value(parent))?,
         }
         self.finish_line()
     }

@@ -1,15 +1,13 @@
 //! Plain, quoted and block scalars.
 
-use memchr::{memchr2, memchr3};
+use memchr::memchr3;
 
-use super::{Reader, Scalar, is_blank_or_break, is_break};
+use super::{Reader, Scalar, is_blank_or_break, is_break, scan};
 use crate::{
     source::Span,
     yaml::{Style, builder::Builder},
 };
 
-/// The bytes at which the scan of a plain scalar must look closer.
-static ENDS_WORD: [bool; 256] = bytes_in(b":#\n\r\t");
 static CANNOT_START_PLAIN: [bool; 256] = bytes_in(b"?:,[]{}#&*!|>'\"%@`\t\n\r \0");
 
 const fn bytes_in(bytes: &[u8]) -> [bool; 256] {
@@ -22,12 +20,12 @@ const fn bytes_in(bytes: &[u8]) -> [bool; 256] {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn starts_plain(&self) -> bool {
         !CANNOT_START_PLAIN[usize::from(self.byte(self.at))] && !self.is_dash()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn before_blanks(&self, mut end: usize) -> usize {
         while matches!(self.byte(end - 1), b' ' | b'\r') {
             end -= 1;
@@ -36,11 +34,10 @@ impl Reader<'_> {
     }
 
     /// Where plain text stops: at a line end, a comment, a tab, or a colon that a blank follows.
-    #[inline]
+    #[inline(always)]
     fn end_of_plain(&self, mut at: usize) -> usize {
-        let bytes = self.text.as_bytes();
         loop {
-            at += bytes[at..].iter().position(|&byte| ENDS_WORD[usize::from(byte)]).unwrap_or(bytes.len() - at);
+            at = scan::end_of_word(self.text.as_bytes(), at);
             match self.byte(at) {
                 b':' if !is_blank_or_break(self.byte(at + 1)) => at += 1,
                 b'#' if self.byte(at - 1) != b' ' => at += 1,
@@ -49,26 +46,28 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain_key(&mut self) -> Option<Scalar> {
         let start = self.at;
         self.at = self.starts_plain().then(|| self.end_of_plain(start))?;
         Some(Scalar::plain(start, self.before_blanks(self.at)))
     }
 
-    #[inline]
+    /// Only where [`Self::starts_plain`] holds.
+    #[inline(always)]
     pub(super) fn plain_value(&mut self, parent: isize) -> Option<()> {
         let start = self.at;
-        self.starts_plain().then_some(())?;
         let (end, may_go_on) = self.plain_line()?;
         let first = Scalar::plain(start, end);
-        let value = if may_go_on && self.indent > parent { self.fold_plain(first, parent)? } else { first };
-        self.push(value);
+        if may_go_on && self.indent > parent {
+            return self.fold_plain(first, parent);
+        }
+        self.push(first);
         Some(())
     }
 
     /// Reads one line of a plain value, and says where its text ends and whether no comment cuts it off.
-    #[inline]
+    #[inline(always)]
     fn plain_line(&mut self) -> Option<(usize, bool)> {
         let stop = self.end_of_plain(self.at);
         let end = self.before_blanks(stop);
@@ -81,7 +80,8 @@ impl Reader<'_> {
         Some((end, !is_cut))
     }
 
-    fn fold_plain(&mut self, first: Scalar, parent: isize) -> Option<Scalar> {
+    #[cold]
+    fn fold_plain(&mut self, first: Scalar, parent: isize) -> Option<()> {
         let (text, mark) = (self.text, self.builder.mark());
         let mut end = first.span.end as usize;
         self.builder.buffer().push_str(&text[first.span.range()]);
@@ -95,7 +95,8 @@ impl Reader<'_> {
             self.builder.buffer().push_str(&text[start..end]);
             if !may_go_on || self.indent <= parent {
                 let span = Span::new(first.span.start as usize, end);
-                return Some(Scalar { text: self.builder.since(mark), span, style: Style::Plain });
+                self.push(Scalar { text: self.builder.since(mark), span, style: Style::Plain });
+                return Some(());
             }
         }
     }
@@ -104,7 +105,6 @@ impl Reader<'_> {
         self.quoted().filter(|value| !self.text[value.span.range()].contains('\n'))
     }
 
-    #[inline]
     pub(super) fn quoted(&mut self) -> Option<Scalar> {
         let (text, start, mark) = (self.text, self.at, self.builder.mark());
         let quote = self.byte(start);
@@ -187,7 +187,7 @@ impl Reader<'_> {
             if first == 0 || content < line + indent && !is_break(first) {
                 break;
             }
-            let end = memchr2(b'\n', b'\r', &text.as_bytes()[content..]).map_or(text.len(), |offset| content + offset);
+            let end = scan::end_of_line(text.as_bytes(), content);
             line = self.next_line(end);
             if is_break(first) {
                 blank_lines += 1;
