@@ -83,6 +83,16 @@ impl Finding {
     }
 }
 
+/// Joins the kind, namespace and name that an object has, each cut to the longest that is valid.
+pub fn object_label<'a>(parts: impl Iterator<Item = &'a str>) -> String {
+    const LONGEST: usize = 253;
+    parts.fold(String::with_capacity(64), |label, part| {
+        let end = if part.len() > LONGEST { part.char_indices().nth(LONGEST) } else { None };
+        let separator = if label.is_empty() { "" } else { "/" };
+        label + separator + &part[..end.map_or(part.len(), |(at, _)| at)]
+    })
+}
+
 /// A user's value inside a message: in backticks, on one line, and cut if it is long.
 pub struct Quoted<'a>(pub &'a str);
 
@@ -91,6 +101,9 @@ impl fmt::Display for Quoted<'_> {
         const SHOWN: usize = 80;
         if self.0.is_empty() {
             return f.write_str("`\"\"`");
+        }
+        if self.0.len() <= SHOWN && self.0.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return ["`", self.0, "`"].into_iter().try_for_each(|part| f.write_str(part));
         }
         f.write_str("`")?;
         for character in self.0.chars().take(SHOWN) {

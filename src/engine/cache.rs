@@ -12,7 +12,6 @@ use super::{
     extensions::Extensions,
     selection::stdin_path,
     task::{Done, Origin},
-    text::Depth,
 };
 use crate::{
     config::{Failure, Settings},
@@ -43,7 +42,7 @@ impl Cache {
     }
 }
 
-pub(super) type Results = FxHashMap<(FileId, usize), (Depth, Arc<Done>)>;
+pub(super) type Results = FxHashMap<(FileId, usize), Arc<Done>>;
 
 pub(super) struct State {
     pub files: Files,
@@ -86,7 +85,7 @@ impl State {
             return;
         }
         let ids: rustc_hash::FxHashSet<FileId> = paths.iter().map(|path| self.files.id(path)).collect();
-        self.results.retain(|(file, _), (_, done)| match &done.rendered {
+        self.results.retain(|(file, _), done| match &done.rendered {
             Some((_, Origin::Overlay(overlay))) => !paths.iter().any(|path| overlay.inputs.contains_key(path)),
             Some((_, Origin::Chart(chart, _))) => {
                 !paths.iter().any(|path| path.starts_with(&chart.folder) || chart.uses(path))

@@ -11,7 +11,7 @@ use super::{
     report::Report,
     run::Run,
     task::Task,
-    text::{Checker, Text, Treatment},
+    text::{Checker, Cut, Text, Treatment},
 };
 use crate::{
     config::Settings,
@@ -35,7 +35,7 @@ pub fn apply(run: &mut Run<'_>) -> Extensions {
         !is_rendered(text) && !matches!(text.treatment, Treatment::BuiltByKustomize | Treatment::Template)
     };
     let mut texts: Vec<&Text> = run.done.iter().flatten().flat_map(|done| &done.texts).filter(is_written).collect();
-    texts.retain(|text| text.reports().any(|report| !report.definitions.is_empty()));
+    texts.retain(|text| text.reports().flat_map(|report| &report.definitions).any(|(_, kind)| wanted.contains(kind)));
     texts.sort_by_cached_key(|text| checker.files.sources.path(text.written));
     texts.dedup_by_key(|text| text.written);
     let defined = add_crds(texts, &wanted, &mut extensions, checker.files);
@@ -74,8 +74,8 @@ fn add_crds(
     for text in texts {
         let mut found =
             text.reports().flat_map(|report| &report.definitions).filter(|(_, kind)| wanted.contains(kind)).peekable();
-        let Some(source) = found.peek().and_then(|_| files.sources.read(text.file).ok()) else { continue };
-        let parts = yaml::split(&source.text);
+        let Some(cut) = found.peek().and_then(|_| text.documents(files)) else { continue };
+        let Cut { source, parts } = &*cut;
         for (part, kind) in found.filter_map(|(index, kind)| Some((parts.get(*index)?, kind))) {
             defined.insert(kind.clone());
             // Trees often hold the same CRD many times.

@@ -262,9 +262,7 @@ impl Reader<'_> {
                 report.findings[earlier..].iter_mut().for_each(|finding| finding.object.clone_from(&label));
             }
             // The text of an inline patch cannot be read a second time.
-            if object.builtin.is_none()
-                && !matches!(self.treatment, Treatment::Patch(None))
-            {
+            if object.builtin.is_none() && !matches!(self.treatment, Treatment::Patch(None)) {
                 report.custom_kinds.push(object.kind.into());
             }
         }

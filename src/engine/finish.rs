@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    source::{FileId, Sources},
+    source::{FileId, Sources, Span},
 };
 
 /// The most findings that are shown for one file. Errors come first.
@@ -108,16 +108,15 @@ fn sort(findings: &mut Vec<Finding>, sources: &Sources) {
         ranks.extend(same.iter().map(|(_, file)| (*file, (rank, same[0].1, sources.get(same[0].1)))));
     }
     findings.iter_mut().for_each(|finding| finding.place.file = ranks[&finding.place.file].1);
-    findings.sort_by_cached_key(|finding| {
-        let (rank, _, source) = &ranks[&finding.place.file];
-        (
-            *rank,
-            source.position(finding.place.span.start).line,
-            finding.id(),
-            finding.place.span,
-            finding.message.clone(),
-        )
-    });
+    findings.sort_by_cached_key(|finding| (ranks[&finding.place.file].0, finding.place.span.start));
+    // Telling that two places share a line needs no line numbers, which most findings of a huge file never get.
+    let share_a_line = |a: &Finding, b: &Finding| {
+        let between = || ranks[&a.place.file].2.slice(Span { start: a.place.span.start, end: b.place.span.start });
+        a.place.file == b.place.file && memchr::memchr2(b'\n', b'\r', between().as_bytes()).is_none()
+    };
+    for line in findings.chunk_by_mut(share_a_line) {
+        line.sort_by(|a, b| (a.id(), a.place.span, &a.message).cmp(&(b.id(), b.place.span, &b.message)));
+    }
     findings.dedup_by(|a, b| a.place == b.place && a.message == b.message && a.id() == b.id());
 }
 

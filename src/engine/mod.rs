@@ -9,6 +9,7 @@ mod definitions;
 mod document;
 mod extensions;
 mod finish;
+mod nearby;
 mod network;
 pub mod object;
 pub mod parallel;
@@ -17,6 +18,7 @@ pub mod policies;
 mod relocate;
 mod report;
 mod run;
+mod scopes;
 mod selection;
 mod sniff;
 mod summary;
@@ -114,12 +116,13 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         let of_jobs = run
             .reported()
             .map(|(_, done)| done.findings.iter().chain(done.texts.iter().flat_map(Text::findings)).cloned().collect());
-        let groups = of_jobs.chain(run.check_scopes()).chain([flaws.to_vec(), network::check(&run, &expectations)]);
-        let numbered = groups.enumerate().flat_map(|(group, findings): (usize, Vec<Finding>)| {
-            findings.into_iter().map(move |finding| Found { finding, group, is_from_overlay: false })
-        });
-        let found =
-            Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done).relocate(numbered.collect());
+        let of_scopes = scopes::check(&run, run.open_scopes());
+        let groups = of_jobs.chain(of_scopes).chain([flaws.to_vec(), network::check(&run, &expectations)]);
+        let mut found = Vec::new();
+        for (group, findings) in groups.enumerate() {
+            found.extend(findings.into_iter().map(|finding| Found { finding, group, is_from_overlay: false }));
+        }
+        let found = Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done).relocate(found);
         let findings = finish::finish(&run, found, baseline, &mut summary);
         tally::tally(&run, &mut summary);
         let sources = run.checker.files.sources.fork();

@@ -17,6 +17,19 @@ pub fn start(jobs: Option<NonZeroUsize>) {
     });
 }
 
+pub fn join<A: Send, B: Send>(
+    is_worth_it: bool,
+    jobs: Option<NonZeroUsize>,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if !is_worth_it || jobs.is_some_and(|jobs| jobs.get() == 1) {
+        return (first(), second());
+    }
+    start(jobs);
+    rayon::join(first, second)
+}
+
 /// The results are in the order of the items.
 pub fn map<T: Send, R: Send>(
     items: Vec<T>,

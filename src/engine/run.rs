@@ -10,23 +10,19 @@ use rustc_hash::FxHashSet;
 use super::{
     Progress, Request,
     cache::Results,
-    parallel,
+    nearby, parallel,
     plan::{Job, Plan, Scope, ScopeKind},
-    sniff,
+    scopes,
     task::{Done, Task},
     text::{Checker, Depth, Treatment},
 };
 use crate::{
-    diagnostic::Finding,
-    index::{Fact, Index},
-    rules::cross,
+    index::{self, Fact},
     source::FileId,
 };
 
 /// Fewer files than this are done sooner than threads start.
-const MANY_FILES: usize = 8;
-/// From here on, the rules across objects may use threads.
-const MANY_FACTS: usize = 500;
+pub const MANY_FILES: usize = 8;
 
 pub struct Run<'r> {
     pub request: &'r Request<'r>,
@@ -34,12 +30,21 @@ pub struct Run<'r> {
     pub plan: Plan<'r>,
     /// One for each job of the plan.
     pub done: Vec<Option<Arc<Done>>>,
+    /// Positions of the scopes that are known to have no finding about what is reported on.
+    settled: Vec<usize>,
     finished: AtomicUsize,
 }
 
 impl<'r> Run<'r> {
     pub fn new(request: &'r Request<'r>, checker: Checker<'r>, plan: Plan<'r>) -> Run<'r> {
-        Run { request, checker, done: vec![None; plan.jobs.len()], plan, finished: AtomicUsize::new(0) }
+        Run {
+            request,
+            checker,
+            done: vec![None; plan.jobs.len()],
+            plan,
+            settled: Vec::new(),
+            finished: AtomicUsize::new(0),
+        }
     }
 
     /// The jobs that are reported on, by position.
@@ -57,7 +62,12 @@ impl<'r> Run<'r> {
     }
 
     pub fn check_reported(&mut self, mut kept: Option<&mut Results>) {
-        let wanted = |plan: &Plan<'_>| plan.jobs.iter().map(|job| job.is_reported.then_some(Depth::Full)).collect();
+        let wanted = |plan: &Plan<'_>| {
+            (0..plan.jobs.len())
+                .filter(|&index| plan.jobs[index].is_reported)
+                .map(|index| (index, Depth::Full))
+                .collect()
+        };
         self.work(wanted(&self.plan), kept.as_deref_mut());
         if self.plan.inputs.is_empty() {
             return;
@@ -83,30 +93,49 @@ impl<'r> Run<'r> {
         let for_definitions =
             |task: &Task<'_>| (needs_definitions && matches!(task, Task::File(..))).then_some(Depth::Definitions);
         let mut wanted: Vec<Option<Depth>> = self.plan.jobs.iter().map(|job| for_definitions(&job.task)).collect();
-        let matters = |fact: &Fact| !matches!(fact, Fact::Other(id) if !sniff::matters(&id.group, &id.kind));
-        for scope in &self.plan.scopes {
-            let mut facts = self.members(scope).flat_map(Done::facts);
-            let depth = match scope.kind {
-                _ if is_wanted(self, scope) => Depth::Facts,
-                ScopeKind::Guessed if facts.any(matters) => Depth::Context,
-                ScopeKind::Declared if facts.next().is_some() => Depth::Facts,
+        let matters = |fact: &Fact| !matches!(fact, Fact::Other(id) if !index::matters_to_others(&id.group, &id.kind));
+        for scope in 0..self.plan.scopes.len() {
+            let has =
+                |test: &dyn Fn(&Fact) -> bool| self.members(&self.plan.scopes[scope]).flat_map(Done::facts).any(test);
+            let depth = match self.plan.scopes[scope].kind {
+                _ if is_wanted(self, &self.plan.scopes[scope]) => Depth::Facts,
+                ScopeKind::Guessed if has(&matters) => Depth::Context,
+                ScopeKind::Declared if has(&|_| true) => Depth::Facts,
                 _ => continue,
             };
-            scope.jobs.iter().for_each(|&index| wanted[index] = wanted[index].max(Some(depth)));
+            // With a cache, what is read once serves every later run.
+            let is_settled =
+                depth == Depth::Context && kept.is_none() && self.is_quiet_nearby(scope, needs_definitions);
+            for &index in &self.plan.scopes[scope].jobs {
+                wanted[index] = if is_settled { None } else { wanted[index].max(Some(depth)) };
+            }
+            self.settled.extend(is_settled.then_some(scope));
         }
-        self.work(wanted, kept);
+        self.work(wanted.into_iter().enumerate().filter_map(|(index, depth)| Some((index, depth?))).collect(), kept);
     }
 
-    fn work(&mut self, wanted: Vec<Option<Depth>>, mut kept: Option<&mut Results>) {
-        let (checker, jobs) = (&self.checker, &self.plan.jobs);
-        let mut pending = Vec::new();
-        for (index, depth) in wanted.into_iter().enumerate() {
-            let Some(depth) = depth.filter(|_| self.done[index].is_none()) else { continue };
-            match kept.as_ref().and_then(|kept| kept.get(&jobs[index].task.key(checker.files))) {
-                Some((reached, done)) if *reached >= depth => self.done[index] = Some(done.clone()),
-                _ => pending.push((index, depth)),
-            }
+    /// Reads what is near the reported files of a large scope. True if that shows the scope to have no finding on them.
+    fn is_quiet_nearby(&mut self, scope: usize, needs_definitions: bool) -> bool {
+        let at = |depth: Depth, jobs: Vec<usize>| jobs.into_iter().map(move |index| (index, depth));
+        if !nearby::is_worth_it(self, &self.plan.scopes[scope]) {
+            return false;
         }
+        self.work(at(Depth::Context, nearby::beside(self, &self.plan.scopes[scope])).collect(), None);
+        let Some(picked) = nearby::pick(self, &self.plan.scopes[scope], needs_definitions) else { return false };
+        self.work(at(Depth::Context, picked.near).chain(at(Depth::Definitions, picked.defining)).collect(), None);
+        scopes::check(self, vec![&self.plan.scopes[scope]]).iter().all(Vec::is_empty)
+    }
+
+    /// Does those of the jobs that have not been done to that depth yet.
+    fn work(&mut self, mut pending: Vec<(usize, Depth)>, mut kept: Option<&mut Results>) {
+        let (checker, jobs) = (&self.checker, &self.plan.jobs);
+        pending.retain(|&(index, depth)| {
+            if self.done[index].is_none() {
+                let earlier = kept.as_ref().and_then(|kept| kept.get(&jobs[index].task.key(checker.files)));
+                self.done[index] = earlier.cloned();
+            }
+            self.done[index].as_ref().is_none_or(|done| done.depth < depth)
+        });
         let renders = pending.iter().filter(|(index, _)| !matches!(jobs[*index].task, Task::File(..))).count();
         let (is_worth_it, total) =
             (renders > 1 || pending.len() >= MANY_FILES, self.finished.load(Ordering::Relaxed) + pending.len());
@@ -115,43 +144,20 @@ impl<'r> Run<'r> {
             if let Some(progress) = self.request.progress {
                 progress(Progress { done: self.finished.fetch_add(1, Ordering::Relaxed) + 1, total });
             }
-            (index, depth, result)
+            (index, result)
         });
-        for (index, depth, result) in results {
+        for (index, result) in results {
             if let Some(kept) = &mut kept {
-                kept.insert(jobs[index].task.key(checker.files), (depth, result.clone()));
+                kept.insert(jobs[index].task.key(checker.files), result.clone());
             }
             self.done[index] = Some(result);
         }
     }
 
-    /// The findings across the objects of each scope that is reported on.
-    pub fn check_scopes(&self) -> Vec<Vec<Finding>> {
-        let (settings, files) = (self.checker.settings, self.checker.files);
-        let mut is_reported = Vec::new();
-        for text in self.reported().flat_map(|(_, done)| &done.texts) {
-            is_reported.resize(is_reported.len().max(text.file.0 as usize + 1), false);
-            is_reported[text.file.0 as usize] = true;
-        }
-        let scopes: Vec<&Scope> = self.plan.scopes.iter().filter(|scope| self.is_reported(scope)).collect();
-        let is_worth_it = scopes.len() >= MANY_FILES;
-        parallel::map(scopes, is_worth_it, settings.jobs, |scope| {
-            let index = Index::new(self.members(scope).flat_map(Done::facts));
-            if index.objects.len() >= MANY_FACTS {
-                parallel::start(settings.jobs);
-            }
-            // A guessed scope is known to be incomplete anyway, and one broken file must not silence a repository.
-            let is_partial = scope.kind != ScopeKind::Guessed && !self.gaps(scope).is_empty();
-            let scope = cross::Scope {
-                sources: &files.sources,
-                is_guess: scope.kind == ScopeKind::Guessed
-                    || self.members(scope).any(|done| done.not_rendered.is_some()),
-                is_partial,
-                is_on: &|rule| settings.rules.is_on(rule),
-                is_reported: &|file| is_reported.get(file.0 as usize) == Some(&true),
-            };
-            cross::check(&index, scope)
-        })
+    /// The scopes that may have findings across objects about what is reported on.
+    pub fn open_scopes(&self) -> Vec<&Scope> {
+        let scopes = self.plan.scopes.iter().enumerate();
+        scopes.filter(|(at, scope)| self.is_reported(scope) && !self.settled.contains(at)).map(|it| it.1).collect()
     }
 
     /// A sentence for each part of a scope whose objects are not known.

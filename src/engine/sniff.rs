@@ -9,24 +9,28 @@ use crate::index;
 
 static KIND: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("kind:"));
 static API_VERSION: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("apiVersion:"));
+static API_VERSION_WORD: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("apiVersion"));
 
-/// Whether an object of this kind can be part of a finding about another file.
-pub fn matters(group: &str, kind: &str) -> bool {
-    index::matters_to_others(group, kind) || matches!(kind, "HorizontalPodAutoscaler" | "PodDisruptionBudget")
+pub const CRD: &str = "CustomResourceDefinition";
+
+/// Whether a text may hold a manifest or a Pulumi resource.
+pub fn has_header(text: &str) -> bool {
+    API_VERSION_WORD.find(text.as_bytes()).is_some() || text.contains("kubernetes:")
 }
 
 /// True when in doubt. A CRD is not parsed either: `define` gets each kind that it may define.
 pub fn is_needed(document: &str, depth: Depth, define: impl FnMut(&str)) -> bool {
     let outermost = |key| values(document, key).find(|&(is_outermost, _)| is_outermost).map(|(_, value)| value);
     match outermost(&API_VERSION).zip(outermost(&KIND)) {
-        Some((_, "CustomResourceDefinition")) if !document.contains("{{-") => {
+        Some((_, CRD)) if !document.contains("{{-") => {
             values(document, &KIND).filter(|(is_outermost, _)| !is_outermost).map(|(_, kind)| kind).for_each(define);
             false
         }
         Some((api_version, kind)) if !kind.ends_with("List") => {
-            depth == Depth::Context && matters(api_version.split_once('/').map_or("", |(group, _)| group), kind)
+            depth == Depth::Context
+                && index::matters_to_others(api_version.split_once('/').map_or("", |(group, _)| group), kind)
         }
-        _ if depth == Depth::Definitions => document.contains("CustomResourceDefinition"),
+        _ if depth == Depth::Definitions => document.contains(CRD),
         _ => document.contains("kind") || document.contains("kubernetes:"),
     }
 }

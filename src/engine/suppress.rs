@@ -41,6 +41,9 @@ impl Suppressions {
     pub fn read(file: FileId, sources: &Sources) -> Suppressions {
         let source = sources.get(file);
         let (mut all, mut malformed) = (Vec::new(), Vec::new());
+        if !may_occur_in(&source.text) {
+            return Suppressions { file, source, all, malformed };
+        }
         // The strings of a kustomization hold patches, with comments of their own.
         let has_comments_in_strings = kustomize::is_kustomization(&sources.path(file));
         let strings = if has_comments_in_strings { Vec::new() } else { strings_with_marker(&source.text) };

@@ -40,6 +40,7 @@ pub enum Origin {
 
 #[derive(Clone, Default)]
 pub struct Done {
+    pub depth: Depth,
     pub texts: Vec<Text>,
     /// Those that are about no one text, such as a failed build.
     pub findings: Vec<Finding>,
@@ -94,7 +95,7 @@ impl Task<'_> {
     }
 
     pub fn run(&self, checker: &Checker<'_>, depth: Depth) -> Done {
-        let mut work = Work { checker, depth, done: Done { texts: Vec::with_capacity(1), ..Done::default() } };
+        let mut work = Work { checker, depth, done: Done { depth, texts: Vec::with_capacity(1), ..Done::default() } };
         match self {
             Task::File(path, treatment) => work.file(path, treatment.clone()),
             Task::Overlay(overlay) => work.overlay(overlay),

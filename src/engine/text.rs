@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{document::Reader, extensions::Extensions, parallel, report::Report};
+use super::{document::Reader, extensions::Extensions, parallel, report::Report, sniff};
 use crate::{
     config::Settings,
     project::{
@@ -42,9 +42,10 @@ pub enum Treatment {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     /// Only where the CRDs are.
+    #[default]
     Definitions,
     /// Also the facts that can change a finding in another file.
     Context,
@@ -63,9 +64,30 @@ pub struct Text {
     /// Each with the index of its first document. One that has custom resources covers no other document.
     pub reports: Vec<(usize, Arc<Report>)>,
     pub has_suppressions: bool,
+    /// It may hold objects. This is the same at every depth.
+    pub has_header: bool,
+    /// Of a large text that has custom resources, to which the run comes back once it knows the CRDs.
+    cut: Option<Arc<Cut>>,
+}
+
+/// A text, and its documents.
+pub struct Cut {
+    pub source: Arc<Source>,
+    pub parts: Vec<yaml::Part>,
+}
+
+impl Cut {
+    fn new(source: Arc<Source>) -> Cut {
+        Cut { parts: yaml::split(&source.text), source }
+    }
 }
 
 impl Text {
+    /// `None` if the file has gone.
+    pub fn documents(&self, files: &Files) -> Option<Arc<Cut>> {
+        self.cut.clone().or_else(|| Some(Arc::new(Cut::new(files.sources.read(self.file).ok()?))))
+    }
+
     pub fn reports(&self) -> impl Iterator<Item = &Report> + Clone {
         self.reports.iter().map(|(_, report)| &**report)
     }
@@ -120,10 +142,10 @@ impl Checker<'_> {
         text
     }
 
-    pub fn text(&self, file: FileId, source: &Source, treatment: Treatment, depth: Depth) -> Text {
+    pub fn text(&self, file: FileId, source: &Arc<Source>, treatment: Treatment, depth: Depth) -> Text {
         let reader =
             Reader { checker: *self, file, text: &source.text, treatment: &treatment, depth, masked: OnceLock::new() };
-        let parts = yaml::split(&source.text);
+        let cut = Cut::new(source.clone());
         let read = |(batch, parts): (usize, &[yaml::Part])| {
             let mut reports: Vec<(usize, Report)> = Vec::with_capacity(1);
             for (index, part) in (batch * DOCUMENTS_IN_A_BATCH..).zip(parts) {
@@ -135,26 +157,42 @@ impl Checker<'_> {
                     _ => reports.push((index, report)),
                 }
             }
-            reports
+            // These are kept for every file, so spare room in them adds up.
+            let keep = |(index, mut report): (usize, Report)| {
+                report.facts.shrink_to_fit();
+                (index, Arc::new(report))
+            };
+            let mut kept = Vec::with_capacity(reports.len());
+            kept.extend(reports.into_iter().map(keep));
+            kept
         };
-        let batches = parts.chunks(DOCUMENTS_IN_A_BATCH).enumerate().collect();
-        let reports = parallel::map(batches, source.text.len() > LARGE_TEXT_BYTES, self.settings.jobs, read);
-        // These are kept for every file, so spare room in them adds up.
-        let keep = |(index, mut report): (usize, Report)| {
-            report.facts.shrink_to_fit();
-            (index, Arc::new(report))
+        let is_large = source.text.len() > LARGE_TEXT_BYTES;
+        let reports = match cut.parts.len() {
+            ..=DOCUMENTS_IN_A_BATCH => read((0, &cut.parts)),
+            _ => {
+                let batches = cut.parts.chunks(DOCUMENTS_IN_A_BATCH).enumerate().collect();
+                parallel::map(batches, is_large, self.settings.jobs, read).into_iter().flatten().collect()
+            }
         };
-        let reports = reports.into_iter().flatten().map(keep).collect();
-        Text { file, written: file, substitutions: None, treatment, reports, has_suppressions: false }
+        Text {
+            file,
+            written: file,
+            substitutions: None,
+            treatment,
+            has_suppressions: false,
+            has_header: sniff::has_header(&source.text),
+            cut: (is_large && reports.iter().any(|(_, report)| !report.custom_kinds.is_empty())).then(|| Arc::new(cut)),
+            reports,
+        }
     }
 
     /// Checks those documents again that `is_wanted` picks, now that more CRDs are known.
     pub fn again(&self, text: &mut Text, is_wanted: impl Fn(&Report) -> bool + Sync) {
-        let Ok(source) = self.files.sources.read(text.file) else { return };
+        let Some(cut) = text.documents(self.files) else { return };
+        let Cut { source, parts } = &*cut;
         let (file, treatment) = (text.file, &text.treatment);
         let reader =
             Reader { checker: *self, file, text: &source.text, treatment, depth: Depth::Full, masked: OnceLock::new() };
-        let parts = yaml::split(&source.text);
         let wanted: Vec<_> =
             text.reports.iter_mut().filter(|(index, report)| *index < parts.len() && is_wanted(report)).collect();
         let is_large = wanted.len() > DOCUMENTS_IN_A_BATCH;

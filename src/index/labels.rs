@@ -8,6 +8,7 @@ use crate::{schema::Field, source::Place, syntax::selector::Operator};
 /// The label that holds a namespace's name.
 pub const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
+const FEW_LABELS: usize = 16;
 const STATEFUL_POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
 const JOB_NAMES: [&str; 2] = ["job-name", "batch.kubernetes.io/job-name"];
 
@@ -102,9 +103,14 @@ impl Labels {
 
     /// Counts the labels that a controller adds.
     pub fn get(&self, key: &str) -> Label<'_> {
-        match self.entries.binary_search_by(|(other, _)| other.as_str().cmp(key)) {
-            Ok(at) => self.entries[at].1.as_deref().map_or(Label::Present, Label::Is),
-            Err(_) => match self.controller.label(key) {
+        // Among a few, most keys are ruled out by their length alone.
+        let found = match self.entries.len() {
+            ..=FEW_LABELS => self.entries.iter().position(|(other, _)| other.as_str() == key),
+            _ => self.entries.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok(),
+        };
+        match found {
+            Some(at) => self.entries[at].1.as_deref().map_or(Label::Present, Label::Is),
+            None => match self.controller.label(key) {
                 Label::Absent if self.is_open => Label::Unknown,
                 label => label,
             },
@@ -163,6 +169,7 @@ impl Term {
         };
         let (has_label, is_listed) = match labels.get(&self.key) {
             Label::Absent => (false, false),
+            Label::Is(found) if self.values().len() == 1 => (true, self.values()[0].as_str() == found),
             Label::Is(found) => (true, self.values().binary_search_by(|value| value.as_str().cmp(found)).is_ok()),
             Label::Numbered(stem) if !self.values().iter().any(|value| is_numbered(value, stem)) => (true, false),
             Label::Present if !self.operator.takes_values() => (true, false),

@@ -5,6 +5,7 @@ use std::{borrow::Borrow, fmt, ops::Deref};
 use smol_str::SmolStr;
 
 use crate::{
+    diagnostic::object_label,
     model::{meta::Meta, networking},
     schema::{Absence, Field, Object},
     source::Place,
@@ -190,7 +191,7 @@ impl Identity {
     /// `Kind/namespace/name`, without the parts that the object lacks.
     pub fn label(&self) -> String {
         let parts = [Some(&self.kind), self.namespace.get(), self.name.get()];
-        parts.into_iter().flatten().map(|part| format!("{part:.253}")).collect::<Vec<_>>().join("/")
+        object_label(parts.into_iter().flatten().map(Name::as_str))
     }
 }
 

@@ -55,6 +55,11 @@ impl Files {
         self.sources.read(self.id(path))
     }
 
+    /// The text, without giving the file an id.
+    pub fn peek(&self, path: &Path) -> io::Result<Arc<Source>> {
+        self.buffers.get(path).cloned().map_or_else(|| Source::open(&self.shown(path)).map(Arc::new), Ok)
+    }
+
     /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.
     pub fn is_file(&self, path: &Path) -> bool {
         self.buffers.contains_key(path) || path.is_file()

@@ -81,7 +81,9 @@ impl<'a> Field<'a> {
             return Field::step_among_unknowns(object, map, name);
         }
         match object.root.with_id(map).search(name, hash) {
-            Some(child) if !child.is_null() => Step { id: child.id(), state: State::Present, key_bits: child.key_bits() },
+            Some(child) if !child.is_null() => {
+                Step { id: child.id(), state: State::Present, key_bits: child.key_bits() }
+            }
             null => Step { id: null.map_or(0, Node::id), state: State::Absent, key_bits: 0 },
         }
     }

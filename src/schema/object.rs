@@ -1,7 +1,7 @@
 //! One Kubernetes object, and what is unknown about it.
 
 use super::{Field, KindDef};
-use crate::{source::FileId, yaml::Node};
+use crate::{diagnostic::object_label, source::FileId, yaml::Node};
 
 /// What it means when a field is not written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,7 +87,7 @@ impl<'a> Object<'a> {
     pub fn label(&self) -> String {
         let part = |key| self.root.get("metadata")?.get_str(key).filter(|text| !text.is_empty());
         let parts = [Some(self.kind), part("namespace"), part("name").or_else(|| part("generateName"))];
-        parts.into_iter().flatten().map(|part| format!("{part:.253}")).collect::<Vec<_>>().join("/")
+        object_label(parts.into_iter().flatten())
     }
 
     /// The value is unknown: nothing in it is checked, and no finding rests on it.

@@ -6,8 +6,8 @@ use super::{Kind, tree::key_hash};
 
 /// What is not a string and does not start like a number.
 const WORDS: &[&str] = &[
-    "~", "null", "Null", "NULL", "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON", "n", "N", "no",
-    "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF",
+    "~", "null", "Null", "NULL", "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON", "n", "N",
+    "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF",
 ];
 
 static IS_HASH_OF_WORD: [bool; 256] = {

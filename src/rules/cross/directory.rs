@@ -11,9 +11,23 @@ use crate::{
     index::{Identity, Maybe},
 };
 
+/// In the order of its text, which most comparisons tell without fetching it from the facts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Sortable<'a> {
+    start: u64,
+    text: &'a str,
+}
+
+impl Sortable<'_> {
+    fn new(text: &str) -> Sortable<'_> {
+        let start = std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
+        Sortable { start: u64::from_be_bytes(start), text }
+    }
+}
+
 struct Entry<'a, T> {
     /// Empty if it is unknown.
-    name: &'a str,
+    name: Sortable<'a>,
     site: Site<'a>,
     id: &'a Identity,
     item: &'a T,
@@ -39,8 +53,9 @@ pub enum Evidence<'a> {
 impl<'a, T> Directory<'a, T> {
     pub fn new(items: impl Iterator<Item = (Site<'a>, &'a Identity, &'a T)>) -> Directory<'a, T> {
         let named = items.filter(|(_, id, _)| id.name != Maybe::Unset);
-        let mut entries: Vec<_> =
-            named.map(|(site, id, item)| Entry { name: id.name().unwrap_or(""), site, id, item }).collect();
+        let mut entries: Vec<_> = named
+            .map(|(site, id, item)| Entry { name: Sortable::new(id.name().unwrap_or("")), site, id, item })
+            .collect();
         entries.sort_by_key(|entry| (entry.name, entry.site.space, entry.site.folder));
         Directory { entries, by_site: OnceLock::new() }
     }
@@ -102,16 +117,16 @@ impl<'a, T> Directory<'a, T> {
         }
         let neighbours = || {
             from.kin()
-                .flat_map(|site| window(self.at(site), |&at| self.entries[at].name < name))
+                .flat_map(|site| window(self.at(site), |&at| self.entries[at].name.text < name))
                 .map(|&at| &self.entries[at])
         };
-        let next_door = window(&self.entries, |entry| entry.name < name).iter().filter(|entry| {
+        let next_door = window(&self.entries, |entry| entry.name.text < name).iter().filter(|entry| {
             entry.site.folder.is_next_to(from.folder) && from.kin().any(|site| site.space == entry.site.space)
         });
-        let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name));
+        let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name.text));
         // Failing a like name, one that nothing refers to: in the same file, or the only one in the folder.
-        let meant = (neighbours().chain(next_door).find(|entry| is_typo(name, entry.name)))
-            .or_else(|| unused().find(|entry| is_variant(name, entry.name)))
+        let meant = (neighbours().chain(next_door).find(|entry| is_typo(name, entry.name.text)))
+            .or_else(|| unused().find(|entry| is_variant(name, entry.name.text)))
             .or_else(|| {
                 unused().find(|entry| {
                     world.scope.is_guess
@@ -123,7 +138,7 @@ impl<'a, T> Directory<'a, T> {
     }
 
     fn named(&self, name: &'a str) -> &[Entry<'a, T>] {
-        equal_range(&self.entries, name, |entry| entry.name)
+        equal_range(&self.entries, Sortable::new(name), |entry| entry.name)
     }
 
     /// Positions in `entries`, by name.

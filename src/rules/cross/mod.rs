@@ -9,9 +9,11 @@ mod directory;
 mod dns;
 mod duplicates;
 mod except;
+mod folders;
 mod gateway;
 mod ingress;
 mod likeness;
+mod mentions;
 mod namespaces;
 mod pods;
 mod policy_ports;
@@ -19,19 +21,23 @@ mod selectors;
 mod split;
 mod world;
 
+pub use folders::{Folder, folder_of};
+pub use mentions::Mentions;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use world::World;
 
 use crate::{
     diagnostic::{Finding, Rule},
     index::{Identity, Index},
-    source::{FileId, Place, Sources},
+    source::{FileId, Place},
 };
 
 /// What is known about a scope, and what is wanted of it.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    pub sources: &'a Sources,
+    /// Of each file, if the scope is a guess.
+    pub folders: &'a FxHashMap<FileId, Folder>,
     /// Nothing says that its objects are deployed together, so a warning needs evidence close by.
     pub is_guess: bool,
     /// A part of it could not be read or rendered, and may hold anything.
@@ -65,7 +71,7 @@ const TOPICS: &[(Topic, &[Rule])] = &[
 ];
 
 /// With fewer objects, handing work to other threads costs more than it saves.
-const PARALLEL_FROM: usize = 500;
+pub const PARALLEL_FROM: usize = 500;
 
 pub fn check(index: &Index<'_>, scope: Scope<'_>) -> Vec<Finding> {
     let world = World::new(index, scope);

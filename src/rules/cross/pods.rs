@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use super::{
+    Folder,
     directory::{Directory, equal_range, window},
     likeness::{is_typo, is_variant},
-    world::{Folder, SEARCH_LIMIT, Site, World},
+    world::{SEARCH_LIMIT, Site, World},
 };
 use crate::index::{Group, Identity, Label, LabelIndex, Maybe, Selector, Term, Workload};
 
@@ -53,6 +54,11 @@ impl<'a> Pods<'a> {
 
     fn members<'s>(&'s self, group: &'s Group<'a, Site<'a>>) -> impl Iterator<Item = &'a Workload> + 's {
         group.members.iter().map(|&at| self.workloads[at])
+    }
+
+    fn next_door<'s>(&'s self, group: &'s Group<'a, Site<'a>>, site: Site<'a>) -> impl Iterator<Item = &'a Workload> {
+        let members = group.members.iter().filter(move |&&at| self.sites[at].folder.is_next_to(site.folder));
+        members.map(|&at| self.workloads[at])
     }
 
     /// The workloads at a site and its kin.
@@ -117,6 +123,24 @@ impl<'a> Pods<'a> {
         (!found.is_empty()).then(|| found.into_iter().map(|at| self.workloads[at]).collect())
     }
 
+    /// The workloads that a selector may mean: as [`Self::selected`], but with the benefit of every doubt.
+    pub fn maybe_selected(&self, site: Site<'a>, selector: &Selector) -> Vec<&'a Workload> {
+        let local = site.kin().flat_map(|site| self.by_site.select(Some(site), selector));
+        let mut found: Vec<_> = local.flat_map(|(group, _)| self.members(group)).take(SELECTION_LIMIT).collect();
+        if !found.is_empty() || self.is_one_folder {
+            return found;
+        }
+        let groups = site.without_folder().kin().flat_map(|site| self.anywhere().select(Some(site), selector));
+        for (group, _) in groups.take(SEARCH_LIMIT) {
+            match site.own_namespace() {
+                Some(_) if group.part.space != site.space => {}
+                Some(_) => found.extend(self.members(group).take(SELECTION_LIMIT)),
+                None => found.extend(self.next_door(group, site).take(SELECTION_LIMIT)),
+            }
+        }
+        found
+    }
+
     /// Workloads that surely match, in any namespace and folder.
     pub fn matching_anywhere<'s>(&'s self, selector: &'s Selector) -> impl Iterator<Item = &'a Workload> + 's {
         let groups = self.anywhere().select(None, selector).take(SEARCH_LIMIT).filter(|&(_, is_sure)| is_sure);
@@ -155,14 +179,8 @@ impl<'a> Pods<'a> {
         if misses.is_empty() && !self.is_one_folder && self.around(site).next().is_none() {
             let groups =
                 site.without_folder().kin().flat_map(|site| self.anywhere().groups(Some(site))).take(SEARCH_LIMIT);
-            for group in groups {
-                let Some((miss, _, term)) = judge(self.workloads[group.members[0]]).filter(|it| it.0 == Miss::Typo)
-                else {
-                    continue;
-                };
-                let next_door = group.members.iter().find(|&&at| self.sites[at].folder.is_next_to(site.folder));
-                misses.extend(next_door.map(|&at| (miss, self.workloads[at], term)));
-            }
+            let next_door = groups.filter_map(|group| self.next_door(group, site).next());
+            misses.extend(next_door.filter_map(judge).filter(|(miss, ..)| *miss == Miss::Typo));
         }
         misses.into_iter().min_by_key(|&(miss, ..)| miss)
     }

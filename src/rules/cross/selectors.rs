@@ -1,8 +1,6 @@
 //! Selectors that match no pod, and Services whose pods lack a port.
 
-use std::iter;
-
-use std::sync::OnceLock;
+use std::{iter, sync::OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,17 +27,17 @@ pub fn services(world: &World<'_>, findings: &mut Vec<Finding>) {
         if !matches_nothing(world, site, selector) {
             return target_ports(world, service, selector, findings);
         }
-        let served = served.get_or_init(|| served_workloads(world));
+        let is_free = |it: &Workload| !served.get_or_init(|| served_workloads(world)).contains(&it.id.place);
         let is_left_over = |it: &&Workload| {
             let has_port = |target: &PortRef| match target {
                 PortRef::Number(number) => it.ports.iter().any(|port| port.number == *number),
                 PortRef::Name(name) => it.port_named(name).is_some(),
             };
-            !served.contains(&it.id.place)
-                && it.labels.iter().next().is_some()
+            it.labels.iter().next().is_some()
                 && service.ports.iter().filter_map(|port| port.target.as_ref()).any(has_port)
+                && is_free(it)
         };
-        let meant = own_near_miss(world, &service.id, selector, |it| !served.contains(&it.id.place))
+        let meant = own_near_miss(world, &service.id, selector, is_free)
             .or_else(|| {
                 world
                     .pods()
@@ -114,10 +112,10 @@ pub fn matches_nothing<'a>(world: &World<'a>, site: Site<'a>, selector: &Selecto
     !selector.is_open
         && !selector.terms.is_empty()
         && !world.pods().may_match(site, selector)
-// An invalid label is an error already.
-&& selector.terms.iter().all(is_valid)
-// A Gateway's controller makes pods, and labels them with its name.
-&& !selector.terms.iter().any(|term| term.key.contains("gateway-name"))
+        // An invalid label is an error already.
+        && selector.terms.iter().all(is_valid)
+        // A Gateway's controller makes pods, and labels them with its name.
+        && !selector.terms.iter().any(|term| term.key.contains("gateway-name"))
         && !world.may_be_supplied(site, selector.terms.iter().filter_map(Term::wanted))
 }
 
@@ -174,11 +172,9 @@ fn neighbour<'a>(world: &World<'a>, site: Site<'a>) -> Option<&'a Workload> {
 }
 
 fn served_workloads<'a>(world: &World<'a>) -> FxHashSet<Place> {
-    let selected = |service: &&'a Service| {
-        let found = world.pods().selected(world.site(&service.id), service.selector.as_ref()?)?;
-        Some(found.into_iter().map(|workload| workload.id.place).collect::<Vec<_>>())
-    };
-    world.index.services.iter().filter_map(selected).flatten().collect()
+    let selectors = world.index.services.iter().filter_map(|it| Some((world.site(&it.id), it.selector.as_ref()?)));
+    let selected = selectors.flat_map(|(site, selector)| world.pods().maybe_selected(site, selector));
+    selected.map(|workload| workload.id.place).collect()
 }
 
 fn report(subject: Subject<'_>, site: Site<'_>, selector: &Selector, meant: &Workload, outcome: &str) -> Finding {

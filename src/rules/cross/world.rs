@@ -1,43 +1,21 @@
 //! A scope as its rules see it: what is close to what, and what may exist unseen.
 
-use std::{path::Path, sync::OnceLock};
+use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Scope, directory::Directory, pods::Pods};
+use super::{Folder, Scope, directory::Directory, pods::Pods};
 use crate::{
     diagnostic::Quoted,
     index::{Facts, Identity, Maybe, Namespace, Output},
     model::networking::Direction,
-    source::FileId,
 };
 
 /// How many neighbours are searched for a near miss. It keeps a scope full of misses linear.
 pub const SEARCH_LIMIT: usize = 128;
 
-const FEW_SIBLINGS: usize = 8;
-
 /// A namespace as it is written.
 pub type Space<'a> = Maybe<&'a str>;
-
-/// A scope that is no guess is one folder, the default.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Folder {
-    number: u32,
-    parent: u32,
-    /// It has so many siblings that they are likely to be a collection of unrelated things.
-    is_one_of_many: bool,
-}
-
-impl Folder {
-    /// The same folder, its parent, a child or one of a few siblings.
-    pub fn is_next_to(self, other: Folder) -> bool {
-        self.number == other.number
-            || self.parent == other.parent && !self.is_one_of_many
-            || self.parent == other.number
-            || self.number == other.parent
-    }
-}
 
 /// Where an object stands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,7 +61,6 @@ pub fn describe(id: &Identity) -> String {
 pub struct World<'a> {
     pub index: &'a Facts<'a>,
     pub scope: Scope<'a>,
-    folders: FxHashMap<FileId, Folder>,
     supplies: Supplies<'a>,
     pods: OnceLock<Pods<'a>>,
     namespaces: OnceLock<Directory<'a, Namespace>>,
@@ -100,12 +77,10 @@ struct Supplies<'a> {
 
 impl<'a> World<'a> {
     pub fn new(index: &'a Facts<'a>, scope: Scope<'a>) -> World<'a> {
-        let folders = if scope.is_guess { number_folders(index, scope) } else { FxHashMap::default() };
         let (supplies, pods, namespaces) = Default::default();
-        let mut world = World { index, scope, folders, supplies, pods, namespaces };
+        let mut world = World { index, scope, supplies, pods, namespaces };
         for supplier in index.suppliers.iter().filter(|supplier| supplier.output != Output::Secret) {
             world.supplies.names.extend(supplier.id.name());
-
             let site = Site { space: supplier.namespace.as_deref(), ..world.site(&supplier.id) };
             world.supplies.sites.insert(site);
             world.supplies.folders.insert(site.folder);
@@ -116,7 +91,10 @@ impl<'a> World<'a> {
     }
 
     pub fn site(&self, id: &'a Identity) -> Site<'a> {
-        Site { folder: self.folders.get(&id.place.file).copied().unwrap_or_default(), space: id.namespace.as_deref() }
+        Site {
+            folder: self.scope.folders.get(&id.place.file).copied().unwrap_or_default(),
+            space: id.namespace.as_deref(),
+        }
     }
 
     pub fn pods(&self) -> &Pods<'a> {
@@ -162,29 +140,4 @@ impl<'a> World<'a> {
     pub fn are_applied_together(&self, a: &Identity, b: &Identity) -> bool {
         !self.scope.is_guess || a.place.file == b.place.file
     }
-}
-
-/// Numbers follow the order of the facts, so they are the same in every run.
-fn number_folders(index: &Facts<'_>, scope: Scope<'_>) -> FxHashMap<FileId, Folder> {
-    let files = index.objects.chunk_by(|a, b| a.place.file == b.place.file).map(|objects| objects[0].place.file);
-    let paths: Vec<_> = files.map(|file| (file, scope.sources.path(file))).collect();
-    let mut numbers = FxHashMap::default();
-    let mut number = |folder| {
-        let next = numbers.len() as u32;
-        *numbers.entry(folder).or_insert(next)
-    };
-    let numbered = paths.iter().map(|(file, path)| {
-        let folder = path.parent().map(Path::as_os_str);
-        let parent = path.parent().and_then(Path::parent).map(Path::as_os_str);
-        (*file, Folder { number: number(folder), parent: number(parent), is_one_of_many: false })
-    });
-    let mut folders: FxHashMap<FileId, Folder> = numbered.collect();
-    let mut children = vec![0; numbers.len()];
-    for folder in folders.values().collect::<FxHashSet<_>>() {
-        children[folder.parent as usize] += 1;
-    }
-    for folder in folders.values_mut() {
-        folder.is_one_of_many = children[folder.parent as usize] > FEW_SIBLINGS;
-    }
-    folders
 }

@@ -1,0 +1,69 @@
+//! Which folders of a repository lie next to each other.
+
+use std::path::{Path, is_separator};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const FEW_SIBLINGS: usize = 8;
+
+/// A scope that is no guess is one folder, the default.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Folder {
+    number: u32,
+    parent: u32,
+    /// It has so many siblings that they are likely to be a collection of unrelated things.
+    is_one_of_many: bool,
+}
+
+impl Folder {
+    /// The folder of each of these files, which are all that hold manifests, by absolute path. Numbers follow their
+    /// order, so they are the same in every run.
+    pub fn of_each<'p>(files: impl Iterator<Item = &'p Path>) -> Vec<Folder> {
+        let mut numbers = FxHashMap::default();
+        let mut number = |folder: &'p [u8]| {
+            let next = numbers.len() as u32;
+            *numbers.entry(folder).or_insert(next)
+        };
+        let (mut folders, mut last) = (Vec::<Folder>::new(), None);
+        for name in files.map(|file| folder_of(file.as_os_str().as_encoded_bytes())) {
+            let same = folders.last().copied().filter(|_| last == Some(name));
+            let numbered = || Folder { number: number(name), parent: number(folder_of(name)), is_one_of_many: false };
+            folders.push(same.unwrap_or_else(numbered));
+            last = Some(name);
+        }
+        let (mut children, mut is_counted) = (vec![0; numbers.len()], vec![false; numbers.len()]);
+        for folder in folders.iter().filter(|it| !std::mem::replace(&mut is_counted[it.number as usize], true)) {
+            children[folder.parent as usize] += 1;
+        }
+        for folder in &mut folders {
+            folder.is_one_of_many = children[folder.parent as usize] > FEW_SIBLINGS;
+        }
+        folders
+    }
+
+    /// The same folder, its parent, a child or one of a few siblings.
+    pub fn is_next_to(self, other: Folder) -> bool {
+        self.number == other.number
+            || self.parent == other.parent && !self.is_one_of_many
+            || self.parent == other.number
+            || self.number == other.parent
+    }
+
+    /// Those of `all` that are next to one of `some`.
+    pub fn next_to_any(all: &[Folder], some: &FxHashSet<Folder>) -> FxHashSet<Folder> {
+        let numbers: FxHashSet<u32> = some.iter().map(|folder| folder.number).collect();
+        let parents: FxHashSet<u32> = some.iter().map(|folder| folder.parent).collect();
+        let is_next = |it: &&Folder| {
+            numbers.contains(&it.number)
+                || !it.is_one_of_many && parents.contains(&it.parent)
+                || numbers.contains(&it.parent)
+                || parents.contains(&it.number)
+        };
+        all.iter().filter(is_next).copied().collect()
+    }
+}
+
+/// [`Path::parent`] takes several times as long.
+pub fn folder_of(path: &[u8]) -> &[u8] {
+    &path[..path.iter().rposition(|&byte| is_separator(byte.into())).unwrap_or(0)]
+}

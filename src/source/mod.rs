@@ -1,0 +1,139 @@
+//! Text, and places in it.
+
+mod inputs;
+mod lines;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    ops::Range,
+    path::Path,
+    sync::OnceLock,
+};
+
+use encoding_rs::{Encoding, UTF_8};
+pub use inputs::Sources;
+use lines::Lines;
+
+/// The largest input that is read. It also keeps every offset within 31 bits.
+pub const MAX_FILE_BYTES: u64 = 512 << 20;
+
+/// A range of bytes in a decoded text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+}
+
+/// Numbered in the order of discovery, which varies between runs: sort by path instead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: FileId,
+    pub span: Span,
+}
+
+/// Both start at 1, and the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// The decoded text of one input, and how it was saved.
+#[derive(Debug)]
+pub struct Source {
+    pub text: String,
+    pub encoding: &'static Encoding,
+    pub has_bom: bool,
+    /// Some bytes were not valid in the encoding, so the text cannot be written back.
+    pub is_lossy: bool,
+    lines: OnceLock<Lines>,
+}
+
+impl Source {
+    pub fn new(text: String) -> Source {
+        Source { text, encoding: UTF_8, has_bom: false, is_lossy: false, lines: OnceLock::new() }
+    }
+
+    pub fn decode(bytes: &[u8]) -> Source {
+        let (text, encoding, is_lossy) = UTF_8.decode(bytes);
+        Source { encoding, is_lossy, has_bom: Encoding::for_bom(bytes).is_some(), ..Source::new(text.into_owned()) }
+    }
+
+    /// Fails with [`io::ErrorKind::FileTooLarge`] past [`MAX_FILE_BYTES`].
+    pub fn read(reader: impl Read, expected_bytes: u64) -> io::Result<Source> {
+        let too_large = || {
+            let limit = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            io::Error::new(io::ErrorKind::FileTooLarge, limit)
+        };
+        if expected_bytes > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::with_capacity(expected_bytes as usize + 1);
+        if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        Ok(match String::from_utf8(bytes) {
+            // A dump of a cluster is too large to copy.
+            Ok(text) if !text.starts_with('\u{feff}') => Source::new(text),
+            Ok(text) => Source::decode(text.as_bytes()),
+            Err(other) => Source::decode(other.as_bytes()),
+        })
+    }
+
+    pub fn open(path: &Path) -> io::Result<Source> {
+        // Most files fit, and so need no call to ask for their size.
+        const SMALL_FILE_BYTES: usize = 16 << 10;
+        let (file, mut start) = (File::open(path)?, Vec::with_capacity(SMALL_FILE_BYTES));
+        if (&file).take(SMALL_FILE_BYTES as u64).read_to_end(&mut start)? < SMALL_FILE_BYTES {
+            return Ok(Source::decode(&start));
+        }
+        let size = file.metadata()?.len();
+        Source::read(start.as_slice().chain(file), size)
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(self.text.as_bytes()))
+    }
+
+    /// An offset past the end counts as the end: a file may change between two reads.
+    pub fn position(&self, offset: u32) -> Position {
+        self.lines().position(self.text.as_bytes(), (offset as usize).min(self.text.len()))
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines().count()
+    }
+
+    /// The span of a line, counted from 1, without its line end. Empty at the end for a line that is not there.
+    pub fn line(&self, line: usize) -> Span {
+        let span = self.lines().span(self.text.as_bytes(), line);
+        Span { end: span.start + self.slice(span).trim_end_matches(['\n', '\r']).len() as u32, ..span }
+    }
+
+    /// Empty for a span that does not fit the text.
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+}
