@@ -192,7 +192,7 @@ impl Settings {
 
     /// An absolute path as reports show it.
     pub fn shown(&self, path: &Path) -> PathBuf {
-        paths::relative(&self.working_dir, path)
+        paths::relative(&self.working_dir, path).into_owned()
     }
 }
 

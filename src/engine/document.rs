@@ -48,8 +48,8 @@ struct Manner {
 }
 
 impl Reader<'_> {
-    pub fn read(&self, index: usize, part: &Part) -> Report {
-        let mut report = Report::default();
+    /// Fills in an empty report.
+    pub fn read(&self, index: usize, part: &Part, mut report: Report) -> Report {
         let written = &self.text[part.span.range()];
         if self.depth < Depth::Facts
             && !sniff::is_needed(written, self.depth, |kind| report.definitions.push((index, kind.into())))

@@ -41,7 +41,7 @@ use relocate::{Found, Relocator};
 use run::Run;
 use selection::Selector;
 pub use summary::{Remark, Summary};
-use text::{Checker, Text};
+use text::Checker;
 
 pub use crate::config::Failure;
 use crate::{
@@ -49,6 +49,9 @@ use crate::{
     diagnostic::{Finding, Severity},
     source::{Source, Sources},
 };
+
+/// In files or batches of documents.
+const LARGE_RUN: usize = 500;
 
 /// The name of standard input that has no `--stdin-filename`.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -113,18 +116,24 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         run.read_context(|_, _| !expectations.is_empty(), kept);
         let extensions = definitions::apply(&mut run);
 
-        let of_jobs = run
-            .reported()
-            .map(|(_, done)| done.findings.iter().chain(done.texts.iter().flat_map(Text::findings)).cloned().collect());
-        let of_scopes = scopes::check(&run, run.open_scopes());
-        let groups = of_jobs.chain(of_scopes).chain([flaws.to_vec(), network::check(&run, &expectations)]);
+        // The rules across objects start on one thread, which leaves the others time for the counting.
+        let is_large = run.done.iter().flatten().nth(LARGE_RUN).is_some();
+        let (of_scopes, (of_jobs, relocator)) = parallel::join(
+            is_large,
+            settings.jobs,
+            || scopes::check(&run, run.open_scopes()),
+            || {
+                tally::tally(&run, &mut summary);
+                let of_jobs: Vec<Vec<Finding>> = run.reported().map(|(_, done)| done.all_findings()).collect();
+                (of_jobs, Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done))
+            },
+        );
+        let groups = of_jobs.into_iter().chain(of_scopes).chain([flaws.to_vec(), network::check(&run, &expectations)]);
         let mut found = Vec::new();
         for (group, findings) in groups.enumerate() {
             found.extend(findings.into_iter().map(|finding| Found { finding, group, is_from_overlay: false }));
         }
-        let found = Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done).relocate(found);
-        let findings = finish::finish(&run, found, baseline, &mut summary);
-        tally::tally(&run, &mut summary);
+        let findings = finish::finish(&run, relocator.relocate(found), baseline, &mut summary);
         let sources = run.checker.files.sources.fork();
         discard(run.done, request);
         Ok(Outcome { sources, findings, summary, jobs: settings.jobs })
@@ -155,12 +164,17 @@ fn with_run<T>(
         loaded => loaded,
     };
     let run = Run::new(request, Checker { settings, files, extensions, wants_network }, plan);
-    act(run, request.cache.map(|_| &mut state.results), &state.flaws, summary)
+    let is_large = run.plan.jobs.len() > LARGE_RUN;
+    let result = act(run, request.cache.map(|_| &mut state.results), &state.flaws, summary);
+    if is_large && request.cache.is_none() {
+        std::mem::forget((selected, slot.take()));
+    }
+    result
 }
 
 /// Freeing the facts of a large run takes a tenth of its time. With no cache the process is about to end anyway.
 fn discard(done: Vec<Option<Arc<task::Done>>>, request: &Request<'_>) {
-    if request.cache.is_none() && done.iter().flatten().flat_map(|done| done.reports()).nth(500).is_some() {
+    if request.cache.is_none() && done.iter().flatten().flat_map(|done| done.reports()).nth(LARGE_RUN).is_some() {
         std::mem::forget(done);
     }
 }

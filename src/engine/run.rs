@@ -23,6 +23,10 @@ use crate::{
 
 /// Fewer files than this are done sooner than threads start.
 pub const MANY_FILES: usize = 8;
+/// Enough for the threads to end at about the same time.
+const BATCHES: usize = 128;
+const FILES_IN_A_BATCH: usize = 64;
+const BYTES_IN_A_BATCH: usize = 256 << 10;
 
 pub struct Run<'r> {
     pub request: &'r Request<'r>,
@@ -139,14 +143,26 @@ impl<'r> Run<'r> {
         let renders = pending.iter().filter(|(index, _)| !matches!(jobs[*index].task, Task::File(..))).count();
         let (is_worth_it, total) =
             (renders > 1 || pending.len() >= MANY_FILES, self.finished.load(Ordering::Relaxed) + pending.len());
-        let results = parallel::map(pending, is_worth_it, checker.settings.jobs, |(index, depth)| {
-            let result = Arc::new(jobs[index].task.run(checker, depth));
-            if let Some(progress) = self.request.progress {
-                progress(Progress { done: self.finished.fetch_add(1, Ordering::Relaxed) + 1, total });
-            }
-            (index, result)
+        let batch = if renders > 0 { 1 } else { (pending.len() / BATCHES).clamp(1, FILES_IN_A_BATCH) };
+        checker.files.reserve(pending.len());
+        let results = parallel::map(pending.chunks(batch).collect(), is_worth_it, checker.settings.jobs, |batch| {
+            // Reading and checking each run faster in a stretch of their own, with their code in the cache.
+            let mut bytes = 0;
+            let fetch = |&(index, _): &(usize, Depth)| {
+                let fetched = (bytes < BYTES_IN_A_BATCH).then(|| jobs[index].task.fetch(checker.files))?;
+                fetched.inspect(|it| bytes += it.bytes())
+            };
+            let fetched: Vec<_> = batch.iter().map(fetch).collect();
+            let run = |(&(index, depth), fetched): (&(usize, Depth), _)| {
+                let result = Arc::new(jobs[index].task.run(checker, depth, fetched));
+                if let Some(progress) = self.request.progress {
+                    progress(Progress { done: self.finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+                }
+                (index, result)
+            };
+            batch.iter().zip(fetched).map(run).collect::<Vec<_>>()
         });
-        for (index, result) in results {
+        for (index, result) in results.into_iter().flatten() {
             if let Some(kept) = &mut kept {
                 kept.insert(jobs[index].task.key(checker.files), result.clone());
             }

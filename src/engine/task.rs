@@ -6,6 +6,8 @@ use std::{
     sync::Arc,
 };
 
+use smallvec::SmallVec;
+
 use super::{
     report::Report,
     text::{Checker, Depth, Text, Treatment},
@@ -41,7 +43,7 @@ pub enum Origin {
 #[derive(Clone, Default)]
 pub struct Done {
     pub depth: Depth,
-    pub texts: Vec<Text>,
+    pub texts: SmallVec<[Text; 1]>,
     /// Those that are about no one text, such as a failed build.
     pub findings: Vec<Finding>,
     pub rendered: Option<(FileId, Origin)>,
@@ -58,6 +60,22 @@ pub struct NotRendered {
     pub is_fatal: bool,
 }
 
+pub struct Fetched {
+    file: FileId,
+    source: io::Result<Arc<Source>>,
+}
+
+impl Fetched {
+    fn from(path: &Path, files: &Files) -> Fetched {
+        let file = files.id(path);
+        Fetched { file, source: files.sources.read(file) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.source.as_ref().map_or(0, |source| source.text.len())
+    }
+}
+
 impl Done {
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
         self.texts.iter().flat_map(Text::reports)
@@ -65,6 +83,10 @@ impl Done {
 
     pub fn facts(&self) -> impl Iterator<Item = &Fact> {
         self.reports().flat_map(|report| &report.facts)
+    }
+
+    pub fn all_findings(&self) -> Vec<Finding> {
+        self.findings.iter().chain(self.texts.iter().flat_map(Text::findings)).cloned().collect()
     }
 
     fn has_error(&self, is_it: impl Fn(&Finding) -> bool) -> bool {
@@ -94,10 +116,17 @@ impl Task<'_> {
         }
     }
 
-    pub fn run(&self, checker: &Checker<'_>, depth: Depth) -> Done {
-        let mut work = Work { checker, depth, done: Done { depth, texts: Vec::with_capacity(1), ..Done::default() } };
+    /// The text of a task that is one file, for [`Self::run`].
+    pub fn fetch(&self, files: &Files) -> Option<Fetched> {
+        matches!(self, Task::File(..)).then(|| Fetched::from(self.path(), files))
+    }
+
+    pub fn run(&self, checker: &Checker<'_>, depth: Depth, fetched: Option<Fetched>) -> Done {
+        let mut work = Work { checker, depth, done: Done { depth, ..Done::default() } };
         match self {
-            Task::File(path, treatment) => work.file(path, treatment.clone()),
+            Task::File(path, treatment) => {
+                work.check(path, fetched.unwrap_or_else(|| Fetched::from(path, checker.files)), treatment.clone())
+            }
             Task::Overlay(overlay) => work.overlay(overlay),
             Task::Chart(chart, variant) => work.chart(chart, *variant),
         }
@@ -116,8 +145,11 @@ struct Work<'a> {
 
 impl Work<'_> {
     fn file(&mut self, path: &Path, treatment: Treatment) {
-        let file = self.checker.files.id(path);
-        match self.checker.files.sources.read(file) {
+        self.check(path, Fetched::from(path, self.checker.files), treatment);
+    }
+
+    fn check(&mut self, path: &Path, Fetched { file, source }: Fetched, treatment: Treatment) {
+        match source {
             Ok(source) => self.done.texts.push(self.checker.file(file, source, treatment, self.depth)),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 let message = format!("this file was not checked: {error}");

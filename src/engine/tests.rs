@@ -75,3 +75,20 @@ fn a_file_that_vanishes_is_named_and_the_others_are_checked() {
     assert_eq!(outcome.summary.errors, 2);
     assert!(matches!(&outcome.summary.unreadable[..], [gone] if gone.path.ends_with("b.yaml")));
 }
+
+#[test]
+fn in_a_large_repository_distant_files_are_parsed_only_after_a_finding() {
+    let project = Project::new();
+    let (root, far) = (project.folder.path(), project.folder.path().join("far/away"));
+    fs::create_dir_all(&far).unwrap();
+    (0..300).for_each(|number| fs::write(far.join(format!("{number}.yaml")), POD.replace("shop", "other")).unwrap());
+    let parsed = || {
+        let (paths, count) = ([root.join("service.yaml")], AtomicUsize::new(0));
+        let progress = |_| _ = count.fetch_add(1, Ordering::Relaxed);
+        run(&Request { progress: Some(&progress), ..Request::new(&project.settings, &paths) }).unwrap();
+        count.into_inner()
+    };
+    assert_eq!(parsed(), 303);
+    fs::write(root.join("service.yaml"), SERVICE.replace("shpo", "shop")).unwrap();
+    assert_eq!(parsed(), 3);
+}

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::{document::Reader, extensions::Extensions, parallel, report::Report, sniff};
 use crate::{
     config::Settings,
@@ -62,7 +64,7 @@ pub struct Text {
     pub substitutions: Option<Arc<[Substitution]>>,
     pub treatment: Treatment,
     /// Each with the index of its first document. One that has custom resources covers no other document.
-    pub reports: Vec<(usize, Arc<Report>)>,
+    pub reports: SmallVec<[(usize, Arc<Report>); 1]>,
     pub has_suppressions: bool,
     /// It may hold objects. This is the same at every depth.
     pub has_header: bool,
@@ -147,9 +149,11 @@ impl Checker<'_> {
             Reader { checker: *self, file, text: &source.text, treatment: &treatment, depth, masked: OnceLock::new() };
         let cut = Cut::new(source.clone());
         let read = |(batch, parts): (usize, &[yaml::Part])| {
-            let mut reports: Vec<(usize, Report)> = Vec::with_capacity(1);
+            let mut reports: SmallVec<[(usize, Report); 1]> = SmallVec::new();
             for (index, part) in (batch * DOCUMENTS_IN_A_BATCH..).zip(parts) {
-                let report = reader.read(index, part);
+                // These are kept for every file, so spare room in them adds up.
+                let room = if reports.is_empty() { parts.len() } else { 1 };
+                let report = reader.read(index, part, Report { facts: Vec::with_capacity(room), ..Report::default() });
                 match reports.last_mut() {
                     Some((_, last)) if last.custom_kinds.is_empty() && report.custom_kinds.is_empty() => {
                         last.absorb(report)
@@ -157,14 +161,7 @@ impl Checker<'_> {
                     _ => reports.push((index, report)),
                 }
             }
-            // These are kept for every file, so spare room in them adds up.
-            let keep = |(index, mut report): (usize, Report)| {
-                report.facts.shrink_to_fit();
-                (index, Arc::new(report))
-            };
-            let mut kept = Vec::with_capacity(reports.len());
-            kept.extend(reports.into_iter().map(keep));
-            kept
+            reports.into_iter().map(|(index, report)| (index, Arc::new(report))).collect::<SmallVec<[_; 1]>>()
         };
         let is_large = source.text.len() > LARGE_TEXT_BYTES;
         let reports = match cut.parts.len() {
@@ -197,7 +194,7 @@ impl Checker<'_> {
             text.reports.iter_mut().filter(|(index, report)| *index < parts.len() && is_wanted(report)).collect();
         let is_large = wanted.len() > DOCUMENTS_IN_A_BATCH;
         parallel::map(wanted, is_large, self.settings.jobs, |(index, report)| {
-            *report = Arc::new(reader.read(*index, &parts[*index]));
+            *report = Arc::new(reader.read(*index, &parts[*index], Report::default()));
         });
     }
 }

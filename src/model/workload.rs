@@ -30,6 +30,7 @@ impl<'a> PodSpec<'a> {
     }
 
     /// The containers, then the init containers.
+    #[inline(always)]
     pub fn all_containers(self) -> impl Iterator<Item = Field<'a>> + Clone {
         self.containers().items().chain(self.init_containers().items())
     }

@@ -2,23 +2,22 @@
 
 use std::{
     env,
-    ffi::OsStr,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use crate::config::{FILE_NAMES, Settings};
+use crate::config::{FILE_NAMES, Settings, paths::name_of};
 
 /// A walk that passes this many entries starts again on all cores. Below it, threads cost more than they save.
-const SMALL_WALK: usize = 256;
+const SMALL_WALK: usize = 128;
 
-/// What a walk found, each list sorted by the bytes of the paths.
+/// What a walk found, sorted by path but for the folders.
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<PathBuf>,
-    pub folders: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
     pub skipped: Vec<(PathBuf, String)>,
     pub unreadable: Vec<(PathBuf, String)>,
 }
@@ -39,8 +38,10 @@ pub fn root_of(folder: &Path, is_named: bool, settings: &Settings) -> Option<Pat
 }
 
 pub fn has_manifest_extension(path: &Path) -> bool {
-    let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let name = name_of(path);
+    [".yaml", ".yml", ".json"].iter().any(|extension| {
+        name.len() > extension.len() && name[name.len() - extension.len()..].eq_ignore_ascii_case(extension.as_bytes())
+    })
 }
 
 /// Lists what `.gitignore` files in and below `root` leave. Links to folders are not followed.
@@ -53,7 +54,7 @@ pub fn walk(root: &Path, settings: &Settings) -> Listing {
     builder.filter_entry(move |entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         let is_link_to_folder = || entry.path_is_symlink() && entry.path().is_dir();
-        if !(is_folder || is_candidate(entry.path()) || is_link_to_folder()) || entry.file_name() == ".git" {
+        if !(is_folder || is_candidate(entry.path()) || is_link_to_folder()) || name_of(entry.path()) == b".git" {
             return false;
         }
         let is_excluded = globs.matches(entry.path(), is_folder);
@@ -64,19 +65,15 @@ pub fn walk(root: &Path, settings: &Settings) -> Listing {
     });
 
     let mut listing = Listing::default();
-
     let mut entries = builder.build();
-    let limit = if settings.jobs.is_some_and(|jobs| jobs.get() == 1) { usize::MAX } else { SMALL_WALK };
-    entries.by_ref().take(limit).for_each(|entry| listing.add(entry));
+    entries.by_ref().take(SMALL_WALK).for_each(|entry| listing.add(entry));
     if entries.next().is_some() {
-        let shared = Mutex::new(Listing::default());
+        let whole = Mutex::new(Listing::default());
         builder.threads(settings.jobs.map_or(0, usize::from)).build_parallel().run(|| {
-            Box::new(|entry| {
-                shared.lock().unwrap_or_else(PoisonError::into_inner).add(entry);
-                WalkState::Continue
-            })
+            let mut share = Share { own: Listing::default(), whole: &whole };
+            Box::new(move |entry| share.add(entry))
         });
-        listing = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        listing = whole.into_inner().unwrap_or_else(PoisonError::into_inner);
     }
     let excluded = std::mem::take(&mut *excluded.lock().unwrap_or_else(PoisonError::into_inner));
     listing.skipped.extend(excluded.into_iter().map(|path| (path, EXCLUDED.into())));
@@ -85,8 +82,33 @@ pub fn walk(root: &Path, settings: &Settings) -> Listing {
 }
 
 fn is_candidate(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    name == "Kustomization" || has_manifest_extension(path) && !FILE_NAMES.iter().any(|config| name == *config)
+    let name = name_of(path);
+    name == b"Kustomization"
+        || has_manifest_extension(path) && !FILE_NAMES.iter().any(|config| name == config.as_bytes())
+}
+
+/// What one thread of a walk finds. It sorts that itself, so that the whole only needs merging.
+struct Share<'w> {
+    own: Listing,
+    whole: &'w Mutex<Listing>,
+}
+
+impl Share<'_> {
+    fn add(&mut self, entry: Result<DirEntry, ignore::Error>) -> WalkState {
+        self.own.add(entry);
+        WalkState::Continue
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        self.own.sort();
+        let mut whole = self.whole.lock().unwrap_or_else(PoisonError::into_inner);
+        whole.files.append(&mut self.own.files);
+        whole.folders.append(&mut self.own.folders);
+        whole.skipped.append(&mut self.own.skipped);
+        whole.unreadable.append(&mut self.own.unreadable);
+    }
 }
 
 impl Listing {
@@ -96,8 +118,9 @@ impl Listing {
             Err(error) => return self.unreadable.extend(place_of(&error)),
         };
         match entry.file_type() {
-            Some(kind) if kind.is_file() => self.files.push(entry.into_path()),
-            Some(kind) if kind.is_dir() || entry.depth() == 0 => self.folders.push(entry.into_path()),
+            // A copy has no spare room.
+            Some(kind) if kind.is_file() => self.files.push(entry.path().into()),
+            Some(kind) if kind.is_dir() || entry.depth() == 0 => self.folders.push(entry.path().into()),
             Some(kind) if kind.is_symlink() && entry.path().is_file() => self.files.push(entry.into_path()),
             Some(kind) if kind.is_symlink() && entry.path().is_dir() => {
                 self.skipped.push((entry.into_path(), "a link to a folder, which is followed only when named".into()));
@@ -108,10 +131,7 @@ impl Listing {
     }
 
     fn sort(&mut self) {
-        for paths in [&mut self.files, &mut self.folders] {
-            paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-            paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        }
+        self.files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         for remarks in [&mut self.skipped, &mut self.unreadable] {
             remarks.sort();
             remarks.dedup();
@@ -123,7 +143,7 @@ impl Listing {
     }
 
     pub fn has_folder(&self, path: &Path) -> bool {
-        self.folders.binary_search_by(|folder| folder.as_os_str().cmp(path.as_os_str())).is_ok()
+        self.folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
     }
 
     /// The positions in `files` of the file at `path`, or of all those below it.

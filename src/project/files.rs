@@ -1,7 +1,7 @@
 //! Gives each path one id, and reads it from an unsaved buffer or else from the disk.
 
 use std::{
-    ffi::OsString,
+    hash::{Hash, Hasher},
     io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -14,23 +14,57 @@ use crate::{
     source::{FileId, Source, Sources},
 };
 
+type Ids = Mutex<FxHashMap<Spelling, FileId>>;
+
+/// A path that is compared by its bytes, which is much quicker than by its components.
+#[derive(Eq)]
+struct Spelling(Arc<Path>);
+
+impl PartialEq for Spelling {
+    fn eq(&self, other: &Spelling) -> bool {
+        self.0.as_os_str() == other.0.as_os_str()
+    }
+}
+
+impl Hash for Spelling {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_os_str().hash(state);
+    }
+}
+
 /// Every path that goes in or comes out is absolute.
 pub struct Files {
     pub sources: Sources,
     working_dir: PathBuf,
-    ids: Mutex<FxHashMap<OsString, FileId>>,
+    ids: Ids,
+    derived_ids: Ids,
     buffers: FxHashMap<PathBuf, Arc<Source>>,
 }
 
 impl Files {
     pub fn new(working_dir: PathBuf) -> Files {
-        Files { sources: Sources::default(), working_dir, ids: Mutex::default(), buffers: FxHashMap::default() }
+        Files {
+            sources: Sources::default(),
+            working_dir,
+            ids: Ids::default(),
+            derived_ids: Ids::default(),
+            buffers: FxHashMap::default(),
+        }
     }
 
     pub fn id(&self, path: &Path) -> FileId {
-        let shown = self.shown(path);
-        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
-        *ids.entry(path.into()).or_insert_with(|| self.sources.add(shown))
+        self.id_in(&self.ids, &paths::relative(&self.working_dir, path))
+    }
+
+    fn id_in(&self, ids: &Ids, shown: &Path) -> FileId {
+        let shown: Arc<Path> = shown.into();
+        let mut ids = ids.lock().unwrap_or_else(PoisonError::into_inner);
+        *ids.entry(Spelling(shown.clone())).or_insert_with(|| self.sources.add(shown))
+    }
+
+    /// Growing the table later would stop every thread that reads.
+    pub fn reserve(&self, files: usize) {
+        self.ids.lock().unwrap_or_else(PoisonError::into_inner).reserve(files);
     }
 
     pub fn path(&self, file: FileId) -> PathBuf {
@@ -38,15 +72,14 @@ impl Files {
     }
 
     pub fn shown(&self, path: &Path) -> PathBuf {
-        paths::relative(&self.working_dir, path)
+        paths::relative(&self.working_dir, path).into_owned()
     }
 
     /// Holds text that is made from `path`, under the name `path (remark)`.
     pub fn add_derived(&self, path: &Path, remark: &str, source: Arc<Source>) -> FileId {
         let mut name = self.shown(path).into_os_string();
         name.push(format!(" ({remark})"));
-        let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = *ids.entry(name.clone()).or_insert_with(|| self.sources.add(name.into()));
+        let file = self.id_in(&self.derived_ids, name.as_ref());
         self.sources.reset(file, Some(source));
         file
     }
@@ -57,7 +90,10 @@ impl Files {
 
     /// The text, without giving the file an id.
     pub fn peek(&self, path: &Path) -> io::Result<Arc<Source>> {
-        self.buffers.get(path).cloned().map_or_else(|| Source::open(&self.shown(path)).map(Arc::new), Ok)
+        self.buffers
+            .get(path)
+            .cloned()
+            .map_or_else(|| Source::open(&paths::relative(&self.working_dir, path)).map(Arc::new), Ok)
     }
 
     /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.

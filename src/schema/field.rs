@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     source::Place,
-    yaml::{Kind, Node, key_bit, key_hash},
+    yaml::{Children, Kind, Node, key_bit, key_hash},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,9 +47,8 @@ impl<'a> Field<'a> {
     /// A null that is not a struct's field stays present, as the zero value: the server reads `- null` as `- {}`.
     #[inline]
     pub(super) fn new(object: &'a Object<'a>, node: Node<'a>) -> Field<'a> {
-        let is_opaque = object.marks(node.id()) & OPAQUE != 0 || object.absence == Absence::Unknown && is_blank(node);
-        let state = if is_opaque { State::Opaque } else { State::Present };
-        let key_bits = if object.is_all_known() { node.key_bits() } else { u32::MAX };
+        let (state, key_bits) =
+            if object.is_all_known() { (State::Present, node.key_bits()) } else { (state_of(object, node), u32::MAX) };
         Field { object, id: node.id(), key_bits, state, steps_missing: 0, missing: [""; 2] }
     }
 
@@ -235,17 +234,16 @@ impl<'a> Field<'a> {
     }
 
     /// The items of a list or the values of a map, opaque ones too. None for an absent or opaque field.
-    #[inline]
-    pub fn items(self) -> impl Iterator<Item = Field<'a>> + Clone {
+    #[inline(always)]
+    pub fn items(self) -> Items<'a> {
         let children = if self.is_present() { self.nearest().children() } else { self.nearest().no_children() };
-        let object = self.object;
-        children.filter(move |child| object.marks(child.id()) & HIDDEN == 0).map(move |child| Field::new(object, child))
+        Items { object: self.object, children }
     }
 
     /// The entries of a map whose keys are known.
-    #[inline]
-    pub fn entries(self) -> impl Iterator<Item = (&'a str, Field<'a>)> + Clone {
-        self.items().filter_map(|entry| Some((entry.key()?, entry)))
+    #[inline(always)]
+    pub fn entries(self) -> Entries<'a> {
+        Entries(self.items())
     }
 
     /// The key of an entry, unless it is opaque.
@@ -299,18 +297,64 @@ impl<'a> Field<'a> {
     }
 }
 
+/// Written out, since adapters would make a call even for a field that is absent, as most are.
+#[derive(Clone)]
+pub struct Items<'a> {
+    object: &'a Object<'a>,
+    children: Children<'a>,
+}
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Field<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Field<'a>> {
+        loop {
+            let child = self.children.next()?;
+            if self.object.marks(child.id()) & HIDDEN == 0 {
+                return Some(Field::new(self.object, child));
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Entries<'a>(Items<'a>);
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = (&'a str, Field<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let entry = self.0.next()?;
+            if let Some(key) = entry.key() {
+                return Some((key, entry));
+            }
+        }
+    }
+}
+
+#[cold]
+fn state_of(object: &Object<'_>, node: Node<'_>) -> State {
+    let is_opaque = object.marks(node.id()) & OPAQUE != 0 || object.absence == Absence::Unknown && is_blank(node);
+    if is_opaque { State::Opaque } else { State::Present }
+}
+
 fn is_blank(node: Node<'_>) -> bool {
     node.is_null() || node.as_str() == Some("")
 }
 
-#[inline]
+#[inline(always)]
 fn is_zero(node: Node<'_>) -> bool {
+    if matches!(node.kind(), Kind::Str | Kind::List | Kind::Map) { node.holds_nothing() } else { is_other_zero(node) }
+}
+
+fn is_other_zero(node: Node<'_>) -> bool {
     match node.kind() {
         Kind::Null => true,
         Kind::Bool => node.as_bool() == Some(false),
         Kind::Int => node.as_i64() == Some(0),
-        Kind::Float => false,
-        Kind::Str => node.text().is_empty(),
-        Kind::List | Kind::Map => node.is_empty(),
+        _ => false,
     }
 }

@@ -50,7 +50,7 @@ pub fn identify<'a>(file: FileId, root: Node<'a>) -> Content<'a> {
         (_, Some((api_version, kind))) => match why_not_for_a_cluster(root, api_version, kind) {
             Some(reason) => return Content::Config(reason),
             None if is_list(root, kind) => add_items(file, root, (api_version, kind), &mut objects, &mut faults),
-            None => objects.push(Object::new(file, root, api_version, kind)),
+            None => objects = vec![Object::new(file, root, api_version, kind)],
         },
         _ if has_half_a_header(root) => faults.push(broken_header(file, root)),
         _ => return Content::Other,

@@ -52,7 +52,7 @@ pub fn walk_metadata(object: &mut Object<'_>, cx: &mut Context<'_>) {
 
 pub fn walk_from<'a>(root: Node<'a>, object: &mut Object<'a>, type_id: TypeId, cx: &mut Context<'_>) -> Vec<Typed> {
     let is_merged = object.absence == Absence::Patch;
-    let found = Vec::with_capacity(root.ids().len() / 2);
+    let found = Vec::with_capacity((root.ids().len() / 2).max(128));
     let mut walk = Walk { object, cx, found };
     walk.value(root, Shape::Struct(type_id), Manner { is_merged, allows_unknown_fields: false }, None);
     walk.found
@@ -149,7 +149,7 @@ fn fits(node: Node<'_>, shape: Shape) -> bool {
         (Shape::Quantity, Kind::Str) => Quantity::parse(node.text().trim()).is_some(),
         (Shape::Time, Kind::Str) => is_timestamp(node.text(), None),
         (Shape::MicroTime, Kind::Str) => is_timestamp(node.text(), Some(6)),
-        (Shape::Bytes, Kind::Str) => is_base64(node.text()),
+        (Shape::Bytes, Kind::Str) => decodes_as_base64(node.text()),
         (Shape::Bytes, Kind::List) => {
             node.children().all(|byte| byte.is_null() || byte.as_i64().is_some_and(|value| (0..256).contains(&value)))
         }
@@ -157,8 +157,8 @@ fn fits(node: Node<'_>, shape: Shape) -> bool {
     }
 }
 
-/// Padded, and with line breaks anywhere.
-fn is_base64(text: &str) -> bool {
+/// The server's decoder is laxer than a CRD's `format: byte`: it takes an empty text, and line breaks anywhere.
+fn decodes_as_base64(text: &str) -> bool {
     let (mut digits, mut padding) = (0, 0);
     for byte in text.bytes() {
         match byte {

@@ -22,7 +22,7 @@ struct Entry {
 
 impl Sources {
     /// `path` is what reports show, so it is relative to the working directory.
-    pub fn add(&self, path: PathBuf) -> FileId {
+    pub fn add(&self, path: impl Into<Arc<Path>>) -> FileId {
         let entry = Arc::new(Entry { path: path.into(), kept: OnceLock::new() });
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
         entries.push(entry);

@@ -37,7 +37,8 @@ pub(super) struct Builder<'t> {
 
 impl<'t> Builder<'t> {
     pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
-        let slots = Vec::with_capacity((expected_bytes / 16).min(1 << 14) + 1);
+        // Few sizes, so that the next document gets the same memory while it is still in the cache.
+        let slots = Vec::with_capacity((expected_bytes / 16).clamp(64, 1 << 14).next_power_of_two());
         let document = Document {
             text,
             decoded: String::new(),
@@ -74,6 +75,10 @@ impl<'t> Builder<'t> {
 
     #[inline]
     pub fn buffer(&mut self) -> &mut String {
+        // Room for most documents at once, but none for those that need none.
+        if self.document.decoded.capacity() == 0 {
+            self.document.decoded.reserve(1024);
+        }
         &mut self.document.decoded
     }
 

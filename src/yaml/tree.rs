@@ -66,21 +66,6 @@ pub const fn key_hash(key: &[u8]) -> u8 {
     (sample.wrapping_mul(0x9e37_79b1) >> 24) as u8
 }
 
-/// Keys are so short that a call to `memcmp` costs more than the comparison.
-#[inline(always)]
-pub fn is_same_key(a: &[u8], b: &[u8]) -> bool {
-    let word = |key: &[u8], at: usize| key[at..].first_chunk().copied().map_or(0, u32::from_le_bytes);
-    match a.len() {
-        length if length != b.len() => false,
-        length @ 4..=16 => {
-            let (last, step) = (length - 4, (length - 1) / 8 * 4);
-            let starts = [0, step, last - step, last];
-            starts.into_iter().fold(0, |difference, at| difference | word(a, at) ^ word(b, at)) == 0
-        }
-        _ => a == b,
-    }
-}
-
 /// Rules mostly ask for keys that are not there, which a missing bit shows without a search.
 #[inline(always)]
 pub fn key_bit(hash: u8) -> u32 {
@@ -281,6 +266,12 @@ impl<'a> Node<'a> {
         self.len() == 0
     }
 
+    /// A scalar with no text, or a collection with no children.
+    #[inline]
+    pub fn holds_nothing(self) -> bool {
+        self.slot().text.len == 0
+    }
+
     /// The items of a list, or the values of a map.
     #[inline]
     pub fn children(self) -> Children<'a> {
@@ -321,7 +312,7 @@ impl<'a> Node<'a> {
     /// Only for a value in a map.
     #[inline(always)]
     pub fn has_key(self, key: &str) -> bool {
-        is_same_key(self.document.bytes(self.slot().key), key.as_bytes())
+        self.document.bytes(self.slot().key) == key.as_bytes()
     }
 
     #[inline(always)]
@@ -343,7 +334,7 @@ impl<'a> Node<'a> {
         let slots = &self.document.slots[..map.end as usize];
         loop {
             let slot = slots.get(id as usize)?;
-            if slot.key_hash == hash && !slot.is_dropped && is_same_key(self.document.bytes(slot.key), key.as_bytes()) {
+            if slot.key_hash == hash && !slot.is_dropped && self.document.bytes(slot.key) == key.as_bytes() {
                 return Some(self.with_id(id));
             }
             id = slot.end;
@@ -443,7 +434,7 @@ pub struct Children<'a> {
 impl<'a> Iterator for Children<'a> {
     type Item = Node<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Node<'a>> {
         while self.next < self.end {
             let node = Node { document: self.document, id: self.next };
@@ -454,23 +445,5 @@ impl<'a> Iterator for Children<'a> {
             }
         }
         None
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn keys_differ_by_any_one_byte() {
-        for length in 0..20 {
-            let key = vec![b'a'; length];
-            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 20]));
-            for at in 0..length {
-                let mut other = key.clone();
-                other[at] = b'b';
-                assert!(!is_same_key(&key, &other), "{at} of {length}");
-            }
-        }
     }
 }

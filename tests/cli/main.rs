@@ -12,6 +12,7 @@ mod input;
 mod kinds;
 mod layers;
 mod limits;
+mod nearby;
 mod network;
 mod policies;
 mod projects;

@@ -1,17 +1,11 @@
 //! The server's verdict on structure, metadata and networking objects. Each `#!` names the errors of its line.
 
-use crate::support::Repo;
+use crate::support::{Repo, assert_marked};
 
 /// Warnings have tests of their own, so only errors are compared.
 #[track_caller]
 fn assert_errors(version: &str, manifest: &str) {
-    let marks = manifest.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once("#! ")?.1)));
-    let expected: Vec<(u64, &str)> =
-        marks.flat_map(|(line, rules)| rules.split(' ').map(move |rule| (line, rule))).collect();
-    let report = Repo::new().with("a.yaml", manifest).report(&["--kubernetes-version", version]);
-    let errors = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
-    let found: Vec<_> = errors.map(|f| (f["line"].as_u64().unwrap(), f["rule"].as_str().unwrap())).collect();
-    assert_eq!(found, expected, "{:#}", report["findings"]);
+    assert_marked(&["--kubernetes-version", version], manifest, &["error"]);
 }
 
 fn object(api_version: &str, kind: &str, body: &str) -> String {

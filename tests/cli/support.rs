@@ -81,11 +81,21 @@ pub fn testdata(name: &str) -> PathBuf {
 /// Checks one file, and asserts that its errors and warnings are exactly those marked `#! rule-a rule-b` on their lines.
 #[track_caller]
 pub fn assert_marks(args: &[&str], manifest: &str) {
+    assert_marked(args, manifest, &["error", "warning"]);
+}
+
+/// The same for the findings of some severities.
+#[track_caller]
+pub fn assert_marked(args: &[&str], manifest: &str, severities: &[&str]) {
     let marked = manifest.lines().zip(1..).filter_map(|(line, number)| Some((line.split_once("#! ")?.1, number)));
     let mut expected: Vec<(u64, &str)> =
         marked.flat_map(|(rules, number)| rules.split_whitespace().map(move |rule| (number, rule))).collect();
     let report = Repo::new().with("a.yaml", manifest).report(args);
-    let findings = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "note");
+    let findings = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| severities.iter().any(|it| finding["severity"] == *it));
     let mut found: Vec<_> = findings.map(|f| (f["line"].as_u64().unwrap(), f["rule"].as_str().unwrap())).collect();
     expected.sort();
     found.sort();

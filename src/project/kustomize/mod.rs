@@ -25,7 +25,8 @@ use crate::{config::Settings, source::Source, yaml::Node};
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub fn is_kustomization(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
+    let name = crate::config::paths::name_of(path);
+    FILE_NAMES.iter().any(|known| name == known.as_bytes())
 }
 
 /// Whether a resource only configures the build, which leaves it out.

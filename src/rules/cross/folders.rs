@@ -4,6 +4,8 @@ use std::path::{Path, is_separator};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::directory::equal_range;
+
 const FEW_SIBLINGS: usize = 8;
 
 /// A scope that is no guess is one folder, the default.
@@ -60,6 +62,32 @@ impl Folder {
                 || parents.contains(&it.number)
         };
         all.iter().filter(is_next).copied().collect()
+    }
+}
+
+/// Finds the items that lie next to a folder.
+pub struct NextDoor {
+    /// The number of each item's folder and the item's position, sorted.
+    by_folder: Vec<(u32, u32)>,
+    by_parent: Vec<(u32, u32)>,
+}
+
+impl NextDoor {
+    pub fn new(folders: impl Iterator<Item = Folder> + Clone) -> NextDoor {
+        let sorted = |key: fn(Folder) -> u32| {
+            let mut items: Vec<_> = folders.clone().map(key).zip(0..).collect();
+            items.sort_unstable();
+            items
+        };
+        NextDoor { by_folder: sorted(|folder| folder.number), by_parent: sorted(|folder| folder.parent) }
+    }
+
+    /// The positions of the items for which [`Folder::is_next_to`] holds.
+    pub fn of(&self, folder: Folder) -> impl Iterator<Item = usize> {
+        let beside =
+            if folder.is_one_of_many { (&self.by_folder, folder.number) } else { (&self.by_parent, folder.parent) };
+        let lists = [beside, (&self.by_folder, folder.parent), (&self.by_parent, folder.number)];
+        lists.into_iter().flat_map(|(list, key)| equal_range(list, key, |item| item.0)).map(|item| item.1 as usize)
     }
 }
 

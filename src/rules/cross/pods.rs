@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::{
     Folder,
     directory::{Directory, equal_range, window},
+    folders::NextDoor,
     likeness::{is_typo, is_variant},
     world::{SEARCH_LIMIT, Site, World},
 };
@@ -12,6 +13,8 @@ use crate::index::{Group, Identity, Label, LabelIndex, Maybe, Selector, Term, Wo
 
 /// A selector that matches more workloads is not followed to each of them.
 const SELECTION_LIMIT: usize = 64;
+/// How many workloads of adjacent folders are looked at.
+const NEXT_DOOR_LIMIT: usize = 4 * SEARCH_LIMIT;
 
 pub struct Pods<'a> {
     workloads: &'a [&'a Workload],
@@ -21,6 +24,7 @@ pub struct Pods<'a> {
     sites: Vec<Site<'a>>,
     by_name: OnceLock<Directory<'a, Workload>>,
     by_place: OnceLock<Vec<usize>>,
+    next_door: OnceLock<NextDoor>,
     is_one_folder: bool,
 }
 
@@ -40,8 +44,8 @@ impl<'a> Pods<'a> {
         let workloads = &world.index.workloads;
         let sites: Vec<_> = workloads.iter().map(|it| world.site(&it.id)).collect();
         let by_site = LabelIndex::new(sites.iter().copied().zip(workloads.iter().map(|it| &it.labels)));
-        let (anywhere, by_name, by_place) = Default::default();
-        Pods { workloads, by_site, sites, anywhere, by_name, by_place, is_one_folder: !world.scope.is_guess }
+        let (anywhere, by_name, by_place, next_door) = Default::default();
+        Pods { workloads, by_site, sites, anywhere, by_name, by_place, next_door, is_one_folder: !world.scope.is_guess }
     }
 
     fn anywhere(&self) -> &LabelIndex<'a, Site<'a>> {
@@ -56,9 +60,11 @@ impl<'a> Pods<'a> {
         group.members.iter().map(|&at| self.workloads[at])
     }
 
-    fn next_door<'s>(&'s self, group: &'s Group<'a, Site<'a>>, site: Site<'a>) -> impl Iterator<Item = &'a Workload> {
-        let members = group.members.iter().filter(move |&&at| self.sites[at].folder.is_next_to(site.folder));
-        members.map(|&at| self.workloads[at])
+    /// The workloads in the folders next to a site's that are likely to end up in its namespace.
+    fn next_door(&self, site: Site<'a>) -> impl Iterator<Item = &'a Workload> {
+        let all = self.next_door.get_or_init(|| NextDoor::new(self.sites.iter().map(|site| site.folder)));
+        let is_akin = move |at: &usize| site.kin().any(|kin| kin.space == self.sites[*at].space);
+        all.of(site.folder).take(NEXT_DOOR_LIMIT).filter(is_akin).map(|at| self.workloads[at])
     }
 
     /// The workloads at a site and its kin.
@@ -68,6 +74,9 @@ impl<'a> Pods<'a> {
 
     /// A workload in the folder that has an object's name.
     pub fn namesake(&self, site: Site<'a>, id: &'a Identity) -> Option<&'a Workload> {
+        if self.around(site).nth(SEARCH_LIMIT).is_none() {
+            return self.around(site).find(|it| it.id.name().is_some() && it.id.name == id.name);
+        }
         let placed = self.sites.iter().zip(self.workloads).map(|(&site, &it)| (site, &it.id, it));
         self.by_name.get_or_init(|| Directory::new(placed)).find_in_folder(site, id.name()?).next()
     }
@@ -130,13 +139,11 @@ impl<'a> Pods<'a> {
         if !found.is_empty() || self.is_one_folder {
             return found;
         }
-        let groups = site.without_folder().kin().flat_map(|site| self.anywhere().select(Some(site), selector));
-        for (group, _) in groups.take(SEARCH_LIMIT) {
-            match site.own_namespace() {
-                Some(_) if group.part.space != site.space => {}
-                Some(_) => found.extend(self.members(group).take(SELECTION_LIMIT)),
-                None => found.extend(self.next_door(group, site).take(SELECTION_LIMIT)),
-            }
+        if site.own_namespace().is_some() {
+            let groups = self.anywhere().select(Some(site.without_folder()), selector);
+            found.extend(groups.flat_map(|(group, _)| self.members(group)).take(SELECTION_LIMIT));
+        } else {
+            found.extend(self.next_door(site).filter(|it| selector.matches(&it.labels) != Some(false)));
         }
         found
     }
@@ -177,10 +184,7 @@ impl<'a> Pods<'a> {
         }
         // A folder without workloads, such as one for policies, is about those next door.
         if misses.is_empty() && !self.is_one_folder && self.around(site).next().is_none() {
-            let groups =
-                site.without_folder().kin().flat_map(|site| self.anywhere().groups(Some(site))).take(SEARCH_LIMIT);
-            let next_door = groups.filter_map(|group| self.next_door(group, site).next());
-            misses.extend(next_door.filter_map(judge).filter(|(miss, ..)| *miss == Miss::Typo));
+            misses.extend(self.next_door(site).filter_map(judge).filter(|(miss, ..)| *miss == Miss::Typo));
         }
         misses.into_iter().min_by_key(|&(miss, ..)| miss)
     }

@@ -109,6 +109,7 @@ impl Reader<'_> {
         Some(())
     }
 
+    #[inline(never)]
     fn seek_past_filler(&mut self) -> Option<()> {
         loop {
             self.line_start = self.at;
@@ -138,8 +139,15 @@ impl Reader<'_> {
     #[inline(always)]
     fn is_line_over(&mut self) -> bool {
         let start = self.at;
-        self.at = self.after_spaces(start);
-        is_break(self.byte(self.at)) || self.byte(self.at) == b'#' && self.at > start
+        match self.text.as_bytes().get(start..) {
+            Some([b'\n', ..]) => return true,
+            Some([b' ', b'$'..=u8::MAX, ..]) => self.at += 1,
+            _ => {
+                self.at = self.after_spaces(start);
+                return is_break(self.byte(self.at)) || self.byte(self.at) == b'#' && self.at > start;
+            }
+        }
+        false
     }
 
     /// After a value, goes on to the next line with content.
@@ -158,7 +166,7 @@ impl Reader<'_> {
     #[inline(always)]
     fn open(&mut self, kind: Kind, style: Style, start: usize) -> Option<()> {
         self.levels += 1;
-        (self.levels < MAX_LEVELS).then(|| self.builder.open(kind, style, start).ok())?
+        if self.levels < MAX_LEVELS { self.builder.open(kind, style, start).ok() } else { None }
     }
 
     #[inline(always)]
@@ -192,7 +200,7 @@ impl Reader<'_> {
     fn set_key(&mut self, key: Scalar) -> Option<()> {
         let kind = self.kind_of(key);
         let is_merge = key.text.len == 2 && self.builder.bytes(key.text) == b"<<";
-        (!is_merge).then(|| self.builder.key(key.text, key.span, kind).ok())?
+        if is_merge { None } else { self.builder.key(key.text, key.span, kind).ok() }
     }
 
     /// Any node that starts a line or follows a dash. Like every reader of a node, it ends on the next line's content.
@@ -212,6 +220,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn list(&mut self, column: isize) -> Option<()> {
         self.open(Kind::List, Style::Block, self.at)?;
         loop {
@@ -266,6 +275,16 @@ impl Reader<'_> {
     #[inline(always)]
     fn key(&mut self) -> Option<Scalar> {
         let start = self.at;
+        if let Some(colon) = scan::colon_after_word(self.text.as_bytes(), start) {
+            self.at = colon + 1;
+            return Some(Scalar::plain(start, colon));
+        }
+        self.other_key()
+    }
+
+    #[inline(never)]
+    fn other_key(&mut self) -> Option<Scalar> {
+        let start = self.at;
         let key = match self.byte(start) {
             b'"' | b'\'' => self.quoted_on_one_line()?,
             _ => self.plain_key()?,
@@ -276,6 +295,7 @@ impl Reader<'_> {
     }
 
     /// A scalar or a flow collection.
+    #[inline(never)]
     fn value(&mut self, parent: isize) -> Option<()> {
         match self.byte(self.at) {
             b'|' | b'>' => return self.block_scalar(parent),

@@ -27,7 +27,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(super) fn before_blanks(&self, mut end: usize) -> usize {
-        while matches!(self.byte(end - 1), b' ' | b'\r') {
+        while self.byte(end - 1) == b' ' {
             end -= 1;
         }
         end
@@ -39,6 +39,7 @@ impl Reader<'_> {
         loop {
             at = scan::end_of_word(self.text.as_bytes(), at);
             match self.byte(at) {
+                b'\n' => return at,
                 b':' if !is_blank_or_break(self.byte(at + 1)) => at += 1,
                 b'#' if self.byte(at - 1) != b' ' => at += 1,
                 _ => return at,
@@ -70,13 +71,16 @@ impl Reader<'_> {
     #[inline(always)]
     fn plain_line(&mut self) -> Option<(usize, bool)> {
         let stop = self.end_of_plain(self.at);
-        let end = self.before_blanks(stop);
-        matches!(self.byte(stop), b'\n' | b'\r' | b'#' | 0).then_some(())?;
-        let next_line = self.next_line(stop);
+        let (end, found) = (self.before_blanks(stop), self.byte(stop));
+        let next_line = match found {
+            b'\n' => stop + 1,
+            b':' | b'\t' => return None,
+            _ => self.next_line(stop),
+        };
         self.at = next_line;
         self.seek_content()?;
-        let is_cut = self.byte(stop) == b'#'
-            || self.line_start > next_line && self.text[next_line..self.line_start].contains('#');
+        let is_cut =
+            found == b'#' || self.line_start > next_line && self.text[next_line..self.line_start].contains('#');
         Some((end, !is_cut))
     }
 

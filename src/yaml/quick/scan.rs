@@ -18,7 +18,7 @@ fn at_most(chunk: u8x16, byte: u8) -> u8x16 {
 #[inline(always)]
 fn find(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
     loop {
-        let chunk = match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
+        let chunk = match bytes.get(at..).and_then(<[u8]>::first_chunk) {
             Some(chunk) => *chunk,
             None => padded(bytes, at, 0),
         };
@@ -46,6 +46,19 @@ pub fn after_spaces(bytes: &[u8], at: usize) -> usize {
 #[inline(always)]
 pub fn end_of_word(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| equals(chunk, b':') | equals(chunk, b'#') | at_most(chunk, b'\r'))
+}
+
+/// The colon of a key that is one short word, as nearly all are.
+#[inline(always)]
+pub fn colon_after_word(bytes: &[u8], at: usize) -> Option<usize> {
+    let window: &[u8; 2 * WIDTH + 2] = bytes.get(at..)?.first_chunk()?;
+    let stops = |half: &[u8; WIDTH]| {
+        let chunk = u8x16::new(*half);
+        (equals(chunk, b':') | at_most(chunk, b'#')).move_mask() as u32
+    };
+    let (halves, _) = window.as_chunks();
+    let length = (stops(&halves[0]) | stops(&halves[1]) << WIDTH).trailing_zeros() as usize;
+    (window[0].is_ascii_alphabetic() & (window[length] == b':') & (window[length + 1] <= b' ')).then_some(at + length)
 }
 
 /// The next CR or LF, or the end of the text.

@@ -95,7 +95,9 @@ fn spec(spec: Field<'_>, cx: &mut Context<'_>) {
     }
     checks::unique_text(gates, "the gate", cx);
     checks::unique_text(spec.get("resourceClaims").items().map(|claim| claim.get("name")), "the claim name", cx);
-    overhead(spec.get("overhead"), cx);
+    if spec.get("overhead").is_present() {
+        overhead(spec.get("overhead"), cx);
+    }
 
     budget::check(pod, cx);
     container::in_pod(pod, cx);
