@@ -73,6 +73,7 @@ impl Finding {
     }
 
     pub fn with_related(mut self, place: Place, message: impl Into<String>) -> Finding {
+        self.related.reserve_exact(1);
         self.related.push(Related { place, message: message.into() });
         self
     }

@@ -117,7 +117,7 @@ fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     if args.fix && !args.diff {
         return run_fixing(args, &settings, &flags, safety, terminal);
     }
-    let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref())?;
+    let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref(), &settings)?;
     let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(&settings, &inputs.paths) };
     if args.diff {
         return fix::show(request, safety, terminal);

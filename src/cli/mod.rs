@@ -6,6 +6,7 @@ mod explain;
 mod fix;
 mod progress;
 mod settings;
+mod stdin;
 mod terminal;
 
 use std::process::ExitCode;

@@ -19,9 +19,6 @@ use crate::{
     version::Version,
 };
 
-/// Memory costs nothing until it is filled, and growing the buffer would copy it.
-const ROOM_FOR_STDIN: u64 = 64 << 20;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingsArgs {
@@ -102,8 +99,8 @@ impl Inputs {
         self.paths.iter().cloned().chain([settings.root.clone()]).collect()
     }
 
-    pub fn read(arguments: &[PathBuf], stdin_name: Option<&Path>) -> Result<Inputs, Failure> {
-        Inputs::read_with(arguments, stdin_name, |stdin| Source::read(stdin, ROOM_FOR_STDIN))
+    pub fn read(arguments: &[PathBuf], stdin_name: Option<&Path>, settings: &Settings) -> Result<Inputs, Failure> {
+        Inputs::read_with(arguments, stdin_name, |input| super::stdin::read(input, settings.jobs))
     }
 
     pub fn read_with(

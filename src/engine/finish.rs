@@ -1,13 +1,13 @@
 //! From what the checks found to what is reported: once each, at the configured severity, unless suppressed, in order.
 
-use std::{path::Path, sync::Arc};
+use std::{num::NonZeroUsize, path::Path, sync::Arc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     STDIN_NAME, Summary,
     baseline::Baseline,
-    relocate::{Found, last_step},
+    parallel,
     run::Run,
     selection::stdin_path,
     suppress::{self, Suppressions},
@@ -16,13 +16,18 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Rule, Severity},
-    source::{FileId, Sources, Span},
+    source::{FileId, Sources},
 };
 
 /// The most findings that are shown for one file. Errors come first.
 pub const MAX_FINDINGS_IN_A_FILE: usize = 1000;
 
-pub fn finish(run: &Run<'_>, found: Vec<Found>, baseline: Option<Baseline<'_>>, summary: &mut Summary) -> Vec<Finding> {
+pub fn finish(
+    run: &Run<'_>,
+    mut findings: Vec<Finding>,
+    baseline: Option<Baseline<'_>>,
+    summary: &mut Summary,
+) -> Vec<Finding> {
     let (settings, files) = (run.checker.settings, run.checker.files);
     let sources = &files.sources;
     let pack_of = |finding: &Finding| run.checker.extensions.pack_of(finding.policy.as_deref()?);
@@ -30,8 +35,9 @@ pub fn finish(run: &Run<'_>, found: Vec<Found>, baseline: Option<Baseline<'_>>, 
         settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
 
-    let mut findings = once_for_each_mistake(found);
-    findings.retain_mut(|finding| is_on(finding));
+    // A duplicate key is found both by us and by Kustomize.
+    let failed: FxHashSet<_> = findings.iter().filter(|it| it.rule == Rule::RenderFailed).map(|it| it.place).collect();
+    findings.retain_mut(|it| (it.rule != Rule::DuplicateKey || !failed.contains(&it.place)) && is_on(it));
     // Whoever pipes a file in expects to hear of that file alone.
     let only = stdin_path(run.request)
         .filter(|it| run.request.paths.is_empty() && !it.ends_with(STDIN_NAME))
@@ -42,9 +48,13 @@ pub fn finish(run: &Run<'_>, found: Vec<Found>, baseline: Option<Baseline<'_>>, 
         only.is_none_or(|only| file == only || finding.related.iter().any(|related| related.place.file == only))
             && !*is_excluded.entry(file).or_insert_with(|| settings.exclude.matches(&files.path(file), false))
     });
-    sort(&mut findings, sources);
-
-    let mut comments = FxHashMap::default();
+    let files_hit: FxHashSet<FileId> = findings.chunk_by(is_same_file).map(|same| same[0].place.file).collect();
+    let ((), mut comments) = parallel::join(
+        findings.len() > MAX_FINDINGS_IN_A_FILE,
+        settings.jobs,
+        || sort(&mut findings, sources, settings.jobs),
+        || files_hit.into_iter().map(|file| (file, Suppressions::read(file, sources))).collect(),
+    );
     let mut suppress = |findings: &mut Vec<Finding>, comments: &mut FxHashMap<FileId, Suppressions>| {
         findings.retain(|finding| {
             let file = finding.place.file;
@@ -65,7 +75,7 @@ pub fn finish(run: &Run<'_>, found: Vec<Found>, baseline: Option<Baseline<'_>>, 
     suppress(&mut faults, &mut comments);
     if !faults.is_empty() {
         findings.extend(faults);
-        sort(&mut findings, sources);
+        sort(&mut findings, sources, settings.jobs);
     }
 
     if let Some(mut baseline) = baseline {
@@ -76,28 +86,22 @@ pub fn finish(run: &Run<'_>, found: Vec<Found>, baseline: Option<Baseline<'_>>, 
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     [summary.errors, summary.warnings, summary.notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
     if !run.request.wants_every_finding {
-        limit(&mut findings, sources, summary);
+        let hidden = limit(&mut findings, sources, summary);
+        // With no cache the process is about to end, and freeing thousands takes time.
+        if run.request.cache.is_none() {
+            std::mem::forget(hidden);
+        }
     }
     findings
 }
 
-/// A fault in a base is found through each overlay, and a duplicate key both by us and by Kustomize.
-fn once_for_each_mistake(found: Vec<Found>) -> Vec<Finding> {
-    let failed: FxHashSet<_> =
-        found.iter().filter(|it| it.finding.rule == Rule::RenderFailed).map(|it| it.finding.place).collect();
-    let mut first_group = FxHashMap::default();
-    let is_first = |found: &Found| {
-        let finding = &found.finding;
-        let key = || (finding.place, finding.id(), last_step(finding).to_owned());
-        (finding.rule != Rule::DuplicateKey || !failed.contains(&finding.place))
-            && (!found.is_from_overlay || *first_group.entry(key()).or_insert(found.group) == found.group)
-    };
-    found.into_iter().filter(is_first).map(|found| found.finding).collect()
+fn is_same_file(a: &Finding, b: &Finding) -> bool {
+    a.place.file == b.place.file
 }
 
 /// By file, line and rule, and without repeats.
-fn sort(findings: &mut Vec<Finding>, sources: &Sources) {
-    let mut files: Vec<FileId> = findings.iter().map(|finding| finding.place.file).collect();
+fn sort(findings: &mut Vec<Finding>, sources: &Sources, jobs: Option<NonZeroUsize>) {
+    let mut files: Vec<FileId> = findings.chunk_by(is_same_file).map(|same| same[0].place.file).collect();
     files.sort_unstable();
     files.dedup();
     let mut named: Vec<(Arc<Path>, FileId)> = files.into_iter().map(|file| (sources.path(file), file)).collect();
@@ -109,13 +113,16 @@ fn sort(findings: &mut Vec<Finding>, sources: &Sources) {
     }
     findings.iter_mut().for_each(|finding| finding.place.file = ranks[&finding.place.file].1);
     findings.sort_by_cached_key(|finding| (ranks[&finding.place.file].0, finding.place.span.start));
-    // Telling that two places share a line needs no line numbers, which most findings of a huge file never get.
-    let share_a_line = |a: &Finding, b: &Finding| {
-        let between = || ranks[&a.place.file].2.slice(Span { start: a.place.span.start, end: b.place.span.start });
-        a.place.file == b.place.file && memchr::memchr2(b'\n', b'\r', between().as_bytes()).is_none()
-    };
-    for line in findings.chunk_by_mut(share_a_line) {
-        line.sort_by(|a, b| (a.id(), a.place.span, &a.message).cmp(&(b.id(), b.place.span, &b.message)));
+    let is_long = findings.len() > MAX_FINDINGS_IN_A_FILE;
+    let lines = parallel::map(findings.chunks(256).collect(), is_long, jobs, |findings: &[Finding]| {
+        findings.iter().map(|it| ranks[&it.place.file].2.line_of(it.place.span.start)).collect::<Vec<_>>()
+    });
+    let places: Vec<_> = findings.iter().map(|it| it.place.file).zip(lines.into_iter().flatten()).collect();
+    let mut start = 0;
+    for line in places.chunk_by(|a, b| a == b) {
+        let same = &mut findings[start..start + line.len()];
+        same.sort_by(|a, b| (a.id(), a.place.span, &a.message).cmp(&(b.id(), b.place.span, &b.message)));
+        start += line.len();
     }
     findings.dedup_by(|a, b| a.place == b.place && a.message == b.message && a.id() == b.id());
 }
@@ -152,9 +159,10 @@ fn commented_files(run: &Run<'_>) -> Vec<(FileId, bool)> {
     commented
 }
 
-fn limit(findings: &mut Vec<Finding>, sources: &Sources, summary: &mut Summary) {
+/// Returns the findings that it takes out.
+fn limit(findings: &mut Vec<Finding>, sources: &Sources, summary: &mut Summary) -> Vec<Finding> {
     let mut is_shown = Vec::with_capacity(findings.len());
-    for of_file in findings.chunk_by(|a, b| a.place.file == b.place.file) {
+    for of_file in findings.chunk_by(is_same_file) {
         let mut room = MAX_FINDINGS_IN_A_FILE;
         let mut shares = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
             let share = of_file.iter().filter(|finding| finding.severity == severity).count().min(room);
@@ -169,5 +177,6 @@ fn limit(findings: &mut Vec<Finding>, sources: &Sources, summary: &mut Summary) 
         summary.not_shown.extend((hidden > 0).then(|| (sources.path(of_file[0].place.file).to_path_buf(), hidden)));
     }
     let mut is_shown = is_shown.into_iter();
-    findings.retain(|_| is_shown.next() == Some(true));
+    let shown = findings.extract_if(.., |_| is_shown.next() == Some(true)).collect();
+    std::mem::replace(findings, shown)
 }

@@ -29,7 +29,7 @@ mod task;
 mod tests;
 mod text;
 
-use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
+use std::{iter::repeat, num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use baseline::Baseline;
 pub use baseline::write_baseline;
@@ -37,7 +37,7 @@ pub use cache::Cache;
 use cache::{Results, State};
 pub use network::{Survey, survey};
 use plan::Plan;
-use relocate::{Found, Relocator};
+use relocate::Relocator;
 use run::Run;
 use selection::Selector;
 pub use summary::{Remark, Summary};
@@ -128,12 +128,11 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
                 (of_jobs, Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done))
             },
         );
-        let groups = of_jobs.into_iter().chain(of_scopes).chain([flaws.to_vec(), network::check(&run, &expectations)]);
-        let mut found = Vec::new();
-        for (group, findings) in groups.enumerate() {
-            found.extend(findings.into_iter().map(|finding| Found { finding, group, is_from_overlay: false }));
-        }
-        let findings = finish::finish(&run, relocator.relocate(found), baseline, &mut summary);
+        let of_scopes = (of_jobs.len()..).zip(of_scopes).flat_map(|(group, topics)| repeat(group).zip(topics));
+        let others = (usize::MAX - 2..usize::MAX).zip([flaws.to_vec(), network::check(&run, &expectations)]);
+        let groups = of_jobs.into_iter().enumerate().chain(of_scopes).chain(others);
+        let found = relocator.gather(groups.filter(|(_, findings)| !findings.is_empty()).collect());
+        let findings = finish::finish(&run, found, baseline, &mut summary);
         let sources = run.checker.files.sources.fork();
         discard(run.done, request);
         Ok(Outcome { sources, findings, summary, jobs: settings.jobs })

@@ -54,6 +54,10 @@ pub fn pick(run: &Run<'_>, scope: &Scope, needs_definitions: bool) -> Option<Pic
     let mentions = Mentions::of(&own, known.objects.iter().copied())?;
 
     let glance = |index: usize| {
+        // What is reported on has been read, and may be a pipe.
+        if let Some(done) = run.done[index].as_ref().filter(|_| jobs[index].is_reported) {
+            return Glance { has_header: done.texts.iter().any(|text| text.has_header), ..Glance::default() };
+        }
         // A file that cannot be read gives no facts either.
         let Ok(source) = run.checker.files.peek(jobs[index].task.path()) else { return Glance::default() };
         let filled = variables::fill(&source.text, &settings.variables);

@@ -70,7 +70,8 @@ impl<'p> Plan<'p> {
         let listed = project.listing.files.iter().zip(&project.roles).zip(&selected.is_named);
         let listed = listed.map(|((path, &role), &is_named)| (path, role, is_named, true));
         let unlisted = selected.unlisted.iter().map(|path| (path, project.role_of_unlisted(path), true, false));
-        let mut rest = Vec::new();
+        let mut rest = Vec::with_capacity(project.roles.len());
+        self.jobs.reserve(project.roles.len());
         for (path, role, is_named, is_listed) in listed.chain(unlisted) {
             let treatment = match role {
                 _ if is_named && settings.all_are_patches => Treatment::Apply,

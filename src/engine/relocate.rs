@@ -21,11 +21,11 @@ use crate::{
 };
 
 /// A finding, and the job or scope that it came from.
-pub struct Found {
-    pub finding: Finding,
-    pub group: usize,
+struct Found {
+    finding: Finding,
+    group: usize,
     /// Another overlay may report the same mistake in other words, such as with its own prefix on a name.
-    pub is_from_overlay: bool,
+    is_from_overlay: bool,
 }
 
 pub struct Relocator<'r> {
@@ -47,11 +47,21 @@ impl<'r> Relocator<'r> {
         }
     }
 
-    /// Drops the findings that rest on what only a deployment can tell. The order stays.
-    pub fn relocate(&self, found: Vec<Found>) -> Vec<Found> {
+    /// Joins the findings of the jobs and scopes, each list with the number of the one that it came from.
+    pub fn gather(&self, mut groups: Vec<(usize, Vec<Finding>)>) -> Vec<Finding> {
         if self.rendered.is_empty() && self.filled.is_empty() {
-            return found;
+            let mut all = Vec::with_capacity(groups.iter().map(|(_, findings)| findings.len()).sum());
+            groups.iter_mut().for_each(|(_, findings)| all.append(findings));
+            return all;
         }
+        let numbered = groups.into_iter().flat_map(|(group, findings)| {
+            findings.into_iter().map(move |finding| Found { finding, group, is_from_overlay: false })
+        });
+        once_for_all_overlays(self.relocate(numbered.collect()))
+    }
+
+    /// Drops the findings that rest on what only a deployment can tell. The order stays.
+    fn relocate(&self, found: Vec<Found>) -> Vec<Found> {
         let mut slots: Vec<Option<Found>> = found.into_iter().map(Some).collect();
         let mut by_file: FxHashMap<FileId, Vec<&mut Option<Found>>> = FxHashMap::default();
         for slot in &mut slots {
@@ -206,7 +216,18 @@ impl<'r> Relocator<'r> {
 }
 
 /// The name of the field that a finding is about, which stays the same wherever a patch moves its list item.
-pub fn last_step(finding: &Finding) -> &str {
+fn last_step(finding: &Finding) -> &str {
     let field = finding.field.as_deref().unwrap_or_default();
     field.rsplit('.').next().and_then(|step| step.split('[').next()).unwrap_or_default()
+}
+
+/// A fault in a base is found through each overlay.
+fn once_for_all_overlays(found: Vec<Found>) -> Vec<Finding> {
+    let mut first_group = FxHashMap::default();
+    let is_first = |found: &Found| {
+        let finding = &found.finding;
+        let key = || (finding.place, finding.id(), last_step(finding).to_owned());
+        !found.is_from_overlay || *first_group.entry(key()).or_insert(found.group) == found.group
+    };
+    found.into_iter().filter(is_first).map(|found| found.finding).collect()
 }

@@ -127,7 +127,7 @@ impl<'r> Run<'r> {
         self.work(at(Depth::Context, nearby::beside(self, &self.plan.scopes[scope])).collect(), None);
         let Some(picked) = nearby::pick(self, &self.plan.scopes[scope], needs_definitions) else { return false };
         self.work(at(Depth::Context, picked.near).chain(at(Depth::Definitions, picked.defining)).collect(), None);
-        scopes::check(self, vec![&self.plan.scopes[scope]]).iter().all(Vec::is_empty)
+        scopes::check(self, vec![&self.plan.scopes[scope]]).iter().flatten().all(Vec::is_empty)
     }
 
     /// Does those of the jobs that have not been done to that depth yet.

@@ -17,8 +17,8 @@ use crate::{
     source::FileId,
 };
 
-/// For each scope, the findings that involve a file that is reported on.
-pub fn check(run: &Run<'_>, scopes: Vec<&Scope>) -> Vec<Vec<Finding>> {
+/// For each scope and topic, the findings that involve a file that is reported on.
+pub fn check(run: &Run<'_>, scopes: Vec<&Scope>) -> Vec<Vec<Vec<Finding>>> {
     let settings = run.checker.settings;
     let mut is_reported = Vec::new();
     for text in run.reported().flat_map(|(_, done)| &done.texts) {

@@ -67,8 +67,8 @@ pub struct Fetched {
 
 impl Fetched {
     fn from(path: &Path, files: &Files) -> Fetched {
-        let file = files.id(path);
-        Fetched { file, source: files.sources.read(file) }
+        let (file, source) = files.fetch(path);
+        Fetched { file, source }
     }
 
     pub fn bytes(&self) -> usize {

@@ -125,7 +125,7 @@ impl Checker<'_> {
     /// Checks a file of the user's.
     pub fn file(&self, written: FileId, source: Arc<Source>, treatment: Treatment, depth: Depth) -> Text {
         let is_filled_later = matches!(treatment, Treatment::Input | Treatment::Template);
-        let mut text = match variables::fill(&source.text, &self.settings.variables).filter(|_| !is_filled_later) {
+        let check = || match variables::fill(&source.text, &self.settings.variables).filter(|_| !is_filled_later) {
             None => self.text(written, &source, treatment, depth),
             Some((filled, substitutions)) => {
                 let filled = Arc::new(Source::new(filled));
@@ -137,7 +137,18 @@ impl Checker<'_> {
                 }
             }
         };
-        text.has_suppressions = depth == Depth::Full && super::suppress::may_occur_in(&source.text);
+        let is_large = depth == Depth::Full && source.text.len() > LARGE_TEXT_BYTES;
+        let (has_suppressions, mut text) = parallel::join(
+            is_large,
+            self.settings.jobs,
+            || {
+                // Counting the lines now spares the report from waiting for it.
+                let _ = is_large.then(|| source.line_count());
+                depth == Depth::Full && super::suppress::may_occur_in(&source.text)
+            },
+            check,
+        );
+        text.has_suppressions = has_suppressions;
         if text.has_suppressions || text.findings().next().is_some() {
             self.files.sources.keep(written, source);
         }

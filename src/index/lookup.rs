@@ -3,19 +3,20 @@
 use std::{hash::Hash, ops::Range};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Labels, Selector, Term, labels::Controller};
 use crate::syntax::selector::Operator;
 
 /// Trying this many is quicker than looking them up.
-const FEW_GROUPS: usize = 2;
+const FEW_GROUPS: usize = 6;
 
 /// The items that share a part and a set of labels.
 pub struct Group<'a, P> {
     pub part: P,
     pub labels: &'a Labels,
     /// Positions in the sequence that the look-up was built from, in order.
-    pub members: Vec<usize>,
+    pub members: SmallVec<[usize; 2]>,
 }
 
 /// Labelled items, divided into parts such as namespaces.
@@ -27,15 +28,27 @@ pub struct LabelIndex<'a, P> {
     /// `None` stands for an unknown value.
     by_label: FxHashMap<(&'a str, Option<&'a str>), Vec<u32>>,
     open: Vec<u32>,
+    /// The lists above also hold the groups of the parts that have few.
+    spans_parts: bool,
 }
 
 impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
     pub fn new(items: impl IntoIterator<Item = (P, &'a Labels)>) -> LabelIndex<'a, P> {
+        Self::build(items, true)
+    }
+
+    /// Quicker to make where most parts are small, but a look-up in all parts at once tries every group.
+    pub fn by_part(items: impl IntoIterator<Item = (P, &'a Labels)>) -> LabelIndex<'a, P> {
+        Self::build(items, false)
+    }
+
+    fn build(items: impl IntoIterator<Item = (P, &'a Labels)>, spans_parts: bool) -> LabelIndex<'a, P> {
         let mut groups: Vec<Group<'a, P>> = Vec::new();
-        let mut seen = FxHashMap::default();
-        for (member, (part, labels)) in items.into_iter().enumerate() {
+        let items = items.into_iter();
+        let mut seen = FxHashMap::with_capacity_and_hasher(items.size_hint().0, Default::default());
+        for (member, (part, labels)) in items.enumerate() {
             let at = *seen.entry((part, labels)).or_insert_with(|| {
-                groups.push(Group { part, labels, members: Vec::new() });
+                groups.push(Group { part, labels, members: SmallVec::new() });
                 groups.len() - 1
             });
             groups[at].members.push(member);
@@ -43,8 +56,15 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
         groups.sort_by_key(|group| group.part);
         let (mut by_key, mut by_label) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
         let (mut open, mut parts) = (Vec::new(), FxHashMap::default());
-        for (group, at) in groups.iter().zip(0..) {
-            parts.entry(group.part).or_insert(at as usize..0).end = at as usize + 1;
+        let mut start = 0;
+        for same in groups.chunk_by(|a, b| a.part == b.part) {
+            parts.insert(same[0].part, start..start + same.len());
+            start += same.len();
+        }
+        let is_looked_up =
+            |same: &[Group<'a, P>]| std::iter::repeat_n(same.len() > FEW_GROUPS || spans_parts, same.len());
+        let wanted = groups.chunk_by(|a, b| a.part == b.part).flat_map(is_looked_up);
+        for ((group, at), _) in groups.iter().zip(0..).zip(wanted).filter(|&(_, is_wanted)| is_wanted) {
             if group.labels.is_open {
                 open.push(at);
                 continue;
@@ -54,7 +74,7 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
                 by_label.entry((key, value)).or_default().push(at);
             }
         }
-        LabelIndex { groups, parts, by_key, by_label, open }
+        LabelIndex { groups, parts, by_key, by_label, open, spans_parts }
     }
 
     /// The groups of one part, or of all.
@@ -86,8 +106,9 @@ impl<'a, P: Copy + Ord + Hash> LabelIndex<'a, P> {
             }
         };
         let usable = terms.iter().filter(|term| matches!(term.operator, Operator::In | Operator::Exists));
+        let is_listed = range.len() > FEW_GROUPS && (part.is_some() || self.spans_parts);
         let rarest = usable
-            .filter(|term| range.len() > FEW_GROUPS && !Controller::adds(&term.key))
+            .filter(|term| is_listed && !Controller::adds(&term.key))
             .min_by_key(|term| self.lists(term).map(|list| within(list).len()).sum::<usize>());
         let listed = rarest.into_iter().flat_map(|term| self.lists(term).chain([&self.open[..]])).flat_map(within);
         let all = if rarest.is_some() { 0..0 } else { range };
@@ -145,9 +166,10 @@ mod tests {
             items in vec((0..3_u8, labels()), 0..30),
             terms in vec(term(), 0..3),
             part in option::of(0..3_u8),
+            spans_parts: bool,
         ) {
             let selector = Selector { terms: terms.into(), ..Selector::default() };
-            let index = LabelIndex::new(items.iter().map(|(part, labels)| (*part, labels)));
+            let index = LabelIndex::build(items.iter().map(|(part, labels)| (*part, labels)), spans_parts);
             let groups = index.select(part, &selector);
             let mut found: Vec<_> =
                 groups.flat_map(|(group, is_sure)| group.members.iter().map(move |&at| (at, is_sure))).collect();

@@ -170,6 +170,7 @@ fn ports(spec: Field<'_>) -> List<ContainerPort> {
                 continue;
             }
             is_open |= declared.is_partial();
+            ports.reserve_exact(declared.node().map_or(0, |list| list.len()));
             for port in declared.items() {
                 let (number, name) = (port.get("containerPort"), port.get("name"));
                 let known = port_number(number).zip(Protocol::of(port));

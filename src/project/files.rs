@@ -1,6 +1,7 @@
 //! Gives each path one id, and reads it from an unsaved buffer or else from the disk.
 
 use std::{
+    collections::hash_map::Entry,
     hash::{Hash, Hasher},
     io,
     path::{Path, PathBuf},
@@ -53,13 +54,24 @@ impl Files {
     }
 
     pub fn id(&self, path: &Path) -> FileId {
-        self.id_in(&self.ids, &paths::relative(&self.working_dir, path))
+        self.id_in(&self.ids, paths::relative(&self.working_dir, path).into()).0
     }
 
-    fn id_in(&self, ids: &Ids, shown: &Path) -> FileId {
-        let shown: Arc<Path> = shown.into();
-        let mut ids = ids.lock().unwrap_or_else(PoisonError::into_inner);
-        *ids.entry(Spelling(shown.clone())).or_insert_with(|| self.sources.add(shown))
+    /// With whether the id is new.
+    fn id_in(&self, ids: &Ids, shown: Arc<Path>) -> (FileId, bool) {
+        match ids.lock().unwrap_or_else(PoisonError::into_inner).entry(Spelling(shown.clone())) {
+            Entry::Occupied(known) => (*known.get(), false),
+            Entry::Vacant(room) => (*room.insert(self.sources.add(shown)), true),
+        }
+    }
+
+    /// The id and the text of a path that is a regular file, unless its text was given or kept.
+    pub fn fetch(&self, path: &Path) -> (FileId, io::Result<Arc<Source>>) {
+        let shown = paths::relative(&self.working_dir, path);
+        match self.id_in(&self.ids, shown.as_ref().into()) {
+            (file, true) => (file, Source::open_regular(&shown).map(Arc::new)),
+            (file, false) => (file, self.sources.read(file)),
+        }
     }
 
     /// Growing the table later would stop every thread that reads.
@@ -79,7 +91,7 @@ impl Files {
     pub fn add_derived(&self, path: &Path, remark: &str, source: Arc<Source>) -> FileId {
         let mut name = self.shown(path).into_os_string();
         name.push(format!(" ({remark})"));
-        let file = self.id_in(&self.derived_ids, name.as_ref());
+        let file = self.id_in(&self.derived_ids, Path::new(&name).into()).0;
         self.sources.reset(file, Some(source));
         file
     }
@@ -88,12 +100,12 @@ impl Files {
         self.sources.read(self.id(path))
     }
 
-    /// The text, without giving the file an id.
+    /// The text of a regular file or a buffer, without giving it an id.
     pub fn peek(&self, path: &Path) -> io::Result<Arc<Source>> {
         self.buffers
             .get(path)
             .cloned()
-            .map_or_else(|| Source::open(&paths::relative(&self.working_dir, path)).map(Arc::new), Ok)
+            .map_or_else(|| Source::open_regular(&paths::relative(&self.working_dir, path)).map(Arc::new), Ok)
     }
 
     /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.

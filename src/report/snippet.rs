@@ -74,11 +74,11 @@ impl<'a> Snippets<'a> {
 
     /// One snippet for the first label and those near it, then others for the rest.
     pub fn draw(&self, labels: &[Label<'_>]) -> String {
-        let mut drawing = String::new();
+        let mut drawing = String::with_capacity(1024);
         let mut left = labels.to_vec();
         while !left.is_empty() {
             let excerpt = self.excerpt(&mut left);
-            let mut drawn = String::new();
+            let mut drawn = String::with_capacity(1024);
             // Writing to a string fails only if an excerpt cannot be read, and ours always can.
             let _ = self.handler.render_report(&mut drawn, &excerpt);
             // The first line is for a message, which our reports write themselves.
@@ -94,7 +94,7 @@ impl<'a> Snippets<'a> {
         let source = &secrets.source;
         // The file may have changed since it was checked.
         let offset = |at: u32| floor_boundary(&source.text, at);
-        let line_of = |place: Place| source.position(offset(place.span.start)).line;
+        let line_of = |place: Place| source.line_of(offset(place.span.start));
         let position = source.position(offset(left[0].0.span.start));
         let is_near = |place: Place| place.file == file && line_of(place).abs_diff(position.line) <= NEARBY_LINES;
         let near = left.iter().map(|label| label.0).filter(|&place| is_near(place)).map(line_of);
@@ -111,7 +111,7 @@ impl<'a> Snippets<'a> {
         let bottom = (bottom + 1..=bottom + LINES_AFTER).take_while(|&line| !is_blank(line)).last().unwrap_or(bottom);
 
         let name = printable(&portable(&self.sources.path(file))).into_owned();
-        let mut excerpt = Excerpt { name, position, top, text: String::new(), labels: Vec::new() };
+        let mut excerpt = Excerpt { name, position, top, text: String::with_capacity(512), labels: Vec::new() };
         let first = left[0];
         for number in top..=bottom {
             let line = source.line(number);
@@ -162,7 +162,7 @@ struct Excerpt {
 impl Excerpt {
     /// Returns where each byte of `shown`, and its end, came to stand.
     fn push_line(&mut self, secrets: &Secrets, line: Span, shown: Span) -> Vec<usize> {
-        let mut offsets = Vec::new();
+        let mut offsets = Vec::with_capacity(shown.range().len() + 1);
         self.text.extend((shown.start > line.start).then_some('…'));
         for (piece, is_secret) in secrets.pieces(shown) {
             if is_secret {

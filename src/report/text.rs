@@ -17,7 +17,8 @@ pub fn is_unprintable(character: char) -> bool {
 
 /// The text on one line, with unprintable characters written as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(is_unprintable) {
         return text.into();
     }
     let mut shown = String::new();

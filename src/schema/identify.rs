@@ -83,9 +83,8 @@ pub fn looks_like_manifest(text: &str) -> bool {
 }
 
 fn header<'a>(node: Node<'a>) -> Option<(&'a str, &'a str)> {
-    let text = |key| node.get_str(key).filter(|text| !text.is_empty());
-    let api_version = text("apiVersion")?;
-    Some((api_version.strip_prefix('/').unwrap_or(api_version), text("kind")?))
+    let (api_version, kind) = (node.get_str("apiVersion")?, node.get_str("kind")?);
+    (!api_version.is_empty() && !kind.is_empty()).then(|| (api_version.strip_prefix('/').unwrap_or(api_version), kind))
 }
 
 fn is_builtin(node: Node<'_>) -> bool {

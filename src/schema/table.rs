@@ -164,7 +164,8 @@ impl KindDef {
 
     /// In any bundled version.
     pub fn find(api_version: &str, kind: &str) -> Option<&'static KindDef> {
-        Self::named(kind).iter().find(|candidate| candidate.api_version == api_version)
+        let rest = &KINDS[usize::from(FIRST_KINDS[usize::from(key_hash(kind.as_bytes()))])..];
+        rest.iter().find(|candidate| candidate.api_version == api_version && candidate.kind == kind)
     }
 }
 

@@ -31,10 +31,18 @@ impl Lines {
     }
 
     pub fn position(&self, text: &[u8], offset: usize) -> Position {
-        let before = |at: usize| self.0[at / BLOCK].plus(text, at / BLOCK * BLOCK, at);
-        let here = before(offset);
+        let here = self.before(text, offset);
         let line = here.line_ends as usize + 1;
-        Position { line, column: (here.characters - before(self.start(text, line)).characters) as usize + 1 }
+        Position { line, column: (here.characters - self.before(text, self.start(text, line)).characters) as usize + 1 }
+    }
+
+    pub fn line_of(&self, text: &[u8], offset: usize) -> usize {
+        self.before(text, offset).line_ends as usize + 1
+    }
+
+    #[inline]
+    fn before(&self, text: &[u8], offset: usize) -> Count {
+        self.0[offset / BLOCK].plus(text, offset / BLOCK * BLOCK, offset)
     }
 
     /// With its line end.

@@ -94,23 +94,34 @@ impl Source {
         if reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        Ok(match String::from_utf8(bytes) {
-            // A dump of a cluster is too large to copy.
+        Ok(Source::from_bytes(bytes))
+    }
+
+    /// Keeps the buffer of text that needs no decoding, since a dump of a cluster is too large to copy.
+    pub fn from_bytes(bytes: Vec<u8>) -> Source {
+        match String::from_utf8(bytes) {
             Ok(text) if !text.starts_with('\u{feff}') => Source::new(text),
             Ok(text) => Source::decode(text.as_bytes()),
             Err(other) => Source::decode(other.as_bytes()),
-        })
+        }
     }
 
     pub fn open(path: &Path) -> io::Result<Source> {
-        // Most files fit, and so need no call to ask for their size.
-        const SMALL_FILE_BYTES: usize = 16 << 10;
-        let (file, mut start) = (File::open(path)?, Vec::with_capacity(SMALL_FILE_BYTES));
-        if (&file).take(SMALL_FILE_BYTES as u64).read_to_end(&mut start)? < SMALL_FILE_BYTES {
-            return Ok(Source::decode(&start));
+        let file = File::open(path)?;
+        Source::read(&file, file.metadata()?.len())
+    }
+
+    /// The same with fewer system calls, for a path that is known to be a regular file.
+    pub fn open_regular(path: &Path) -> io::Result<Source> {
+        /// A shorter read ends at the end of the file: no file system splits one into pieces below a page.
+        const PAGE: usize = 4096;
+        let (mut file, mut start) = (File::open(path)?, [0; PAGE]);
+        match file.read(&mut start) {
+            Ok(length @ ..PAGE) => Ok(Source::decode(&start[..length])),
+            Ok(_) => Source::read(start.chain(&file), file.metadata()?.len()),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Source::open(path),
+            Err(error) => Err(error),
         }
-        let size = file.metadata()?.len();
-        Source::read(start.as_slice().chain(file), size)
     }
 
     fn lines(&self) -> &Lines {
@@ -120,6 +131,10 @@ impl Source {
     /// An offset past the end counts as the end: a file may change between two reads.
     pub fn position(&self, offset: u32) -> Position {
         self.lines().position(self.text.as_bytes(), (offset as usize).min(self.text.len()))
+    }
+
+    pub fn line_of(&self, offset: u32) -> usize {
+        self.lines().line_of(self.text.as_bytes(), (offset as usize).min(self.text.len()))
     }
 
     pub fn line_count(&self) -> usize {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Kind, MAX_DEPTH, Node, Oddity, Style, SyntaxError, scalar,
+    slots::Slots,
     tree::{DECODED, Document, Slot, Text, key_bit, key_hash},
 };
 use crate::source::Span;
@@ -37,8 +38,7 @@ pub(super) struct Builder<'t> {
 
 impl<'t> Builder<'t> {
     pub fn new(text: &'t str, expected_bytes: usize) -> Builder<'t> {
-        // Few sizes, so that the next document gets the same memory while it is still in the cache.
-        let slots = Vec::with_capacity((expected_bytes / 16).clamp(64, 1 << 14).next_power_of_two());
+        let slots = Slots::with_room(expected_bytes / 16 + 1);
         let document = Document {
             text,
             decoded: String::new(),
@@ -105,6 +105,12 @@ impl<'t> Builder<'t> {
         let text = if kind == Kind::Str { text } else { self.respelled_key(text, span, kind)? };
         self.key = (text, span, key_hash(self.document.bytes(text)));
         Ok(())
+    }
+
+    /// The same for a string that stands in the source as it is.
+    #[inline(always)]
+    pub fn verbatim_key(&mut self, span: Span, hash: u8) {
+        self.key = (Text { start: span.start, len: span.end - span.start }, span, hash);
     }
 
     #[cold]

@@ -8,6 +8,7 @@ mod json;
 mod libyaml;
 mod quick;
 mod scalar;
+mod slots;
 mod split;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use std::{
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::scalar;
+use super::{scalar, slots::Slots};
 use crate::source::Span;
 
 /// What kubectl makes of a node. A whole number is an `Int` however it is written (`80.0`, `1e3`).
@@ -66,6 +66,26 @@ pub const fn key_hash(key: &[u8]) -> u8 {
     (sample.wrapping_mul(0x9e37_79b1) >> 24) as u8
 }
 
+/// Keys are so short that a call to `memcmp` costs more than the comparison.
+#[inline(always)]
+fn is_same_key(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn have_same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => have_same_ends::<4>(a, b),
+        8..=16 => have_same_ends::<8>(a, b),
+        _ => are_equal(a, b),
+    }
+}
+
+#[cold]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    a == b
+}
+
 /// Rules mostly ask for keys that are not there, which a missing bit shows without a search.
 #[inline(always)]
 pub fn key_bit(hash: u8) -> u32 {
@@ -101,7 +121,7 @@ pub struct Document<'t> {
     /// The scalars that differ from their source text: escaped, folded or retyped.
     pub(super) decoded: String,
     /// Never empty.
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Slots,
     /// The entries of the large maps, by map and hash of the key. Made when the first is searched.
     pub(super) large_maps: OnceLock<FxHashMap<(u32, u64), u32>>,
     pub oddities: Vec<Oddity>,
@@ -312,7 +332,7 @@ impl<'a> Node<'a> {
     /// Only for a value in a map.
     #[inline(always)]
     pub fn has_key(self, key: &str) -> bool {
-        self.document.bytes(self.slot().key) == key.as_bytes()
+        is_same_key(self.document.bytes(self.slot().key), key.as_bytes())
     }
 
     #[inline(always)]
@@ -334,7 +354,7 @@ impl<'a> Node<'a> {
         let slots = &self.document.slots[..map.end as usize];
         loop {
             let slot = slots.get(id as usize)?;
-            if slot.key_hash == hash && !slot.is_dropped && self.document.bytes(slot.key) == key.as_bytes() {
+            if slot.key_hash == hash && !slot.is_dropped && is_same_key(self.document.bytes(slot.key), key.as_bytes()) {
                 return Some(self.with_id(id));
             }
             id = slot.end;
@@ -445,5 +465,23 @@ impl<'a> Iterator for Children<'a> {
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_differ_by_any_one_byte() {
+        for length in 0..20 {
+            let key = vec![b'a'; length];
+            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 20]));
+            for at in 0..length {
+                let mut other = key.clone();
+                other[at] = b'b';
+                assert!(!is_same_key(&key, &other), "{at} of {length}");
+            }
+        }
     }
 }

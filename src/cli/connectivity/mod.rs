@@ -103,7 +103,7 @@ impl From<Problem> for Failure {
 pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let patterns: Vec<Pattern> = args.focus.iter().map(|text| Pattern::parse(text)).collect::<Result<_, _>>()?;
     let settings = Settings::load(&args.settings.flags())?;
-    let inputs = Inputs::read(&args.input.paths, None)?;
+    let inputs = Inputs::read(&args.input.paths, None, &settings)?;
     if let Some(reference) = &args.since {
         return since::run(args, reference, &patterns, &settings, &inputs, terminal);
     }
@@ -127,7 +127,7 @@ pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<
 pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
     let settings = Settings::load(&args.settings.flags())?;
-    scopes::survey(&settings, &Inputs::read(&args.input.paths, None)?, terminal, |survey, _| {
+    scopes::survey(&settings, &Inputs::read(&args.input.paths, None, &settings)?, terminal, |survey, _| {
         let candidates = scopes::candidates(&survey.scopes, args.input.scope.as_deref())?;
         let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
         let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();

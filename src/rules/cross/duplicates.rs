@@ -1,12 +1,16 @@
 //! One object that is defined twice.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    at, for_each,
+    PARALLEL_FROM, at,
     world::{World, describe},
 };
-use crate::diagnostic::{Finding, Rule};
+use crate::{
+    diagnostic::{Finding, Rule},
+    index::Identity,
+};
 
 pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
     let mut repeats = Vec::new();
@@ -19,9 +23,14 @@ pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
             repeats.extend((!std::ptr::eq(first, id)).then_some((first, id)));
         }
     }
-    for_each(&repeats, findings, |&(first, id), findings| {
-        let message = format!("{} is defined twice, and the one applied last replaces the other", describe(id));
+    let report = |&(first, id): &(&Identity, &Identity)| {
+        let message = describe(id) + " is defined twice, and the one applied last replaces the other";
         let finding = at(id, id.place, "metadata.name").finding(Rule::DuplicateObject, message);
-        findings.push(finding.with_related(first.place, "first defined here").with_help("rename or remove one"));
-    });
+        finding.with_related(first.place, "first defined here").with_help("rename or remove one")
+    };
+    if repeats.len() < PARALLEL_FROM {
+        findings.extend(repeats.iter().map(report));
+    } else {
+        findings.par_extend(repeats.par_iter().with_max_len(256).map(report));
+    }
 }

@@ -73,28 +73,30 @@ const TOPICS: &[(Topic, &[Rule])] = &[
 /// With fewer objects, handing work to other threads costs more than it saves.
 pub const PARALLEL_FROM: usize = 500;
 
-pub fn check(index: &Index<'_>, scope: Scope<'_>) -> Vec<Finding> {
+/// One list for each topic.
+pub fn check(index: &Index<'_>, scope: Scope<'_>) -> Vec<Vec<Finding>> {
     let world = World::new(index, scope);
     let run = |(topic, rules): &(Topic, &[Rule])| {
         let mut findings = Vec::new();
-        if rules.iter().any(|&rule| (scope.is_on)(rule)) {
+        let off: Vec<Rule> = rules.iter().copied().filter(|&rule| !(scope.is_on)(rule)).collect();
+        if off.len() < rules.len() {
             topic(&world, &mut findings);
         }
         findings.retain(|finding| {
-            let mut places = finding.related.iter().map(|related| related.place).chain([finding.place]);
-            (scope.is_on)(finding.rule) && places.any(|place| (scope.is_reported)(place.file))
+            let mut places = [finding.place].into_iter().chain(finding.related.iter().map(|related| related.place));
+            !off.contains(&finding.rule) && places.any(|place| (scope.is_reported)(place.file))
         });
         findings
     };
     if index.objects.len() < PARALLEL_FROM {
-        TOPICS.iter().flat_map(run).collect()
+        TOPICS.iter().map(run).collect()
     } else {
-        TOPICS.par_iter().with_max_len(1).flat_map_iter(run).collect()
+        TOPICS.par_iter().with_max_len(1).map(run).collect()
     }
 }
 
 /// Shares a long list among the cores, and keeps its order.
-fn for_each<T: Sync>(items: &[T], findings: &mut Vec<Finding>, check: impl Fn(&T, &mut Vec<Finding>) + Sync) {
+fn for_each<T: Sync, R: Send>(items: &[T], findings: &mut Vec<R>, check: impl Fn(&T, &mut Vec<R>) + Sync) {
     if items.len() < PARALLEL_FROM {
         return items.iter().for_each(|item| check(item, findings));
     }

@@ -43,7 +43,8 @@ impl<'a> Pods<'a> {
     pub fn new(world: &World<'a>) -> Pods<'a> {
         let workloads = &world.index.workloads;
         let sites: Vec<_> = workloads.iter().map(|it| world.site(&it.id)).collect();
-        let by_site = LabelIndex::new(sites.iter().copied().zip(workloads.iter().map(|it| &it.labels)));
+        let labelled = sites.iter().copied().zip(workloads.iter().map(|it| &it.labels));
+        let by_site = if world.scope.is_guess { LabelIndex::by_part(labelled) } else { LabelIndex::new(labelled) };
         let (anywhere, by_name, by_place, next_door) = Default::default();
         Pods { workloads, by_site, sites, anywhere, by_name, by_place, next_door, is_one_folder: !world.scope.is_guess }
     }
@@ -121,6 +122,9 @@ impl<'a> Pods<'a> {
         let mut found = collect(&self.by_site, &mut site.kin())?;
         if found.is_empty() && !selector.terms.is_empty() && !self.is_one_folder {
             let is_named = site.own_namespace().is_some();
+            if !is_named && self.next_door(site).all(|it| selector.matches(&it.labels) != Some(true)) {
+                return None;
+            }
             found = collect(self.anywhere(), &mut site.without_folder().kin())?;
             if is_named && found.iter().any(|&at| self.sites[at].space != site.space) {
                 return None;

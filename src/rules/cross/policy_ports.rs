@@ -1,9 +1,9 @@
 //! Ports in a NetworkPolicy that the pods do not listen on.
 
-use rustc_hash::FxHashMap;
-
 use super::{
     Subject, at,
+    directory::equal_range,
+    for_each,
     selectors::peer_site,
     world::{SEARCH_LIMIT, World, describe},
 };
@@ -18,7 +18,8 @@ use crate::{
     syntax::name::Form,
 };
 
-type ServicesByWorkload<'a> = FxHashMap<Place, Vec<&'a Service>>;
+/// Each Service with the place of a workload that it selects, sorted by that.
+type ServicesByWorkload<'a> = Vec<(Place, &'a Service)>;
 
 pub fn check(world: &World<'_>, findings: &mut Vec<Finding>) {
     let mut services = None;
@@ -141,12 +142,13 @@ pub fn lacking_port<'a>(
 }
 
 fn services_by_workload<'a>(world: &World<'a>) -> ServicesByWorkload<'a> {
-    let mut found = ServicesByWorkload::default();
-    for &service in &world.index.services {
+    let mut pairs = Vec::new();
+    for_each(&world.index.services, &mut pairs, |&service, pairs| {
         let pods = service.selector.as_ref().and_then(|it| world.pods().selected(world.site(&service.id), it));
-        pods.into_iter().flatten().for_each(|pod| found.entry(pod.id.place).or_default().push(service));
-    }
-    found
+        pairs.extend(pods.into_iter().flatten().map(|pod| (pod.id.place, service)));
+    });
+    pairs.sort_by_key(|&(place, _)| place);
+    pairs
 }
 
 fn service_port<'a>(
@@ -159,7 +161,8 @@ fn service_port<'a>(
     let mut mistaken: Option<(&Service, &ServicePort, u16)> = None;
     for pod in pods {
         // Clients of a headless Service connect to the pods themselves.
-        let fronts = services.get(&pod.id.place).into_iter().flatten().filter(|it| it.is_headless == Some(false));
+        let selecting = equal_range(services, pod.id.place, |&(place, _)| place).iter().map(|(_, service)| service);
+        let fronts = selecting.filter(|it| it.is_headless == Some(false));
         for (service, port) in fronts.take(SEARCH_LIMIT).flat_map(|it| it.ports.iter().map(move |port| (*it, port))) {
             let declared = pod.ports.iter().find(|it| match &port.target {
                 Some(PortRef::Name(name)) => it.name.as_ref() == Some(name),

@@ -10,7 +10,7 @@ mod scan;
 
 use rustc_hash::FxHashMap;
 
-use super::{Document, Kind, Style, builder::Builder, scalar, tree::Text};
+use super::{Document, Kind, Style, builder::Builder, key_hash, scalar, tree::Text};
 use crate::source::Span;
 
 /// Deeper documents are left to libyaml, which does not recurse.
@@ -198,9 +198,18 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn set_key(&mut self, key: Scalar) -> Option<()> {
+        let written = &self.text.as_bytes()[key.span.range()];
+        if key.style == Style::Plain && scalar::is_surely_string(written) && written[0] != b'<' {
+            self.builder.verbatim_key(key.span, key_hash(written));
+            return Some(());
+        }
+        self.set_other_key(key)
+    }
+
+    #[inline(never)]
+    fn set_other_key(&mut self, key: Scalar) -> Option<()> {
         let kind = self.kind_of(key);
-        let is_merge = key.text.len == 2 && self.builder.bytes(key.text) == b"<<";
-        if is_merge { None } else { self.builder.key(key.text, key.span, kind).ok() }
+        (self.builder.bytes(key.text) != b"<<").then(|| self.builder.key(key.text, key.span, kind).ok())?
     }
 
     /// Any node that starts a line or follows a dash. Like every reader of a node, it ends on the next line's content.
