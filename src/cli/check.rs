@@ -11,11 +11,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::{
-    Exit, fix, progress,
-    settings::{Inputs, SettingsArgs},
-    terminal::Terminal,
-};
+use super::{Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, terminal::Terminal};
 use crate::{
     config::{Failure, Flags, Settings},
     diagnostic::{Safety, Severity},

@@ -4,6 +4,7 @@ mod check;
 mod connectivity;
 mod explain;
 mod fix;
+mod inputs;
 mod progress;
 mod settings;
 mod stdin;

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod cache;
+mod context;
 mod definitions;
 mod document;
 mod extensions;
@@ -12,6 +13,7 @@ mod finish;
 mod nearby;
 mod network;
 pub mod object;
+mod order;
 pub mod parallel;
 mod plan;
 pub mod policies;
@@ -28,6 +30,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod text;
+mod work;
 
 use std::{iter::repeat, num::NonZeroUsize, path::PathBuf, sync::Arc};
 

@@ -14,6 +14,7 @@ use crate::{
     project::{
         Files, Project,
         discover::{self, EXCLUDED},
+        root_of,
     },
 };
 
@@ -75,8 +76,7 @@ impl Selector<'_> {
                         self.files.sources.keep(self.files.id(&path), source);
                     }
                     let folder = path.parent().filter(|_| !is_nameless).unwrap_or(Path::new(""));
-                    let find_root =
-                        || discover::root_of(folder, false, settings).filter(|_| !is_nameless).unwrap_or_default();
+                    let find_root = || root_of(folder, false, settings).filter(|_| !is_nameless).unwrap_or_default();
                     let entry = self.entry(roots.entry(folder.into()).or_insert_with(find_root), &mut selected);
                     match entry.project.listing.range(&path).next() {
                         Some(index) => entry.is_named[index] = true,
@@ -94,7 +94,7 @@ impl Selector<'_> {
     }
 
     fn add_folder(&mut self, folder: &Path, selected: &mut Vec<Selected>) {
-        let root = discover::root_of(folder, true, self.settings).unwrap_or_else(|| folder.into());
+        let root = root_of(folder, true, self.settings).unwrap_or_else(|| folder.into());
         // A folder that git ignores, or that lies behind a link, is a project of its own once it is named.
         let is_listed = self.project(&root).listing.has_folder(folder);
         let entry = self.entry(if is_listed { &root } else { folder }, selected);

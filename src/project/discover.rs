@@ -1,7 +1,6 @@
-//! Finds the project that a path belongs to, and the files in it.
+//! Lists the files of a project.
 
 use std::{
-    env,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
 };
@@ -11,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use crate::config::{FILE_NAMES, Settings, paths::name_of};
 
 /// A walk that passes this many entries starts again on all cores. Below it, threads cost more than they save.
-const SMALL_WALK: usize = 128;
+const SMALL_WALK: usize = 64;
 
 /// What a walk found, sorted by path but for the folders.
 #[derive(Default)]
@@ -23,19 +22,6 @@ pub struct Listing {
 }
 
 pub const EXCLUDED: &str = "excluded by the settings";
-
-/// The folder whose files give those in `folder` their meaning: the repository, or else the nearest that is named.
-pub fn root_of(folder: &Path, is_named: bool, settings: &Settings) -> Option<PathBuf> {
-    // Walking one of these for the sake of one file would read much that has nothing to do with it.
-    let is_private = |folder: &&Path| {
-        folder.parent().is_some() && *folder != env::temp_dir() && env::home_dir().is_none_or(|home| home != *folder)
-    };
-    let has_config = |folder: &Path| settings.file.is_some() && folder == settings.root;
-    let repository = folder.ancestors().filter(|folder| has_config(folder) || folder.join(".git").exists());
-    let working_dir = Some(settings.working_dir.as_path()).filter(|here| folder.starts_with(here));
-    let root = repository.chain(working_dir).chain([folder]).find(is_private);
-    root.or(is_named.then_some(folder)).map(Path::to_path_buf)
-}
 
 pub fn has_manifest_extension(path: &Path) -> bool {
     let name = name_of(path);

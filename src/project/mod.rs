@@ -8,11 +8,13 @@ mod layout;
 pub mod placeholder;
 mod process;
 pub mod pulumi;
+mod root;
 pub mod template;
 pub mod variables;
 
 pub use files::Files;
 pub use layout::{Project, Role, Unit};
+pub use root::root_of;
 
 use crate::{diagnostic::Finding, source::Source};
 

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Kind, MAX_DEPTH, Node, Oddity, Style, SyntaxError, scalar,
+    Kind, MAX_DEPTH, Node, Oddity, Style, SyntaxError, key_bit, key_hash, scalar,
     slots::Slots,
-    tree::{DECODED, Document, Slot, Text, key_bit, key_hash},
+    tree::{DECODED, Document, Slot, Text},
 };
 use crate::source::Span;
 

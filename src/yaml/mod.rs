@@ -5,6 +5,7 @@ pub mod edit;
 mod failure;
 mod full;
 mod json;
+mod key;
 mod libyaml;
 mod quick;
 mod scalar;
@@ -14,8 +15,9 @@ mod split;
 mod tests;
 mod tree;
 
+pub use key::{key_bit, key_hash};
 pub use split::{Part, split};
-pub use tree::{Children, Document, Kind, Node, Oddity, Style, key_bit, key_hash};
+pub use tree::{Children, Document, Kind, Node, Oddity, Style};
 
 use crate::{
     diagnostic::{Finding, Rule},

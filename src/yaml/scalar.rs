@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, tree::key_hash};
+use super::{Kind, key_hash};
 
 /// What is not a string and does not start like a number.
 const WORDS: &[&str] = &[

@@ -8,7 +8,11 @@ use std::{
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{scalar, slots::Slots};
+use super::{
+    key::{is_same_key, key_bit, key_hash},
+    scalar,
+    slots::Slots,
+};
 use crate::source::Span;
 
 /// What kubectl makes of a node. A whole number is an `Int` however it is written (`80.0`, `1e3`).
@@ -57,40 +61,6 @@ pub(super) struct Text {
 const LARGE_MAP: usize = 256;
 
 pub(super) const DECODED: u32 = 1 << 31;
-
-/// Cheap, and worked out by the compiler for a name in the code.
-#[inline(always)]
-pub const fn key_hash(key: &[u8]) -> u8 {
-    let Some(last) = key.len().checked_sub(1) else { return 0 };
-    let sample = u32::from_le_bytes([key.len() as u8, key[0], key[key.len() / 2], key[last]]);
-    (sample.wrapping_mul(0x9e37_79b1) >> 24) as u8
-}
-
-/// Keys are so short that a call to `memcmp` costs more than the comparison.
-#[inline(always)]
-fn is_same_key(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn have_same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
-    }
-    match a.len() {
-        length if length != b.len() => false,
-        4..8 => have_same_ends::<4>(a, b),
-        8..=16 => have_same_ends::<8>(a, b),
-        _ => are_equal(a, b),
-    }
-}
-
-#[cold]
-fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    a == b
-}
-
-/// Rules mostly ask for keys that are not there, which a missing bit shows without a search.
-#[inline(always)]
-pub fn key_bit(hash: u8) -> u32 {
-    1 << (hash >> 3)
-}
 
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy, Debug)]
@@ -465,23 +435,5 @@ impl<'a> Iterator for Children<'a> {
             }
         }
         None
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn keys_differ_by_any_one_byte() {
-        for length in 0..20 {
-            let key = vec![b'a'; length];
-            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 20]));
-            for at in 0..length {
-                let mut other = key.clone();
-                other[at] = b'b';
-                assert!(!is_same_key(&key, &other), "{at} of {length}");
-            }
-        }
     }
 }

@@ -6,11 +6,7 @@ mod since;
 
 use std::path::PathBuf;
 
-use super::{
-    Exit,
-    settings::{Inputs, SettingsArgs},
-    terminal::Terminal,
-};
+use super::{Exit, inputs::Inputs, settings::SettingsArgs, terminal::Terminal};
 use crate::{
     config::{Failure, Settings},
     diagnostic::Severity,

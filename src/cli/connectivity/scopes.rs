@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::warn;
 use crate::{
-    cli::{settings::Inputs, terminal::Terminal},
+    cli::{inputs::Inputs, terminal::Terminal},
     config::{Failure, Settings},
     diagnostic::{Quoted, alternatives, nearest},
     engine::{self, Request, Survey},

@@ -9,7 +9,7 @@ use super::{
     warn,
 };
 use crate::{
-    cli::{Exit, settings::Inputs, terminal::Terminal},
+    cli::{Exit, inputs::Inputs, terminal::Terminal},
     config::{Failure, Flags, Settings},
     diagnostic::Quoted,
     index::Index,

@@ -11,6 +11,7 @@ mod duplicates;
 mod except;
 mod folders;
 mod gateway;
+mod grants;
 mod ingress;
 mod likeness;
 mod mentions;
@@ -60,7 +61,8 @@ const TOPICS: &[(Topic, &[Rule])] = &[
     (except::check, &[Rule::ExceptReopened]),
     (namespaces::name_labels, &[Rule::NamespaceNameLabel]),
     (namespaces::default_denies, &[Rule::DefaultDenyMissing]),
-    (backends::check, &[Rule::MissingBackend, Rule::MissingBackendPort, Rule::MissingReferenceGrant]),
+    (backends::check, &[Rule::MissingBackend, Rule::MissingBackendPort]),
+    (grants::check, &[Rule::MissingReferenceGrant]),
     (ingress::conflicts, &[Rule::ConflictingPaths]),
     (ingress::tls_hosts, &[Rule::UnusedTlsHost]),
     (ingress::default_classes, &[Rule::MultipleDefaultClasses]),
