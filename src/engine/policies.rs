@@ -10,6 +10,7 @@ use crate::{
         Binding, Bound, Declared, Known, Policies, Policy,
         packs::{self, Pack},
     },
+    rules::mistakes,
     schema::{self, Content, Context, Object, custom::Definitions},
     source::{FileId, Source, Sources},
     version::Version,
@@ -40,15 +41,22 @@ pub fn load(
         texts.push((file, sources.read(file).map_err(unreadable)?));
     }
     let documents: Vec<_> = texts.iter().flat_map(|(file, source)| loader.parse(*file, &source.text)).collect();
+    // A forgotten `---` loses a whole policy.
+    let mut losses = Vec::new();
     for (file, document) in &documents {
+        mistakes::check_document(*file, document, &mut losses);
         definitions.add(*file, document.root(), settings.version, &mut loader.faults);
     }
     documents.iter().for_each(|(file, document)| loader.add(*file, document, definitions, None));
     loader.stop_at_fault(sources)?;
     if loader.bound.is_empty() && !settings.policies.is_empty() {
+        if let Some(loss) = losses.into_iter().next() {
+            return Err(Failure::from_finding(loss, sources));
+        }
         let path = settings.shown(&settings.policies[0]);
         return Err(Failure::new(format!("there is no ValidatingAdmissionPolicy in {}", path.display())));
     }
+    findings.append(&mut losses);
     for name in settings.rules.packs() {
         loader.add_pack(find_pack(name)?, sources);
     }

@@ -37,12 +37,13 @@ impl Service {
         let (service_type, selector, ports) = (spec.service_type(), spec.0.get("selector"), spec.0.get("ports"));
         let selects = !selector.is_unset() && service_type != Some(ServiceType::ExternalName);
         let port = |port: Field<'_>| {
+            let target = target_port(port);
             Some(ServicePort {
                 name: Maybe::of(port.get("name")),
                 number: port_number(port.get("port"))?,
                 protocol: Protocol::of(port)?,
-                target: PortRef::of(target_port(port)),
-                target_place: target_port(port).place(),
+                target: PortRef::of(target),
+                target_place: target.place(),
                 position: position(port),
             })
         };

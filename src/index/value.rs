@@ -161,19 +161,20 @@ pub struct Identity {
 impl Identity {
     pub fn of(object: &Object<'_>) -> Identity {
         let meta = Meta::of(object.field());
+        let (name, namespace) = (meta.name(), meta.namespace());
         let is_left_out = |field: Field<'_>| field.written().is_none() && meta.0.is_present();
         let is_hook = |(key, _): (&str, _)| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook");
         // A patch without a namespace goes where a whole object without one would.
         let namespace = match object.absence {
-            Absence::Patch if is_left_out(meta.namespace()) => Maybe::Unset,
-            _ => Maybe::of(meta.namespace()),
+            Absence::Patch if is_left_out(namespace) => Maybe::Unset,
+            _ => Maybe::of(namespace),
         };
         Identity {
             group: object.group().into(),
             kind: object.kind.into(),
-            name: Maybe::of(meta.name()),
+            name: Maybe::of(name),
             namespace,
-            place: meta.name().place(),
+            place: name.place(),
             is_whole: object.absence == Absence::Final && !meta.0.get("annotations").entries().any(is_hook),
         }
     }

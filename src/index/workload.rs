@@ -72,15 +72,16 @@ impl Workload {
             Some("ClusterFirst") => host_network == Some(false),
             policy => policy == Some("ClusterFirstWithHostNet"),
         };
-        let mut marks = meta.0.get("annotations").entries().chain(meta.labels().entries());
+        let labels = meta.labels();
+        let mut marks = meta.0.get("annotations").entries().chain(labels.entries());
         let is_named = id.name().is_some() && id.namespace().is_some();
         Workload {
             id,
             stand_in: (!is_named).then(|| stand_in(Meta::of(template.root())).into()),
             owner: None,
             addresses: Box::default(),
-            labels: Labels::of(meta.labels()).controlled_by(controller),
-            labels_place: meta.labels().place(),
+            labels: Labels::of(labels).controlled_by(controller),
+            labels_place: labels.place(),
             ports: ports(spec),
             host_network,
             uses_cluster_dns,

@@ -76,10 +76,11 @@ impl<'a> Field<'a> {
 
     #[inline(never)]
     fn step(object: &'a Object<'a>, map: u32, name: &'a str, hash: u8) -> Step {
-        if !object.is_all_known() {
-            return Field::step_among_unknowns(object, map, name);
+        let node = object.root.with_id(map);
+        if !object.is_all_known() || !node.is_searched_without_a_call(name) {
+            return Field::any_step(object, map, name);
         }
-        match object.root.with_id(map).search(name, hash) {
+        match node.search(name, hash) {
             Some(child) if !child.is_null() => {
                 Step { id: child.id(), state: State::Present, key_bits: child.key_bits() }
             }
@@ -87,8 +88,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    #[cold]
-    fn step_among_unknowns(object: &'a Object<'a>, map: u32, name: &'a str) -> Step {
+    #[inline(never)]
+    fn any_step(object: &'a Object<'a>, map: u32, name: &'a str) -> Step {
         let map = Field::new(object, object.root.with_id(map));
         let entry = map.entry(name);
         let state = if entry.node().is_some_and(Node::is_null) { map.state_of_missing(name) } else { entry.state };

@@ -110,6 +110,7 @@ fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str) -> Optio
         _ if group == "kustomize.config.k8s.io" => Some("a kustomization"),
         _ if TOOL_GROUPS.iter().any(is_under) => Some("the configuration of another tool"),
         _ if lookup::resembles_builtin_kind(kind) => None,
+        _ if root.get("metadata").is_some() && lookup::is_builtin_api(api_version) => None,
         _ if lookup::is_builtin_api(api_version)
             && nearest(kind, KindDef::all().iter().map(|it| it.kind)).is_some() =>
         {

@@ -61,18 +61,23 @@ pub fn walk_from<'a>(root: Node<'a>, object: &mut Object<'a>, type_id: TypeId, c
 impl<'a> Walk<'_, 'a, '_> {
     #[inline(always)]
     fn value(&mut self, node: Node<'a>, shape: Shape, manner: Manner, outer: Option<&Frame<'_, 'a>>) {
-        // Half of all values end here, without a call.
-        if !matches!((shape, node.kind()), (Shape::Str, Kind::Str)) {
-            self.other_value(node, shape, manner, outer);
+        // Most values are one of these.
+        match (shape, node.kind()) {
+            (Shape::Str, Kind::Str) | (Shape::Bool, Kind::Bool) => {}
+            (Shape::Struct(type_id), Kind::Map) if !self.object.has_marks() => {
+                self.fields(&Frame { node, type_id, outer }, manner)
+            }
+            _ => self.other_value(node, shape, manner, outer),
         }
     }
 
+    #[inline(never)]
     fn other_value(&mut self, node: Node<'a>, shape: Shape, manner: Manner, outer: Option<&Frame<'_, 'a>>) {
         if self.object.marks(node.id()) & (OPAQUE | HIDDEN) != 0 {
             return;
         }
         match (shape, node.kind()) {
-            (Shape::IntOrStr, Kind::Str) | (Shape::Bool, Kind::Bool) | (Shape::Any, _) => {}
+            (Shape::IntOrStr, Kind::Str) | (Shape::Any, _) => {}
             (_, Kind::Null) => self.null(node, shape),
             (Shape::Struct(type_id), Kind::Map) => self.fields(&Frame { node, type_id, outer }, manner),
             (Shape::List(inner), Kind::List) | (Shape::Map(inner), Kind::Map) => {

@@ -68,10 +68,13 @@ impl Form {
             }
             Self::Qualified if has & SLASH == 0 => word(text, has, 63, IN_VALUE),
             Self::Qualified => {
-                let (prefix, name) = text.split_at(text.bytes().position(|byte| byte == b'/').unwrap_or_default());
+                let (prefix, name) = text.split_at(text.bytes().rposition(|byte| byte == b'/').unwrap_or_default());
                 let (name, has) = (&name[1..], classes(&name[1..]));
-                unless(has & SLASH != 0, "has more than one `/`")?;
-                unless(!Self::Subdomain.accepts(prefix), "needs a lower-case domain before its `/`")?;
+                // Most keys with a prefix have this one.
+                if prefix != "app.kubernetes.io" && !Self::Subdomain.accepts(prefix) {
+                    unless(prefix.contains('/'), "has more than one `/`")?;
+                    return Err(Flaw::Other("needs a lower-case domain before its `/`"));
+                }
                 unless(name.is_empty(), "has nothing after its `/`")?;
                 word(name, has, 63, IN_VALUE)
             }

@@ -24,9 +24,10 @@ impl Quantity {
 
         let mut exponent = i64::from(power_of_ten) + 9 - fraction.len() as i64;
         let (mut digits, mut is_inexact) = (0_i128, false);
+        // Leaves room for the largest binary suffix. Dividing numbers this wide is slow, so it waits until it matters.
+        let has_room = |digits: i128| digits < 1 << 32 || digits < (i128::MAX >> power_of_two) / 10 - 1;
         for digit in whole.bytes().chain(fraction.bytes()) {
-            // Leaves room for the largest binary suffix.
-            if digits < (i128::MAX >> power_of_two) / 10 - 1 {
+            if has_room(digits) {
                 digits = digits * 10 + i128::from(digit - b'0');
             } else {
                 exponent += 1;

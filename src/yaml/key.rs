@@ -1,5 +1,9 @@
 //! Tells the keys of a map apart at little cost.
 
+use std::ops::RangeInclusive;
+
+pub(super) const USUAL_KEY_BYTES: RangeInclusive<usize> = 2..=32;
+
 /// Cheap, and worked out by the compiler for a name in the code.
 #[inline(always)]
 pub const fn key_hash(key: &[u8]) -> u8 {
@@ -17,9 +21,11 @@ pub(super) fn is_same_key(a: &[u8], b: &[u8]) -> bool {
     }
     match a.len() {
         length if length != b.len() => false,
+        length if !USUAL_KEY_BYTES.contains(&length) => are_equal(a, b),
+        ..4 => have_same_ends::<2>(a, b),
         4..8 => have_same_ends::<4>(a, b),
         8..=16 => have_same_ends::<8>(a, b),
-        _ => are_equal(a, b),
+        _ => have_same_ends::<16>(a, b),
     }
 }
 
@@ -40,9 +46,9 @@ mod tests {
 
     #[test]
     fn keys_differ_by_any_one_byte() {
-        for length in 0..20 {
+        for length in 0..40 {
             let key = vec![b'a'; length];
-            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 20]));
+            assert!(is_same_key(&key, &key) && !is_same_key(&key, &[b'a'; 40]));
             for at in 0..length {
                 let mut other = key.clone();
                 other[at] = b'b';

@@ -41,9 +41,10 @@ pub fn resolve(text: &[u8]) -> Kind {
 
 /// Nearly every integer in a manifest.
 #[inline]
-fn small_decimal(text: &[u8]) -> Option<i64> {
-    let is_plain = matches!(text, [b'0'] | [b'1'..=b'9', ..]) && text.len() < 10 && text.iter().all(u8::is_ascii_digit);
-    is_plain.then(|| text.iter().fold(0, |number, digit| number * 10 + i64::from(digit - b'0')))
+pub fn small_decimal(text: &[u8]) -> Option<i64> {
+    let is_plain = matches!(text, [b'0'] | [b'1'..=b'9', ..]) && text.len() < 10;
+    let push = |number: i64, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0'));
+    is_plain.then(|| text.iter().try_fold(0, push))?
 }
 
 fn may_be_in_number(byte: &u8) -> bool {
@@ -75,13 +76,7 @@ fn truth(text: &[u8]) -> Option<bool> {
 }
 
 /// Also a float with no fraction, since kubectl sends `80.0` as `80`.
-#[inline]
 pub fn integer(text: &str) -> Option<i64> {
-    small_decimal(text.as_bytes()).or_else(|| other_integer(text))
-}
-
-#[cold]
-fn other_integer(text: &str) -> Option<i64> {
     match whole_number(&without_underscores(text)) {
         Some(number) => number.try_into().ok(),
         None => float(text).filter(|number| number.fract() == 0.0 && number.abs() < 9e18).map(|number| number as i64),

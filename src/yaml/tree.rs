@@ -9,7 +9,7 @@ use std::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
-    key::{is_same_key, key_bit, key_hash},
+    key::{USUAL_KEY_BYTES, is_same_key, key_bit, key_hash},
     scalar,
     slots::Slots,
 };
@@ -213,7 +213,10 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn as_i64(self) -> Option<i64> {
-        (self.kind() == Kind::Int).then(|| scalar::integer(self.text()))?
+        if self.kind() != Kind::Int {
+            return None;
+        }
+        scalar::small_decimal(self.document.bytes(self.slot().text)).or_else(|| scalar::integer(self.text()))
     }
 
     /// Any number.
@@ -314,6 +317,12 @@ impl<'a> Node<'a> {
     #[inline(never)]
     fn search_apart(self, key: &str, hash: u8) -> Option<Node<'a>> {
         self.search(key, hash)
+    }
+
+    /// A caller that has asked this saves no registers around [`Self::search`].
+    #[inline(always)]
+    pub fn is_searched_without_a_call(self, key: &str) -> bool {
+        USUAL_KEY_BYTES.contains(&key.len()) && self.slot().text.len as usize <= LARGE_MAP
     }
 
     /// Only for a map.

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use insta::assert_snapshot;
 
-use crate::support::Repo;
+use crate::support::{Repo, documented};
 
 pub const BAD_EXCEPT: &str = "\
 apiVersion: networking.k8s.io/v1
@@ -161,4 +161,17 @@ fn the_readme_shows_the_real_output_of_its_example() {
     let run = Repo::new().with("testdata/example/shop.yaml", example).run(&["testdata/example"]);
     let readme = include_str!("../../README.md").replace("\r\n", "\n");
     assert!(readme.contains(&format!("```text\n{}```", run.stdout)), "{}", run.stdout);
+}
+
+#[test]
+fn the_documented_suppressions_each_suppress_a_finding() {
+    let run = Repo::new().with("a.yaml", &documented("configuration", "yaml")[1]).run(&[]);
+    assert!(run.code == 0 && run.stdout.contains("no findings (3 suppressed)"), "{}", run.stdout);
+}
+
+#[test]
+fn the_documented_policy_and_its_binding_work_together() {
+    let [policy, bad, binding] = &documented("policies", "yaml")[..] else { panic!() };
+    let repo = Repo::new().with("policies/replicas.yaml", format!("{policy}{binding}")).with("bad.yaml", bad);
+    assert_eq!(repo.findings(&["--policies", "policies", "bad.yaml"]), ["bad.yaml:6 policy/two-replicas"]);
 }

@@ -12,7 +12,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{check::BAD_EXCEPT, support::Repo};
+use crate::{
+    check::BAD_EXCEPT,
+    support::{Repo, documented},
+};
 
 /// Only so that a broken server fails a test instead of hanging it.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -231,12 +234,6 @@ fn nothing_malformed_stops_the_server() {
     assert!(editor.server.wait().unwrap().success());
 }
 
-/// The example of a language in `docs/editor.md`.
-fn documented(language: &str) -> String {
-    let page = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/editor.md")).unwrap();
-    page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0.to_owned()
-}
-
 /// Runs an editor with kubevet on its `PATH`, and with none of the user's settings.
 fn run_editor(repo: &Repo, program: &str, args: &[&str]) {
     let ours = Path::new(env!("CARGO_BIN_EXE_kubevet")).parent().unwrap().to_owned();
@@ -269,8 +266,10 @@ fn neovim_shows_a_diagnostic_and_applies_its_fix() {
             "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: a\n  annotations: {{a: é😀, b: {a}}}\n  labels: {{c: {b}}}\n"
         )
     };
-    let repo =
-        Repo::new().with("a.yaml", manifest("no", "1")).with("init.lua", documented("lua")).with("test.lua", script);
+    let repo = Repo::new()
+        .with("a.yaml", manifest("no", "1"))
+        .with("init.lua", documented("editor", "lua").remove(0))
+        .with("test.lua", script);
     run_editor(&repo, "nvim", &["--headless", "-u", "init.lua", "-l", "test.lua"]);
     assert_eq!(repo.read("a.yaml"), manifest("\"no\"", "\"1\""));
 }
@@ -279,14 +278,14 @@ fn neovim_shows_a_diagnostic_and_applies_its_fix() {
 #[ignore = "needs vim"]
 fn vim_fills_its_quickfix_list() {
     let script = "silent make\ncall writefile(map(getqflist(), {_, e -> join([bufname(e.bufnr), e.lnum, e.col, e.type])}), 'list')\nqa!";
-    let repo = Repo::new().with("a.yaml", BAD_EXCEPT).with("test.vim", documented("vim") + script);
+    let repo = Repo::new().with("a.yaml", BAD_EXCEPT).with("test.vim", documented("editor", "vim").remove(0) + script);
     run_editor(&repo, "vim", &["-N", "-es", "-u", "NONE", "-S", "test.vim"]);
     assert_eq!(repo.read("list"), "a.yaml 12 18 e\na.yaml 14 17 e\n");
 }
 
 #[test]
 fn the_problem_matcher_of_the_vs_code_task_reads_our_output() {
-    let task = &serde_json::from_str::<Value>(&documented("json")).unwrap()["tasks"][0];
+    let task = &serde_json::from_str::<Value>(&documented("editor", "json").remove(0)).unwrap()["tasks"][0];
     let args: Vec<&str> = task["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()).collect();
     let output = Repo::new().with("net/a.yaml", BAD_EXCEPT).run(&args).stdout;
     let pattern = &task["problemMatcher"]["pattern"];

@@ -156,3 +156,25 @@ fn a_file_gives_the_same_findings_however_it_is_saved() {
         assert_eq!(report(&form, "tr_TR.UTF-8"), expected, "{}", String::from_utf8_lossy(&form));
     }
 }
+
+#[test]
+fn a_file_is_read_to_its_end_on_either_side_of_a_page() {
+    let padded = |size: usize| format!("{}\n{}", "#".repeat(size - bad_service().len() - 1), bad_service());
+    let sizes = [4095, 4096, 4097, 8192, 70_000];
+    let repo = sizes.iter().fold(Repo::new(), |repo, &size| repo.with(format!("{size}/a.yaml"), padded(size)));
+    let findings = repo.findings(&[]);
+    assert!(
+        findings.len() == sizes.len() && findings.iter().all(|it| it.ends_with("unsupported-value")),
+        "{findings:?}"
+    );
+}
+
+#[test]
+fn a_large_file_on_standard_input_gives_what_a_pipe_gives() {
+    let text = format!("{}---\n{}", "# é\n".repeat(1_000_000), bad_service());
+    let repo = Repo::new().with("dump", &text);
+    let piped = repo.run_with_input(&["-"], text.as_bytes()).stdout;
+    assert_contains(&piped, "unsupported-value");
+    let redirected = repo.command(&["-"]).stdin(fs::File::open(repo.path().join("dump")).unwrap()).output().unwrap();
+    assert_eq!(String::from_utf8(redirected.stdout).unwrap(), piped);
+}

@@ -163,6 +163,16 @@ fn a_policy_that_does_not_compile_stops_the_run_at_its_place() {
 }
 
 #[test]
+fn a_policy_that_runs_into_its_binding_is_not_lost_in_silence() {
+    let joined = validating("false") + binding("validationActions: [Deny]").trim_start_matches("---\n");
+    let repo = Repo::new().with("policies/a.yaml", joined).with("a.yaml", "");
+    let run = repo.run(&["a.yaml", "--policies", "policies"]);
+    assert!(run.code == 2 && run.stderr.contains("two objects run together"), "{}", run.stderr);
+    let findings = repo.with("policies/b.yaml", validating("true")).findings(&["a.yaml", "--policies", "policies"]);
+    assert_eq!(findings, ["policies/a.yaml:11 duplicate-key"]);
+}
+
+#[test]
 fn a_runaway_expression_is_named() {
     let policies = validating("lists.range(9999).all(a, lists.range(9999).all(b, a + b >= 0))");
     let report =

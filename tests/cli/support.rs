@@ -78,6 +78,13 @@ pub fn testdata(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name)
 }
 
+/// The examples of a language on a page of the docs.
+pub fn documented(page: &str, language: &str) -> Vec<String> {
+    let page = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/{page}.md"))).unwrap();
+    let opening = format!("```{language}\n");
+    page.split(&opening).skip(1).map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
+}
+
 /// Checks one file, and asserts that its errors and warnings are exactly those marked `#! rule-a rule-b` on their lines.
 #[track_caller]
 pub fn assert_marks(args: &[&str], manifest: &str) {

@@ -56,7 +56,11 @@ impl<'a, T> Directory<'a, T> {
         let mut entries: Vec<_> = named
             .map(|(site, id, item)| Entry { name: Sortable::new(id.name().unwrap_or("")), site, id, item })
             .collect();
-        entries.sort_by_key(|entry| (entry.name, entry.site.space, entry.site.folder));
+        // Entries are large, so the first pass sorts small keys and moves each entry once.
+        entries.sort_by_cached_key(|entry| entry.name.start);
+        for alike in entries.chunk_by_mut(|a, b| a.name.start == b.name.start) {
+            alike.sort_by_key(|entry| (entry.name.text, entry.site.space, entry.site.folder));
+        }
         Directory { entries, by_site: OnceLock::new() }
     }
 
@@ -145,7 +149,10 @@ impl<'a, T> Directory<'a, T> {
     fn at(&self, site: Site<'a>) -> &[usize] {
         let by_site = self.by_site.get_or_init(|| {
             let mut positions: Vec<usize> = (0..self.entries.len()).collect();
-            positions.sort_by_key(|&at| self.entries[at].site);
+            positions.sort_by_cached_key(|&at| self.entries[at].site.folder);
+            for local in positions.chunk_by_mut(|&a, &b| self.entries[a].site.folder == self.entries[b].site.folder) {
+                local.sort_by_key(|&at| self.entries[at].site.space);
+            }
             positions
         });
         equal_range(by_site, site, |&at| self.entries[at].site)

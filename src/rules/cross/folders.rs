@@ -21,12 +21,12 @@ impl Folder {
     /// The folder of each of these files, which are all that hold manifests, by absolute path. Numbers follow their
     /// order, so they are the same in every run.
     pub fn of_each<'p>(files: impl Iterator<Item = &'p Path>) -> Vec<Folder> {
-        let mut numbers = FxHashMap::default();
+        let mut numbers = FxHashMap::with_capacity_and_hasher(files.size_hint().0, Default::default());
         let mut number = |folder: &'p [u8]| {
             let next = numbers.len() as u32;
             *numbers.entry(folder).or_insert(next)
         };
-        let (mut folders, mut last) = (Vec::<Folder>::new(), None);
+        let (mut folders, mut last) = (Vec::<Folder>::with_capacity(files.size_hint().0), None);
         for name in files.map(|file| folder_of(file.as_os_str().as_encoded_bytes())) {
             let same = folders.last().copied().filter(|_| last == Some(name));
             let numbered = || Folder { number: number(name), parent: number(folder_of(name)), is_one_of_many: false };

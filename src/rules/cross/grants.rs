@@ -1,5 +1,7 @@
 //! References across namespaces that no ReferenceGrant allows.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -10,16 +12,16 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Quoted, Rule},
-    index::{Grant, Maybe, Name, Placed},
+    index::{Grant, Identity, Maybe, Name, Placed},
 };
 
 pub fn check<'a>(world: &World<'a>, findings: &mut Vec<Finding>) {
-    if world.index.routes.is_empty() && world.index.gateways.is_empty() {
-        return;
-    }
-    let services = Directory::new(world.index.services.iter().map(|it| (world.site(&it.id), &it.id, &it.id)));
-    let secrets = world.index.keys.iter().filter(|it| it.id.kind.as_str() == "Secret");
-    let secrets = Directory::new(secrets.map(|it| (world.site(&it.id), &it.id, &it.id)));
+    let directory =
+        |ids: &mut dyn Iterator<Item = &'a Identity>| Directory::new(ids.map(|id| (world.site(id), id, id)));
+    let services = LazyCell::new(|| directory(&mut world.index.services.iter().map(|it| &it.id)));
+    let secrets = LazyCell::new(|| {
+        directory(&mut world.index.keys.iter().map(|it| &it.id).filter(|id| id.kind.as_str() == "Secret"))
+    });
     let grants = Grants::new(world);
     let mut check = |subject: Subject<'a>, namespace: &'a Placed<Maybe<Name>>, kind: &str, name: &'a str| {
         let (Some(own), Some(other)) = (subject.id.namespace.get(), namespace.value.get()) else { return };
@@ -30,7 +32,7 @@ pub fn check<'a>(world: &World<'a>, findings: &mut Vec<Finding>) {
         {
             return;
         }
-        let targets = if kind == "Service" { &services } else { &secrets }.find(site, name);
+        let targets = if kind == "Service" { &*services } else { &*secrets }.find(site, name);
         let target = targets.into_iter().find(|id| id.namespace == namespace.value);
         let grant =
             grants.any_in.get(other.as_str()).map(|it| (it.id.place, "this grant does not cover it".to_owned()));

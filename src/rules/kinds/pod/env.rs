@@ -63,6 +63,9 @@ fn variable(variable: Field<'_>, cx: &mut Context<'_>) {
 fn variable_name(name: Field<'_>, cx: &mut Context<'_>) {
     let Some(text) = name.text() else { return };
     let (flaw, help) = if behaviour::RELAXED_VARIABLE_NAMES.holds_in(cx.version) {
+        if text.bytes().fold(true, |is_valid, byte| is_valid & matches!(byte, b' '..=b'<' | b'>'..=b'~')) {
+            return;
+        }
         let refused = text.chars().find(|c| !matches!(c, ' '..='<' | '>'..='~'));
         (refused.map(Flaw::Character), "use printable ASCII without `=`; the value goes in `value`")
     } else {
