@@ -57,7 +57,17 @@ pub struct Report<'a> {
     pub fail_on: Severity,
 }
 
-/// A finding as every format shows it: placed, and free of secrets.
+/// What a finding says, free of secrets.
+struct Words<'a> {
+    message: String,
+    help: Option<String>,
+    /// One for each related place.
+    labels: Vec<String>,
+    /// Left out if it would spell a secret.
+    fix: Option<&'a Fix>,
+}
+
+/// The same with its places, for the formats that draw no snippet.
 struct Entry<'a> {
     finding: &'a Finding,
     id: Cow<'static, str>,
@@ -65,7 +75,6 @@ struct Entry<'a> {
     message: String,
     help: Option<String>,
     related: Vec<(Location, String)>,
-    /// Left out if it would spell a secret.
     fix: Option<&'a Fix>,
 }
 
@@ -102,16 +111,19 @@ impl<'a> Report<'a> {
     }
 
     fn entry(&self, finding: &'a Finding) -> Entry<'a> {
+        let Words { message, help, labels, fix } = self.words(finding);
+        let related = finding.related.iter().map(|other| self.locate(other.place)).zip(labels).collect();
+        Entry { finding, id: finding.id(), at: self.locate(finding.place), message, help, related, fix }
+    }
+
+    fn words(&self, finding: &'a Finding) -> Words<'a> {
         let secrets = self.snippets.secrets(finding.place.file);
         let scrub = |text: &str| secrets.scrub(finding, text);
         let is_public = |fix: &&Fix| fix.edits.iter().all(|edit| secrets.within(edit.span).is_empty());
-        Entry {
-            finding,
-            id: finding.id(),
-            at: self.locate(finding.place),
+        Words {
             message: scrub(&finding.message),
             help: finding.help.as_deref().map(scrub),
-            related: finding.related.iter().map(|other| (self.locate(other.place), scrub(&other.message))).collect(),
+            labels: finding.related.iter().map(|other| scrub(&other.message)).collect(),
             fix: finding.fix.as_ref().filter(is_public),
         }
     }

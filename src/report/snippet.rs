@@ -1,7 +1,7 @@
 //! Draws a few lines of a file, with places in them underlined.
 
 use std::{
-    fmt,
+    fmt::{self, Write},
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     secrets::{self, HIDDEN, Secrets},
-    text::{is_unprintable, portable, printable},
+    text::{is_plain_ascii, is_unprintable, portable, printable},
 };
 use crate::{
     diagnostic::Finding,
@@ -64,11 +64,11 @@ impl<'a> Snippets<'a> {
         // Many findings share one expression of a policy, so it is named rather than drawn each time.
         let is_named = |label: &Label<'_>| finding.policy.is_some() && label.1.is_some() || feeds_secret(label);
         let (named, drawn): (Vec<_>, Vec<_>) = [(finding.place, None)].into_iter().chain(related).partition(is_named);
-        named.into_iter().fold(self.draw(&drawn), |drawing, (place, text)| {
+        named.into_iter().fold(self.draw(&drawn), |mut drawing, (place, text)| {
             let Position { line, column } = self.sources.get(place.file).position(place.span.start);
-            let note =
-                format!("{}:{line}:{column}: {}", portable(&self.sources.path(place.file)), text.unwrap_or_default());
-            format!("{drawing}   see: {}\n", printable(&note))
+            let (path, text) = (portable(&self.sources.path(place.file)), printable(text.unwrap_or_default()));
+            let _ = writeln!(drawing, "   see: {}:{line}:{column}: {text}", printable(&path));
+            drawing
         })
     }
 
@@ -94,28 +94,25 @@ impl<'a> Snippets<'a> {
         let source = &secrets.source;
         // The file may have changed since it was checked.
         let offset = |at: u32| floor_boundary(&source.text, at);
-        let line_of = |place: Place| source.line_of(offset(place.span.start));
-        let position = source.position(offset(left[0].0.span.start));
+        let first = left[0];
+        let position = source.position(offset(first.0.span.start));
+        let line_of =
+            |place: Place| if place == first.0 { position.line } else { source.line_of(offset(place.span.start)) };
         let is_near = |place: Place| place.file == file && line_of(place).abs_diff(position.line) <= NEARBY_LINES;
         let near = left.iter().map(|label| label.0).filter(|&place| is_near(place)).map(line_of);
         let (top, bottom) = near.fold((position.line, position.line), |(a, b), line| (a.min(line), b.max(line)));
-        let is_blank = |line: usize| {
-            let text = source.slice(source.line(line));
-            text.len() < 200 && matches!(text.trim(), "" | "---")
-        };
-        let top = (top.saturating_sub(LINES_BEFORE).max(1)..top)
-            .rev()
-            .take_while(|&line| !is_blank(line))
-            .last()
-            .unwrap_or(top);
-        let bottom = (bottom + 1..=bottom + LINES_AFTER).take_while(|&line| !is_blank(line)).last().unwrap_or(bottom);
+        let is_blank = |line: &&Span| line.range().len() < 200 && matches!(source.slice(**line).trim(), "" | "---");
+        let highest = top.saturating_sub(LINES_BEFORE).max(1);
+        let lines: Vec<Span> = source.lines_from(highest).take(bottom + LINES_AFTER + 1 - highest).collect();
+        let (above, below) = (&lines[..top - highest], &lines[bottom + 1 - highest..]);
+        let top = top - above.iter().rev().take_while(|line| !is_blank(line)).count();
+        let bottom = bottom + below.iter().take_while(|line| !is_blank(line)).count();
 
         let name = printable(&portable(&self.sources.path(file))).into_owned();
         let mut excerpt = Excerpt { name, position, top, text: String::with_capacity(512), labels: Vec::new() };
-        let first = left[0];
-        for number in top..=bottom {
-            let line = source.line(number);
-            let is_here = |place: Place| place.file == file && line_of(place) == number;
+        for (number, &line) in (top..=bottom).zip(&lines[top - highest..]) {
+            let is_here =
+                |place: Place| place.file == file && offset(place.span.start) >= line.start && line_of(place) == number;
             let start_of = |place: Place| offset(place.span.start).clamp(line.start, line.end);
             let focus = left.iter().find(|label| is_here(label.0)).map_or(line.start, |label| start_of(label.0));
             let shown = window(&source.text, line, focus);
@@ -170,7 +167,13 @@ impl Excerpt {
                 self.text.push_str(HIDDEN);
                 continue;
             }
-            for character in secrets.source.slice(piece).chars() {
+            let written = secrets.source.slice(piece);
+            if is_plain_ascii(written) {
+                offsets.extend(self.text.len()..self.text.len() + written.len());
+                self.text.push_str(written);
+                continue;
+            }
+            for character in written.chars() {
                 offsets.extend((0..character.len_utf8()).map(|_| self.text.len()));
                 if character != '\t' && is_unprintable(character) {
                     self.text.extend(character.escape_default());

@@ -15,10 +15,14 @@ pub fn is_unprintable(character: char) -> bool {
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Printable ASCII alone, which is told many bytes at a time.
+pub fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+}
+
 /// The text on one line, with unprintable characters written as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(is_unprintable) {
+    if is_plain_ascii(text) || !text.contains(is_unprintable) {
         return text.into();
     }
     let mut shown = String::new();
@@ -34,7 +38,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// A path with `/` between its parts on every system.
 pub fn portable(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    match path.to_str() {
+        Some(text) if MAIN_SEPARATOR == '/' => text.into(),
+        _ => path.to_string_lossy().replace(MAIN_SEPARATOR, "/"),
+    }
 }
 
 /// `1 file`, `2 files`.

@@ -11,7 +11,7 @@ pub mod mistakes;
 mod network;
 mod selector;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::schema::{Context, Field, Object, TypeId, Typed};
 
@@ -35,21 +35,18 @@ fn all_checks() -> impl Iterator<Item = &'static Check> {
     topics.into_iter().flatten().copied().flatten()
 }
 
-/// The checks of each type.
-static BY_TYPE: LazyLock<Vec<Vec<Run>>> = LazyLock::new(|| {
-    let mut table = vec![Vec::new(); TypeId::COUNT];
-    for check in all_checks() {
-        TypeId::named(check.type_name).for_each(|id| table[id.index()].push(check.run));
-    }
-    table
-});
+/// Each type's are gathered when it first turns up, which spares a small run the others.
+fn checks_of(type_id: TypeId) -> &'static [Run] {
+    static BY_TYPE: [OnceLock<Box<[Run]>>; TypeId::COUNT] = [const { OnceLock::new() }; TypeId::COUNT];
+    let is_for_it = |check: &&Check| check.type_name == type_id.definition().name;
+    BY_TYPE[type_id.index()].get_or_init(|| all_checks().filter(is_for_it).map(|check| check.run).collect())
+}
 
 /// Runs the rules on the values that the schema walk found.
 pub fn check(object: &Object<'_>, values: &[Typed], cx: &mut Context<'_>) {
-    let by_type = &*BY_TYPE;
     let first = cx.findings().len();
     for value in values {
-        for run in &by_type[value.type_id.index()] {
+        for run in checks_of(value.type_id) {
             run(object.field_at(object.root.with_id(value.node)), cx);
         }
     }

@@ -33,7 +33,13 @@ impl Lines {
     pub fn position(&self, text: &[u8], offset: usize) -> Position {
         let here = self.before(text, offset);
         let line = here.line_ends as usize + 1;
-        Position { line, column: (here.characters - self.before(text, self.start(text, line)).characters) as usize + 1 }
+        // Most lines start a little way back, after an LF.
+        let near = &text[offset.saturating_sub(BLOCK)..offset];
+        let width = match memchr::memrchr2(b'\n', b'\r', near) {
+            Some(at) if near[at] == b'\n' => count_characters(&near[at + 1..]),
+            _ => here.characters - self.before(text, self.start(text, line)).characters,
+        };
+        Position { line, column: width as usize + 1 }
     }
 
     pub fn line_of(&self, text: &[u8], offset: usize) -> usize {
@@ -45,9 +51,17 @@ impl Lines {
         self.0[offset / BLOCK].plus(text, offset / BLOCK * BLOCK, offset)
     }
 
-    /// With its line end.
-    pub fn span(&self, text: &[u8], line: usize) -> Span {
-        Span::new(self.start(text, line), self.start(text, line + 1))
+    /// Each with its line end. Past the last come empty ones, at the end of the text.
+    pub fn spans_from(&self, text: &[u8], first: usize) -> impl Iterator<Item = Span> {
+        let mut next = self.start(text, first);
+        (first..).map(move |line| {
+            let (start, near) = (next, &text[next..text.len().min(next + BLOCK)]);
+            next = match memchr::memchr2(b'\n', b'\r', near) {
+                Some(at) if near[at] == b'\n' => start + at + 1,
+                _ => self.start(text, line + 1),
+            };
+            Span::new(start, next)
+        })
     }
 
     /// The end of the text for a line that is not there.
@@ -70,12 +84,17 @@ impl Count {
         let (bytes, later) = (&text[start..end], text.get(start + 1..).unwrap_or_default());
         let line_ends = bytes.iter().zip(later).map(|(&byte, &next)| u8::from(ends_line(byte, next))).sum::<u8>();
         let ends_text = end == text.len() && bytes.last().is_some_and(|&last| ends_line(last, 0));
-        let characters = bytes.iter().map(|&byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>();
         Count {
             line_ends: self.line_ends + u32::from(line_ends) + u32::from(ends_text),
-            characters: self.characters + u32::from(characters),
+            characters: self.characters + count_characters(bytes),
         }
     }
+}
+
+/// In at most a block.
+#[inline]
+fn count_characters(bytes: &[u8]) -> u32 {
+    bytes.iter().map(|&byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>().into()
 }
 
 #[inline]
@@ -118,6 +137,7 @@ mod tests {
             prop_assert_eq!(source.line_count(), starts.len());
             for (line, (start, length, letter)) in (1..).zip(starts) {
                 prop_assert_eq!(source.line(line), Span::new(start, start + length * letter.len()));
+                prop_assert_eq!(source.lines_from(1).nth(line - 1), Some(source.line(line)));
                 for before in [0, length / 2, length] {
                     let position = source.position((start + before * letter.len()) as u32);
                     prop_assert_eq!(position, Position { line, column: before + 1 });

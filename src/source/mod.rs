@@ -102,8 +102,15 @@ impl Source {
 
     /// The span of a line, counted from 1, without its line end. Empty at the end for a line that is not there.
     pub fn line(&self, line: usize) -> Span {
-        let span = self.lines().span(self.text.as_bytes(), line);
-        Span { end: span.start + self.slice(span).trim_end_matches(['\n', '\r']).len() as u32, ..span }
+        self.lines_from(line.max(1)).next().unwrap_or_default()
+    }
+
+    /// That line and those after it, without end.
+    pub fn lines_from(&self, line: usize) -> impl Iterator<Item = Span> {
+        self.lines().spans_from(self.text.as_bytes(), line).map(|span| {
+            let ends = self.text.as_bytes()[span.range()].iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r'));
+            Span { end: span.end - ends.count() as u32, ..span }
+        })
     }
 
     /// Empty for a span that does not fit the text.

@@ -154,7 +154,9 @@ impl<'a> Reader<'a> {
             is_open: field.is_partial(),
         };
         for (name, inner) in field.entries().filter(|(_, inner)| !inner.node().is_some_and(|node| node.is_null())) {
-            let Some(definition) = type_id.field(name, self.version) else { continue };
+            let Some(definition) = inner.written().and_then(|node| type_id.field_of(node, self.version)) else {
+                continue;
+            };
             let value = self.value(inner, definition.shape);
             if !plan.leaves_out(name, value, definition.shape) {
                 fields.entries.push(values::entry(name, value));
