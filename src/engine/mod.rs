@@ -32,7 +32,7 @@ mod tests;
 mod text;
 mod work;
 
-use std::{iter::repeat, num::NonZeroUsize, path::PathBuf, sync::Arc};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use baseline::Baseline;
 pub use baseline::write_baseline;
@@ -118,23 +118,23 @@ pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
         run.check_reported(kept.as_deref_mut());
         run.read_context(|_, _| !expectations.is_empty(), kept);
         let extensions = definitions::apply(&mut run);
+        let of_jobs = run.take_findings();
 
         // The rules across objects start on one thread, which leaves the others time for the counting.
         let is_large = run.done.iter().flatten().nth(LARGE_RUN).is_some();
-        let (of_scopes, (of_jobs, relocator)) = parallel::join(
+        let (of_scopes, relocator) = parallel::join(
             is_large,
             settings.jobs,
             || scopes::check(&run, run.open_scopes()),
             || {
                 tally::tally(&run, &mut summary);
-                let of_jobs: Vec<Vec<Finding>> = run.reported().map(|(_, done)| done.all_findings()).collect();
-                (of_jobs, Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done))
+                Relocator::new(Checker { extensions: &extensions, ..run.checker }, &run.done)
             },
         );
-        let of_scopes = (of_jobs.len()..).zip(of_scopes).flat_map(|(group, topics)| repeat(group).zip(topics));
-        let others = (usize::MAX - 2..usize::MAX).zip([flaws.to_vec(), network::check(&run, &expectations)]);
-        let groups = of_jobs.into_iter().enumerate().chain(of_scopes).chain(others);
-        let found = relocator.gather(groups.filter(|(_, findings)| !findings.is_empty()).collect());
+        let others = [flaws.to_vec(), network::check(&run, &expectations)];
+        let alone = |findings| vec![findings];
+        let found =
+            relocator.gather(of_jobs.into_iter().map(alone).chain(of_scopes).chain(others.map(alone)).collect());
         let findings = finish::finish(&run, found, baseline, &mut summary);
         let sources = run.checker.files.sources.fork();
         discard(run.done, request);
@@ -168,6 +168,7 @@ fn with_run<T>(
     let run = Run::new(request, Checker { settings, files, extensions, wants_network }, plan);
     let is_large = run.plan.jobs.len() > LARGE_RUN;
     let result = act(run, request.cache.map(|_| &mut state.results), &state.flaws, summary);
+    // As in `discard`.
     if is_large && request.cache.is_none() {
         std::mem::forget((selected, slot.take()));
     }

@@ -8,7 +8,7 @@ use super::{parallel, plan::Scope, run::Run, sniff, task::Done};
 use crate::{
     index::Index,
     project::variables,
-    rules::cross::{Folder, Mentions, folder_of},
+    rules::cross::{Folder, FolderSet, Mentions, folder_of},
 };
 
 /// Fewer files are parsed sooner than they are picked over.
@@ -75,14 +75,15 @@ pub fn pick(run: &Run<'_>, scope: &Scope, needs_definitions: bool) -> Option<Pic
 
     let folders = Folder::of_each(manifests.iter().map(|&(index, _)| jobs[index].task.path()));
     let placed = || manifests.iter().zip(&folders).map(|(&(index, glance), &folder)| (index, glance, folder));
-    let own = placed().filter(|&(index, ..)| jobs[index].is_reported).map(|(.., folder)| folder).collect();
-    let mut near = (0..STEPS).fold(own, |near, _| Folder::next_to_any(&folders, &near));
+    let mut own = FolderSet::default();
+    placed().filter(|&(index, ..)| jobs[index].is_reported).for_each(|(.., folder)| own.insert(folder));
+    let mut near = (0..STEPS).fold(own, |near, _| near.widened(&folders));
     // The rules judge an object by its whole folder.
-    near.extend(placed().filter(|(_, glance, _)| glance.is_mentioning).map(|(.., folder)| folder));
+    placed().filter(|(_, glance, _)| glance.is_mentioning).for_each(|(.., folder)| near.insert(folder));
 
     let mut picked = Picked::default();
     for (index, glance, folder) in placed() {
-        if near.contains(&folder) {
+        if near.contains(folder) {
             picked.near.push(index);
         } else if glance.has_definition {
             picked.defining.push(index);

@@ -47,6 +47,9 @@ pub fn sort(findings: &mut Vec<Finding>, sources: &Sources, jobs: Option<NonZero
 
 /// Returns the findings that it takes out.
 pub fn limit(findings: &mut Vec<Finding>, sources: &Sources, summary: &mut Summary) -> Vec<Finding> {
+    if findings.chunk_by(is_same_file).all(|of_file| of_file.len() <= MAX_FINDINGS_IN_A_FILE) {
+        return Vec::new();
+    }
     let mut is_shown = Vec::with_capacity(findings.len());
     for of_file in findings.chunk_by(is_same_file) {
         let mut room = MAX_FINDINGS_IN_A_FILE;

@@ -47,15 +47,15 @@ impl<'r> Relocator<'r> {
         }
     }
 
-    /// Joins the findings of the jobs and scopes, each list with the number of the one that it came from.
-    pub fn gather(&self, mut groups: Vec<(usize, Vec<Finding>)>) -> Vec<Finding> {
+    /// Joins the findings of each job and each scope, which may come in several lists.
+    pub fn gather(&self, groups: Vec<Vec<Vec<Finding>>>) -> Vec<Finding> {
         if self.rendered.is_empty() && self.filled.is_empty() {
-            let mut all = Vec::with_capacity(groups.iter().map(|(_, findings)| findings.len()).sum());
-            groups.iter_mut().for_each(|(_, findings)| all.append(findings));
+            let mut all = Vec::with_capacity(groups.iter().flatten().map(Vec::len).sum());
+            groups.into_iter().flatten().for_each(|findings| all.extend(findings));
             return all;
         }
-        let numbered = groups.into_iter().flat_map(|(group, findings)| {
-            findings.into_iter().map(move |finding| Found { finding, group, is_from_overlay: false })
+        let numbered = groups.into_iter().enumerate().flat_map(|(group, lists)| {
+            lists.into_iter().flatten().map(move |finding| Found { finding, group, is_from_overlay: false })
         });
         once_for_all_overlays(self.relocate(numbered.collect()))
     }

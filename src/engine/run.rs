@@ -15,7 +15,7 @@ use super::{
     task::{Done, Task},
     text::{Checker, Depth, Treatment},
 };
-use crate::source::FileId;
+use crate::{diagnostic::Finding, source::FileId};
 
 /// Fewer files than this are done sooner than threads start.
 pub const MANY_FILES: usize = 8;
@@ -51,6 +51,13 @@ impl<'r> Run<'r> {
     pub fn reported(&self) -> impl Iterator<Item = (usize, &Done)> {
         let done = self.done.iter().enumerate().filter(|(index, _)| self.plan.jobs[*index].is_reported);
         done.filter_map(|(index, done)| Some((index, &**done.as_ref()?)))
+    }
+
+    /// Of each job that is reported on and has any.
+    pub fn take_findings(&mut self) -> Vec<Vec<Finding>> {
+        let reported = self.done.iter_mut().enumerate().filter(|(index, _)| self.plan.jobs[*index].is_reported);
+        let taken = reported.filter_map(|(_, done)| done.as_mut().map(Done::take_findings));
+        taken.filter(|findings| !findings.is_empty()).collect()
     }
 
     pub fn members<'s>(&'s self, scope: &'s Scope) -> impl Iterator<Item = &'s Done> {

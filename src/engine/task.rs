@@ -81,8 +81,14 @@ impl Done {
         self.reports().flat_map(|report| &report.facts)
     }
 
-    pub fn all_findings(&self) -> Vec<Finding> {
-        self.findings.iter().chain(self.texts.iter().flat_map(Text::findings)).cloned().collect()
+    /// Leaves the findings in place only where a cache shares the result.
+    pub fn take_findings(done: &mut Arc<Done>) -> Vec<Finding> {
+        let mut findings = done.findings.clone();
+        match Arc::get_mut(done) {
+            Some(done) => done.texts.iter_mut().for_each(|text| text.move_findings(&mut findings)),
+            None => findings.extend(done.texts.iter().flat_map(Text::findings).cloned()),
+        }
+        findings
     }
 
     pub fn has_error(&self, is_it: impl Fn(&Finding) -> bool) -> bool {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{document::Reader, extensions::Extensions, parallel, report::Report, sniff};
 use crate::{
     config::Settings,
+    diagnostic::Finding,
     project::{
         Files,
         kustomize::Amendments,
@@ -101,9 +102,24 @@ impl Text {
             && !(is_doubtful && self.reports().any(|it| !it.strays.is_empty()))
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &crate::diagnostic::Finding> {
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         let is_manifest = self.is_manifest();
         self.reports().filter(move |_| is_manifest).flat_map(|report| report.findings.iter().chain(&report.strays))
+    }
+
+    /// Moves what [`Self::findings`] gives to `all`.
+    pub fn move_findings(&mut self, all: &mut Vec<Finding>) {
+        if self.findings().next().is_none() {
+            return;
+        }
+        for (_, report) in &mut self.reports {
+            match Arc::get_mut(report) {
+                Some(report) if all.is_empty() => *all = std::mem::take(&mut report.findings),
+                Some(report) => all.append(&mut report.findings),
+                None => all.extend_from_slice(&report.findings),
+            }
+            all.extend_from_slice(&report.strays);
+        }
     }
 
     /// Whether a document of it could not be read.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, is_separator};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::directory::equal_range;
 
@@ -50,18 +50,42 @@ impl Folder {
             || self.parent == other.number
             || self.number == other.parent
     }
+}
 
-    /// Those of `all` that are next to one of `some`.
-    pub fn next_to_any(all: &[Folder], some: &FxHashSet<Folder>) -> FxHashSet<Folder> {
-        let numbers: FxHashSet<u32> = some.iter().map(|folder| folder.number).collect();
-        let parents: FxHashSet<u32> = some.iter().map(|folder| folder.parent).collect();
+/// Some of the folders that were numbered together.
+#[derive(Default)]
+pub struct FolderSet(Vec<bool>);
+
+impl FolderSet {
+    pub fn contains(&self, folder: Folder) -> bool {
+        self.has(folder.number)
+    }
+
+    pub fn insert(&mut self, folder: Folder) {
+        self.add(folder.number);
+    }
+
+    /// Those of `all` that are next to one of these.
+    pub fn widened(&self, all: &[Folder]) -> FolderSet {
+        let (mut parents, mut wider) = (FolderSet::default(), FolderSet::default());
+        all.iter().filter(|&&folder| self.contains(folder)).for_each(|folder| parents.add(folder.parent));
         let is_next = |it: &&Folder| {
-            numbers.contains(&it.number)
-                || !it.is_one_of_many && parents.contains(&it.parent)
-                || numbers.contains(&it.parent)
-                || parents.contains(&it.number)
+            self.has(it.number)
+                || !it.is_one_of_many && parents.has(it.parent)
+                || self.has(it.parent)
+                || parents.has(it.number)
         };
-        all.iter().filter(is_next).copied().collect()
+        all.iter().filter(is_next).for_each(|&folder| wider.insert(folder));
+        wider
+    }
+
+    fn has(&self, number: u32) -> bool {
+        self.0.get(number as usize) == Some(&true)
+    }
+
+    fn add(&mut self, number: u32) {
+        self.0.resize(self.0.len().max(number as usize + 1), false);
+        self.0[number as usize] = true;
     }
 }
 

@@ -14,19 +14,19 @@ const MOST_WORDS: usize = 256;
 /// Stands in every Namespace object, whose labels may decide what a selector means.
 const ANY_NAMESPACE: &str = "Namespace";
 /// One of these stands in every object that can point into another namespace, or be told that its target is in one.
-const REFERRERS: &str = "Ingress|Route|argetRef|namespaceSelector";
+const REFERRERS: [&str; 4] = ["Ingress", "Route", "argetRef", "namespaceSelector"];
 
-pub struct Mentions {
+pub struct Mentions<'a> {
     /// The namespaces of the objects, and what they refer to.
-    anywhere: Option<Regex>,
-    /// What they can be referred to by.
-    in_referrers: Option<(Regex, Regex)>,
+    words: BTreeSet<&'a str>,
+    /// Finds those, and the names and labels that the objects can be referred to by. `None` if there are none.
+    finder: Option<Regex>,
 }
 
-impl Mentions {
+impl<'a> Mentions<'a> {
     /// `beside` are the objects in the same folders, whose namespace one without its own may share. `None` if the
     /// words are too many to be of use.
-    pub fn of<'a>(own: &Facts<'a>, beside: impl Iterator<Item = &'a Identity>) -> Option<Mentions> {
+    pub fn of(own: &Facts<'a>, beside: impl Iterator<Item = &'a Identity>) -> Option<Mentions<'a>> {
         let (mut words, mut names) = (BTreeSet::new(), BTreeSet::new());
         let named = |namespace: &'a Maybe<Name>| namespace.get().map(Name::as_str).filter(|name| *name != "default");
         words.extend(own.objects.iter().copied().chain(beside).filter_map(|id| named(&id.namespace)));
@@ -66,28 +66,24 @@ impl Mentions {
         let placed = own.workloads.iter().filter(|it| it.id.namespace.get().is_some());
         names.extend(placed.flat_map(|it| it.labels.iter().filter_map(|(_, value)| value)));
 
-        let in_referrers = any_of(&names)?.and_then(|names| Some((names, Regex::new(REFERRERS).ok()?)));
-        Some(Mentions { anywhere: any_of(&words)?, in_referrers })
+        let all = words.iter().chain(&names).filter(|word| !word.is_empty());
+        let escaped: Vec<String> = all.map(|word| regex::escape(word)).collect();
+        let whole_words = format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", escaped.join("|"));
+        let finder = match escaped.len() {
+            0 => None,
+            1..=MOST_WORDS => Some(Regex::new(&whole_words).ok()?),
+            _ => return None,
+        };
+        Some(Mentions { words, finder })
     }
 
     pub fn occur_in(&self, text: &str) -> bool {
-        self.anywhere.as_ref().is_some_and(|words| words.is_match(text))
-            || self.in_referrers.as_ref().is_some_and(|(names, kinds)| names.is_match(text) && kinds.is_match(text))
+        let mut found = self.finder.iter().flat_map(|finder| finder.find_iter(text)).peekable();
+        found.peek().is_some()
+            && (REFERRERS.iter().any(|word| text.contains(word)) || found.any(|it| self.words.contains(it.as_str())))
     }
 }
 
 fn wanted(selector: &Selector) -> impl Iterator<Item = &str> {
     selector.terms.iter().filter_map(Term::wanted)
-}
-
-/// Matches whole words. The inner `None` is for no words.
-fn any_of(words: &BTreeSet<&str>) -> Option<Option<Regex>> {
-    let escaped: Vec<String> = words.iter().filter(|word| !word.is_empty()).map(|word| regex::escape(word)).collect();
-    match escaped.len() {
-        0 => Some(None),
-        1..=MOST_WORDS => {
-            Regex::new(&format!(r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})", escaped.join("|"))).ok().map(Some)
-        }
-        _ => None,
-    }
 }

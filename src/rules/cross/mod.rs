@@ -22,7 +22,7 @@ mod selectors;
 mod split;
 mod world;
 
-pub use folders::{Folder, folder_of};
+pub use folders::{Folder, FolderSet, folder_of};
 pub use mentions::Mentions;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
