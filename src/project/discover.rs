@@ -11,6 +11,7 @@ use crate::config::{FILE_NAMES, Settings, paths::name_of};
 
 /// A walk that passes this many entries starts again on all cores. Below it, threads cost more than they save.
 const SMALL_WALK: usize = 64;
+const MOST_THREADS: usize = 64;
 
 /// What a walk found, sorted by path but for the folders.
 #[derive(Default)]
@@ -30,7 +31,7 @@ pub fn has_manifest_extension(path: &Path) -> bool {
     })
 }
 
-/// Lists what `.gitignore` files in and below `root` leave. Links to folders are not followed.
+/// Lists what git's ignore files in and below `root` leave. Links to folders are not followed.
 pub fn walk(root: &Path, settings: &Settings) -> Listing {
     let excluded = Arc::new(Mutex::new(Vec::new()));
     let (globs, pruned) = (settings.exclude.clone(), excluded.clone());
@@ -55,7 +56,7 @@ pub fn walk(root: &Path, settings: &Settings) -> Listing {
     entries.by_ref().take(SMALL_WALK).for_each(|entry| listing.add(entry));
     if entries.next().is_some() {
         let whole = Mutex::new(Listing::default());
-        builder.threads(settings.jobs.map_or(0, usize::from)).build_parallel().run(|| {
+        builder.threads(settings.jobs.map_or(0, |jobs| jobs.get().min(MOST_THREADS))).build_parallel().run(|| {
             let mut share = Share { own: Listing::default(), whole: &whole };
             Box::new(move |entry| share.add(entry))
         });

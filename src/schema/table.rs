@@ -102,10 +102,10 @@ impl TypeId {
     #[inline(always)]
     pub fn field_of(self, entry: Node<'_>, version: Version) -> Option<&'static FieldDef> {
         let likely = LIKELY_FIELDS[self.index()][usize::from(entry.key_hash()) % HASH_GROUPS];
-        let likely = self.definition().fields.get(usize::from(likely));
-        likely
-            .filter(|it| entry.has_key(it.name) && it.versions.has(version))
-            .or_else(|| self.field(entry.key(), version))
+        match self.definition().fields.get(usize::from(likely)) {
+            Some(field) if entry.has_key(field.name) && field.versions.has(version) => Some(field),
+            _ => self.field(entry.key(), version),
+        }
     }
 
     /// More than one if the field's type changed.
