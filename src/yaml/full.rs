@@ -45,7 +45,8 @@ pub(super) fn read(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> 
     // Joining files leaves a BOM at the start of a later document.
     let mut part = Cow::Borrowed(text[span.range()].trim_start_matches('\u{feff}'));
     let base = span.end as usize - part.len();
-    if part.lines().map(str::trim).all(|line| line.is_empty() || line == "..." || line.starts_with("# ")) {
+    let lines = part.split(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
+    if lines.map(str::trim).all(|line| line.is_empty() || line == "..." || line.starts_with("# ")) {
         return Ok(Builder::new(text, 0).finish(base));
     }
     // kubectl ends the last line, which a block scalar shows.

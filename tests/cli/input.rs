@@ -178,3 +178,11 @@ fn a_large_file_on_standard_input_gives_what_a_pipe_gives() {
     let redirected = repo.command(&["-"]).stdin(fs::File::open(repo.path().join("dump")).unwrap()).output().unwrap();
     assert_eq!(String::from_utf8(redirected.stdout).unwrap(), piped);
 }
+
+#[test]
+fn a_comment_ends_at_a_bare_carriage_return() {
+    let text = format!("# saved on an old Mac\n{}", bad_service());
+    let findings = |text: &str| Repo::new().with("a.yaml", text).findings(&[]);
+    assert_eq!(findings(&text).len(), 1);
+    assert_eq!(findings(&text.replace('\n', "\r")), findings(&text));
+}
