@@ -4,7 +4,7 @@ mod wording;
 
 use std::{borrow::Cow, sync::Arc};
 
-pub use wording::{Quoted, alternatives, nearest, object_label};
+pub use wording::{Quoted, alternatives, is_plain_ascii, nearest, object_label};
 
 pub use crate::catalog::{Rule, Severity};
 use crate::source::{Place, Span};

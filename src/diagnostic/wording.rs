@@ -12,6 +12,11 @@ pub fn object_label<'a>(parts: impl Iterator<Item = &'a str>) -> String {
     })
 }
 
+/// Printable ASCII alone, which is told many bytes at a time.
+pub fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+}
+
 /// A user's value inside a message: in backticks, on one line, and cut if it is long.
 pub struct Quoted<'a>(pub &'a str);
 
@@ -21,7 +26,7 @@ impl fmt::Display for Quoted<'_> {
         if self.0.is_empty() {
             return f.write_str("`\"\"`");
         }
-        if self.0.len() <= SHOWN && self.0.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        if self.0.len() <= SHOWN && is_plain_ascii(self.0) {
             return ["`", self.0, "`"].into_iter().try_for_each(|part| f.write_str(part));
         }
         f.write_str("`")?;

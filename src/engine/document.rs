@@ -1,6 +1,6 @@
 //! Checks one document: parses it, finds its objects, marks what is unknown in them, and has each checked.
 
-use std::{borrow::Cow, sync::OnceLock};
+use std::sync::OnceLock;
 
 use super::{
     object::{self, Coverage},
@@ -10,7 +10,7 @@ use super::{
     text::{Checker, Depth, Treatment},
 };
 use crate::{
-    diagnostic::{Finding, Related, Rule},
+    diagnostic::{Finding, Related, Rule, object_label},
     index,
     project::{
         kustomize,
@@ -281,9 +281,9 @@ impl Reader<'_> {
     fn written_label(&self, object: &Object<'_>) -> String {
         let part = |key| {
             let node = object.root.get("metadata")?.get(key).filter(|node| node.as_str().is_some())?;
-            Some(Cow::Owned(format!("{:.253}", self.text.get(node.span().range())?.trim_matches(['"', '\'']))))
+            Some(self.text.get(node.span().range())?.trim_matches(['"', '\'']))
         };
-        [Some(object.kind.into()), part("namespace"), part("name")].into_iter().flatten().collect::<Vec<_>>().join("/")
+        object_label([Some(object.kind), part("namespace"), part("name")].into_iter().flatten())
     }
 }
 

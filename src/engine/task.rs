@@ -124,7 +124,7 @@ impl Task<'_> {
     }
 
     pub fn run(&self, checker: &Checker<'_>, depth: Depth, fetched: Option<Fetched>) -> Done {
-        let mut work = Work { checker, depth, done: Done { depth, ..Done::default() } };
+        let mut work = Work { checker, done: Done { depth, ..Done::default() } };
         match self {
             Task::File(path, treatment) => {
                 work.check(path, fetched.unwrap_or_else(|| Fetched::new(path, checker.files)), treatment.clone())

@@ -4,7 +4,7 @@ use std::{io, path::Path, sync::Arc};
 
 use super::{
     task::{Done, Fetched, NotRendered, Origin, describe},
-    text::{Checker, Depth, Text, Treatment},
+    text::{Checker, Text, Treatment},
 };
 use crate::{
     config::Render,
@@ -23,7 +23,6 @@ const TURNED_OFF: &str = "rendering is turned off";
 
 pub struct Work<'a> {
     pub checker: &'a Checker<'a>,
-    pub depth: Depth,
     pub done: Done,
 }
 
@@ -34,7 +33,7 @@ impl Work<'_> {
 
     pub fn check(&mut self, path: &Path, Fetched { file, source }: Fetched, treatment: Treatment) {
         match source {
-            Ok(source) => self.done.texts.push(self.checker.file(file, source, treatment, self.depth)),
+            Ok(source) => self.done.texts.push(self.checker.file(file, source, treatment, self.done.depth)),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                 let message = format!("this file was not checked: {error}");
                 let finding = Finding::new(Rule::LimitExceeded, Place { file, ..Place::default() }, message);
@@ -65,7 +64,7 @@ impl Work<'_> {
                     }
                 };
                 let file = files.add_derived(folder, &remark, source.clone());
-                self.done.texts.push(self.checker.text(file, &source, treatment, self.depth));
+                self.done.texts.push(self.checker.text(file, &source, treatment, self.done.depth));
                 self.done.rendered = Some((file, origin));
             }
             Rendering::Failed(finding) => return Some(*finding),
@@ -118,7 +117,7 @@ impl Work<'_> {
                     kustomization.file,
                     &body.source,
                     Treatment::Patch(None),
-                    self.depth,
+                    self.done.depth,
                 ));
             }
         }

@@ -13,10 +13,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     secrets::{self, HIDDEN, Secrets},
-    text::{is_plain_ascii, is_unprintable, portable, printable},
+    text::{is_unprintable, portable, printable},
 };
 use crate::{
-    diagnostic::Finding,
+    diagnostic::{Finding, is_plain_ascii},
     source::{FileId, Place, Position, Sources, Span},
 };
 

@@ -7,17 +7,12 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Severity, is_plain_ascii};
 
 /// A character that would move the cursor, end the line or reorder what a reader sees.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-}
-
-/// Printable ASCII alone, which is told many bytes at a time.
-pub fn is_plain_ascii(text: &str) -> bool {
-    text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
 }
 
 /// The text on one line, with unprintable characters written as escapes.

@@ -34,7 +34,7 @@ pub struct Field<'a> {
     missing: [&'a str; 2],
 }
 
-/// Where a step down by name leads, in few enough bytes to be returned in registers.
+/// Where a step down by name leads: far smaller than a field, so cheaper to return.
 #[derive(Clone, Copy)]
 struct Step {
     /// 0 if nothing is written there, since that is the root.
