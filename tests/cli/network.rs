@@ -5,7 +5,7 @@ use crate::support::{Repo, assert_marked};
 /// Warnings have tests of their own, so only errors are compared.
 #[track_caller]
 fn assert_errors(version: &str, manifest: &str) {
-    assert_marked(&["--kubernetes-version", version], manifest, &["error"]);
+    assert_marked(&["--kubernetes-version", version], manifest, &["error"], true);
 }
 
 fn object(api_version: &str, kind: &str, body: &str) -> String {

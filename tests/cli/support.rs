@@ -88,12 +88,12 @@ pub fn documented(page: &str, language: &str) -> Vec<String> {
 /// Checks one file, and asserts that its errors and warnings are exactly those marked `#! rule-a rule-b` on their lines.
 #[track_caller]
 pub fn assert_marks(args: &[&str], manifest: &str) {
-    assert_marked(args, manifest, &["error", "warning"]);
+    assert_marked(args, manifest, &["error", "warning"], false);
 }
 
-/// The same for the findings of some severities.
+/// The same for the findings of some severities, and in the order of the marks if `is_ordered`.
 #[track_caller]
-pub fn assert_marked(args: &[&str], manifest: &str, severities: &[&str]) {
+pub fn assert_marked(args: &[&str], manifest: &str, severities: &[&str], is_ordered: bool) {
     let marked = manifest.lines().zip(1..).filter_map(|(line, number)| Some((line.split_once("#! ")?.1, number)));
     let mut expected: Vec<(u64, &str)> =
         marked.flat_map(|(rules, number)| rules.split_whitespace().map(move |rule| (number, rule))).collect();
@@ -104,7 +104,9 @@ pub fn assert_marked(args: &[&str], manifest: &str, severities: &[&str]) {
         .iter()
         .filter(|finding| severities.iter().any(|it| finding["severity"] == *it));
     let mut found: Vec<_> = findings.map(|f| (f["line"].as_u64().unwrap(), f["rule"].as_str().unwrap())).collect();
-    expected.sort();
-    found.sort();
+    if !is_ordered {
+        expected.sort();
+        found.sort();
+    }
     assert_eq!(found, expected, "{:#}", report["findings"]);
 }
