@@ -1,25 +1,69 @@
-//! Turns the pages in `rules/` into the `Rule` enum, so that no rule lacks a page and no page a rule.
+//! Prepares what the binary embeds. Git may check the sources out with CRLF, so every text is copied with LF first.
+//!
+//! The pages in `rules/` also become the `Rule` enum, so that no rule lacks a page and no page a rule.
 
 use std::{env, error::Error, fs, path::Path};
 
+/// The files of each folder that end like this can be read with `embedded!`.
+pub const EMBEDDED: [(&str, &str); 4] =
+    [("rules", ".md"), ("rules/packs", ".yaml"), ("src/policy/stored", ".txt"), ("src/report/connections/page", "")];
+
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=rules");
-    let mut ids = Vec::new();
-    for entry in fs::read_dir("rules")? {
-        ids.extend(entry?.file_name().to_string_lossy().strip_suffix(".md").map(str::to_owned));
-    }
-    ids.sort();
+    EMBEDDED.iter().for_each(|(folder, _)| println!("cargo::rerun-if-changed={folder}"));
+    generate(Path::new("."), Path::new(&env::var("OUT_DIR")?))
+}
+
+pub fn generate(root: &Path, out: &Path) -> Result<(), Box<dyn Error>> {
     let mut rows = String::new();
-    for id in &ids {
-        let page = fs::read_to_string(format!("rules/{id}.md"))?;
-        let stated = page.lines().find_map(|line| line.strip_prefix("Severity: "));
-        let stated = stated.ok_or(format!("rules/{id}.md needs a line such as `Severity: error`"))?;
-        let severity = capitalised(stated.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default());
-        let variant: String = id.split('-').map(capitalised).collect();
-        rows += &format!("{variant}, {id:?}, {severity}, {};\n", !stated.contains("off by default"));
+    for (folder, ending) in EMBEDDED {
+        fs::create_dir_all(out.join(folder))?;
+        for stem in stems(&root.join(folder), ending)? {
+            let path = format!("{folder}/{stem}{ending}");
+            let text = fs::read_to_string(root.join(&path))?.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+            let in_file = |fault| format!("{path} {fault}");
+            match folder {
+                "rules" => rows += &catalog_row(&stem, &text).map_err(in_file)?,
+                "rules/packs" => fs::write(out.join(format!("{path}.rs")), policy_list(&text).map_err(in_file)?)?,
+                _ => {}
+            }
+            fs::write(out.join(&path), text)?;
+        }
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("catalog.rs"), format!("catalog! {{\n{rows}}}"))?;
-    Ok(())
+    Ok(fs::write(out.join("catalog.rs"), format!("catalog! {{\n{rows}}}"))?)
+}
+
+/// The sorted names, without the ending, of the files in a folder that have it and are not hidden.
+fn stems(folder: &Path, ending: &str) -> Result<Vec<String>, Box<dyn Error>> {
+    let mut stems = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        stems.extend(name.strip_suffix(ending).filter(|_| !name.starts_with('.')).map(str::to_owned));
+    }
+    stems.sort();
+    Ok(stems)
+}
+
+fn catalog_row(id: &str, page: &str) -> Result<String, &'static str> {
+    let stated = page.lines().find_map(|line| line.strip_prefix("Severity: "));
+    let stated = stated.ok_or("needs a line such as `Severity: error`")?;
+    let severity = capitalised(stated.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default());
+    let variant: String = id.split('-').map(capitalised).collect();
+    Ok(format!("{variant}, {id:?}, {severity}, {};\n", !stated.contains("off by default")))
+}
+
+/// A Rust slice with the name of each policy of a pack, and the comment above it.
+fn policy_list(pack: &str) -> Result<String, &'static str> {
+    let mut policies = Vec::new();
+    for document in pack.split("\n---\n").filter(|it| it.lines().any(|line| line == "kind: ValidatingAdmissionPolicy"))
+    {
+        let name =
+            document.lines().find_map(|line| line.strip_prefix("  name: ")).ok_or("has a policy with no name")?;
+        let last_comment = document.rsplit("\n\n#").next().unwrap_or_default();
+        let about = last_comment.lines().map_while(|line| line.trim_start_matches('#').strip_prefix(' '));
+        policies.push((name, about.collect::<Vec<_>>().join(" ")));
+    }
+    // An empty pack would let every manifest pass.
+    if policies.is_empty() { Err("has no policy") } else { Ok(format!("&{policies:?}")) }
 }
 
 fn capitalised(word: &str) -> String {

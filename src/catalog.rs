@@ -1,5 +1,13 @@
 //! Every rule, generated from its page in `rules/`.
 
+/// The text of a file of the repository, with LF line ends however it was checked out. `build.rs` lists the folders.
+macro_rules! embedded {
+    ($($path:expr),+) => {
+        include_str!(concat!(env!("OUT_DIR"), "/", $($path),+))
+    };
+}
+pub(crate) use embedded;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Note,
@@ -46,7 +54,7 @@ macro_rules! catalog {
             /// The rule's page, in Markdown.
             pub fn page(self) -> &'static str {
                 match self {
-                    $(Self::$variant => include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")),)*
+                    $(Self::$variant => embedded!("rules/", $id, ".md"),)*
                 }
             }
         }

@@ -1,16 +1,25 @@
 //! The ready-made policies in `rules/packs/`.
 
+use crate::catalog::embedded;
+
 pub struct Pack {
     pub name: &'static str,
     /// Policies and their bindings, after a comment whose first line sums them up.
     pub text: &'static str,
+    /// Never empty: `build.rs` makes this list, and refuses a pack with no policy.
+    policies: &'static [(&'static str, &'static str)],
     /// The pack that this one adds to.
     base: Option<&'static str>,
 }
 
 macro_rules! pack {
     ($name:literal, $base:expr) => {
-        Pack { name: $name, text: include_str!(concat!("../../rules/packs/", $name, ".yaml")), base: $base }
+        Pack {
+            name: $name,
+            text: embedded!("rules/packs/", $name, ".yaml"),
+            policies: include!(concat!(env!("OUT_DIR"), "/rules/packs/", $name, ".yaml.rs")),
+            base: $base,
+        }
     };
 }
 
@@ -41,16 +50,24 @@ impl Pack {
     }
 
     /// The name of each policy, and the comment above it.
-    pub fn policies(&'static self) -> impl Iterator<Item = (&'static str, String)> {
-        let documents = self.parts().flat_map(|part| part.text.split("---\n"));
-        documents.filter(|document| document.contains("kind: ValidatingAdmissionPolicy\n")).filter_map(|document| {
-            let name = document.lines().find_map(|line| line.strip_prefix("  name: "))?;
-            let comment = document
-                .rsplit("\n\n#")
-                .next()?
-                .lines()
-                .map_while(|line| line.trim_start_matches('#').strip_prefix(' '));
-            Some((name, comment.collect::<Vec<_>>().join(" ")))
-        })
+    pub fn policies(&'static self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.parts().flat_map(|part| part.policies).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml;
+
+    #[test]
+    fn the_listed_policies_are_those_in_the_text() {
+        for pack in &ALL {
+            let documents: Vec<_> = yaml::documents(pack.text).map(Result::unwrap).collect();
+            let policies = documents.iter().filter(|it| it.root().get_str("kind") == Some("ValidatingAdmissionPolicy"));
+            let names: Vec<_> = policies.filter_map(|it| it.root().get("metadata")?.get_str("name")).collect();
+            assert_eq!(names, pack.policies.iter().map(|(name, _)| *name).collect::<Vec<_>>());
+            assert!(pack.policies.iter().all(|(_, about)| about.ends_with('.')), "{}", pack.name);
+        }
     }
 }

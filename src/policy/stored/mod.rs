@@ -82,7 +82,7 @@ impl Plan {
         static PLANS: [OnceLock<Plan>; TypeId::COUNT] = [const { OnceLock::new() }; TypeId::COUNT];
         PLANS[type_id.index()].get_or_init(|| {
             let name = type_id.definition().name;
-            let mut lines = include_str!("zero_values.txt").lines();
+            let mut lines = crate::catalog::embedded!("src/policy/stored/zero_values.txt").lines();
             let marked = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')).unwrap_or_default();
             let marks = marked.split_whitespace().map(|word| (word.as_bytes()[0], &word[1..])).collect();
             Plan { marks, constants: defaults::constants(name), computed: defaults::computed(name) }

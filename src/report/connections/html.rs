@@ -16,6 +16,7 @@ use super::{
     graph::{Graph, Vertex},
 };
 use crate::{
+    catalog::embedded,
     model::networking::Direction,
     reach::Caveat,
     report::{snippet::Snippets, text::portable},
@@ -31,14 +32,14 @@ const HEAD: &str = r#"<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>Who can reach whom</title>"#;
-const STYLE: &str = include_str!("page/style.css");
-const BODY: &str = include_str!("page/body.html");
+const STYLE: &str = embedded!("src/report/connections/page/style.css");
+const BODY: &str = embedded!("src/report/connections/page/body.html");
 const SCRIPT: &str = concat!(
-    include_str!("page/graph.js"),
-    include_str!("page/layout.js"),
-    include_str!("page/views.js"),
-    include_str!("page/panel.js"),
-    include_str!("page/app.js"),
+    embedded!("src/report/connections/page/graph.js"),
+    embedded!("src/report/connections/page/layout.js"),
+    embedded!("src/report/connections/page/views.js"),
+    embedded!("src/report/connections/page/panel.js"),
+    embedded!("src/report/connections/page/app.js"),
 );
 
 /// What a connection shows beside its ends. Many share one.
