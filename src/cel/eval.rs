@@ -16,7 +16,9 @@ const OBJECT_BUDGET: u64 = 10_000_000;
 pub(super) const STEP: u64 = 10;
 pub(super) const MOST_WORK: u64 = OBJECT_BUDGET * STEP;
 /// Keeps variables that use variables within the stack.
-const MAX_DEPTH: usize = 400;
+pub(super) const MAX_DEPTH: usize = 400;
+/// The search for an expression's causes evaluates each part once more for each part around it.
+const SEARCH_BUDGET: u64 = 4 * EXPRESSION_BUDGET;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stop<'a> {
@@ -73,9 +75,11 @@ pub struct Evaluator<'a> {
     pub(super) runtime: Runtime<'a>,
     pub(super) locals: ArenaVec<'a, Value<'a>>,
     inputs: &'a [Value<'a>],
-    variables: &'a [Program],
+    pub(super) variables: &'a [Program],
     evaluated: &'a mut [Option<Outcome<'a>>],
-    depth: usize,
+    pub(super) depth: usize,
+    /// The work of all searches for causes, which is counted apart from that of the verdicts.
+    pub(super) searched: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -88,6 +92,18 @@ impl<'a> Evaluator<'a> {
             variables,
             evaluated: arena.alloc_slice_fill_copy(variables.len(), None),
             depth: 0,
+            searched: 0,
+        }
+    }
+
+    /// A copy for a search for causes, with the same inputs and the variables that are known so far.
+    pub(super) fn fork(&self) -> Self {
+        let (arena, limit) = (self.runtime.arena, MOST_WORK.min(self.searched + SEARCH_BUDGET * STEP));
+        Self {
+            runtime: Runtime { arena, work: self.searched + self.evaluated.len() as u64, limit },
+            locals: ArenaVec::new_in(arena),
+            evaluated: arena.alloc_slice_copy(self.evaluated),
+            ..*self
         }
     }
 

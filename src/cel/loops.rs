@@ -9,15 +9,15 @@ use super::value::{Data, Entry, Halt, ListKind, MapKind, Origin, Value, find};
 
 /// One turn of a loop.
 #[derive(Clone, Copy)]
-struct Turn<'a> {
+pub(super) struct Turn<'a> {
     /// The index in a list, or the key in a map.
-    key: Value<'a>,
-    value: Value<'a>,
+    pub key: Value<'a>,
+    pub value: Value<'a>,
     /// What a loop with one variable binds: the item of a list, or the key of a map.
-    single: Value<'a>,
+    pub single: Value<'a>,
 }
 
-fn turns(range: Value<'_>) -> impl Iterator<Item = Turn<'_>> {
+pub(super) fn turns(range: Value<'_>) -> impl Iterator<Item = Turn<'_>> {
     let items = (0..).zip(range.items());
     let items = items.map(|(index, &value)| Turn { key: Data::Int(index).at(value.origin), value, single: value });
     items.chain(range.entries().iter().map(|&(key, value)| Turn { key, value, single: key }))
@@ -50,15 +50,21 @@ impl<'a> Evaluator<'a> {
         if let Some(gap) = turn.single.data.gap() {
             return Err(Halt::Unknown(gap).at(origin));
         }
+        let outer = self.bind(each, turn);
+        let outcome = self.evaluate(body);
+        self.locals.truncate(outer);
+        outcome.map(|value| value.data.at(value.origin.or(origin)))
+    }
+
+    /// Sets the loop's variables, and returns how many there were before.
+    pub(super) fn bind(&mut self, each: &Loop, turn: Turn<'a>) -> usize {
         let outer = self.locals.len();
         if each.pairs {
             self.locals.extend([turn.key, turn.value]);
         } else {
             self.locals.push(turn.single);
         }
-        let outcome = self.evaluate(body);
-        self.locals.truncate(outer);
-        outcome.map(|value| value.data.at(value.origin.or(origin)))
+        outer
     }
 
     fn quantify(&mut self, each: &'a Loop, range: Value<'a>) -> Outcome<'a> {

@@ -4,6 +4,7 @@
 //! and each result remembers the field that decided it.
 
 mod ast;
+mod causes;
 mod checker;
 mod eval;
 mod lexer;

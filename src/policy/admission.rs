@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 
 use super::{
     Bound, Known, Policies,
@@ -24,8 +25,9 @@ const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-system", "kube-public", "
 /// `earlier` are the object's other findings.
 pub fn admit(policies: &Policies, subject: &Subject<'_>, earlier: &[Finding]) -> Vec<Finding> {
     let arena = Bump::new();
-    let (stored, labels, request, findings) = Default::default();
-    let mut admission = Admission { policies, subject, arena: &arena, earlier, stored, labels, request, findings };
+    let (stored, labels, request, findings, at_place) = Default::default();
+    let mut admission =
+        Admission { policies, subject, arena: &arena, earlier, stored, labels, request, findings, at_place };
     for bound in policies.bound.iter() {
         let Some(version) = bound.policy.constraints.version_for(subject) else { continue };
         if bound.bindings.is_empty() {
@@ -47,6 +49,8 @@ struct Admission<'a> {
     labels: OnceCell<Labels>,
     request: OnceCell<Value<'a>>,
     findings: Vec<Finding>,
+    /// Positions in `findings`, by place and field.
+    at_place: FxHashMap<(Place, Option<String>), Vec<usize>>,
 }
 
 /// One policy under one binding.
@@ -186,9 +190,11 @@ impl<'a> Admission<'a> {
         for validation in &case.policy.validations {
             match evaluator.test(&validation.test.program, inputs) {
                 Ok((true, _)) => {}
-                Ok((false, origin)) => {
-                    let message = self.message(case.policy, validation, &mut evaluator, inputs);
-                    self.report(case, origin, message, None, validation.test.place);
+                Ok((false, origin)) => self.violated(case, validation, (origin, None), &mut evaluator, inputs),
+                Err(Stop { halt: halt @ (Halt::NoSuchKey(_) | Halt::Failed(_)), origin })
+                    if self.counts_errors(case) =>
+                {
+                    self.violated(case, validation, (origin, Some(halt)), &mut evaluator, inputs)
                 }
                 Err(stop) => self.stopped(case, stop, &validation.test),
             }
@@ -201,6 +207,39 @@ impl<'a> Admission<'a> {
                 Ok(_) | Err(Stop { halt: Halt::Unknown(_), .. }) => {}
                 Err(stop) => self.stopped(Case { severity: Severity::Error, ..case }, stop, annotation),
             }
+        }
+    }
+
+    /// Reports each field that fails a validation, so that accepting one does not accept the others. `first` is where
+    /// evaluation stopped, with the error if it was one.
+    fn violated(
+        &mut self,
+        case: Case<'a>,
+        validation: &'a Validation,
+        first: (Origin, Option<Halt<'a>>),
+        evaluator: &mut Evaluator<'a>,
+        inputs: &'a [Value<'a>],
+    ) {
+        let causes = evaluator.causes(&validation.test.program);
+        let mut failures: Vec<_> = causes.found.iter().map(|cause| (cause.origin, cause.halt)).collect();
+        failures.retain(|(_, halt)| halt.is_none() || self.counts_errors(case));
+        if failures.is_empty() {
+            failures.push(first);
+        }
+        // The server computes the message only for a validation that is false, and pays for it from the budget.
+        let message = match first {
+            (_, None) => self.message(case.policy, validation, evaluator, inputs),
+            (_, Some(_)) => validation.message.clone(),
+        };
+        for (origin, halt) in failures {
+            match halt {
+                None => self.report(case, origin, message.clone(), None, validation.test.place),
+                Some(halt) => self.stopped(case, Stop { halt, origin }, &validation.test),
+            }
+        }
+        if !causes.is_complete && case.doubt.is_none() {
+            let message = "more fields may break this policy: the search for them ran past the cost budget";
+            self.report(case, Origin::NONE, message.into(), Some("mend the others first"), validation.test.place);
         }
     }
 
@@ -240,8 +279,7 @@ impl<'a> Admission<'a> {
                 return self.not_checked(case.policy, stop.halt, expression.place);
             }
             Halt::Budget => ("the policy's expression runs past the cost budget".into(), "avoid loops inside loops"),
-            // The server would not get as far as policies, and the other mistake is the likely cause.
-            _ if !case.policy.fails_closed || self.errors().next().is_some() => return,
+            _ if !self.counts_errors(case) => return,
             halt @ Halt::NoSuchKey(_) => (
                 format!("the policy cannot be evaluated: {halt}"),
                 "set the field, or guard it in the policy with `has()` or `.?`",
@@ -254,8 +292,10 @@ impl<'a> Admission<'a> {
         self.report(case, stop.origin, message, Some(help), expression.place);
     }
 
-    fn errors(&self) -> impl Iterator<Item = &Finding> {
-        self.earlier.iter().filter(|finding| finding.severity == Severity::Error)
+    /// Whether an expression that cannot be evaluated is a violation. With another error in the object, the server
+    /// would not get as far as policies, and that mistake is the likely cause.
+    fn counts_errors(&self, case: Case<'_>) -> bool {
+        case.policy.fails_closed && !self.earlier.iter().any(|finding| finding.severity == Severity::Error)
     }
 
     fn not_checked(&mut self, policy: &Policy, why: Halt<'_>, expression: Place) {
@@ -284,12 +324,14 @@ impl<'a> Admission<'a> {
 
     /// Two bindings of one policy give one finding, at the higher severity.
     fn add(&mut self, finding: Finding) {
-        let is_same = |other: &&mut Finding| {
-            (other.place, &other.policy, &other.message) == (finding.place, &finding.policy, &finding.message)
-        };
-        match self.findings.iter_mut().find(is_same) {
-            Some(same) => same.severity = same.severity.max(finding.severity),
-            None => self.findings.push(finding),
+        let here = self.at_place.entry((finding.place, finding.field.clone())).or_default();
+        let is_same = |other: &Finding| (&other.policy, &other.message) == (&finding.policy, &finding.message);
+        match here.iter().find(|&&index| is_same(&self.findings[index])) {
+            Some(&same) => self.findings[same].severity = self.findings[same].severity.max(finding.severity),
+            None => {
+                here.push(self.findings.len());
+                self.findings.push(finding);
+            }
         }
     }
 }

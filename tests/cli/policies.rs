@@ -1,5 +1,8 @@
 //! Admission policies and packs.
 
+mod causes;
+mod embedded;
+
 use std::fs;
 
 use crate::support::{Repo, assert_marks, testdata};
