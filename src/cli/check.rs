@@ -1,7 +1,6 @@
 //! `kubevet check`.
 
 use std::{
-    fs::File,
     io::{BufWriter, Read},
     path::PathBuf,
 };
@@ -11,7 +10,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::{Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, terminal::Terminal};
+use super::{Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, targets, terminal::Terminal};
 use crate::{
     config::{Failure, Flags, Settings},
     diagnostic::{Safety, Severity},
@@ -109,6 +108,8 @@ fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         ..args.settings.flags()
     };
     let settings = Settings::load(&flags)?;
+    let baseline = args.write_baseline.as_ref().map(|path| settings.absolute(path));
+    targets::check(baseline.as_deref(), args.output.iter().map(|(_, path)| path.as_path()), &settings)?;
     let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     if args.fix && !args.diff {
         return run_fixing(args, &settings, &flags, safety, terminal);
@@ -177,7 +178,7 @@ fn conclude(
 
     let mut failures: Vec<String> = report::failures(outcome).collect();
     for (format, path) in &args.output {
-        let written = File::create(path).and_then(|file| report(false).write(*format, &mut BufWriter::new(file)));
+        let written = targets::create(path).and_then(|file| report(false).write(*format, &mut BufWriter::new(file)));
         failures.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));
     }
     failures.iter().for_each(|failure| terminal.complain(&Failure::new(failure)));

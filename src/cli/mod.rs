@@ -8,6 +8,7 @@ mod inputs;
 mod progress;
 mod settings;
 mod stdin;
+mod targets;
 mod terminal;
 
 use std::process::ExitCode;
