@@ -78,7 +78,9 @@ fn plan(request: Request<'_>, safety: Safety, terminal: Terminal) -> Result<(Out
     }
     if plan.dropped > 0 {
         let findings = counted(plan.dropped, "finding");
-        terminal.remark(|out| writeln!(out, "Left {findings} unfixed, where the fix would lead to another error."));
+        terminal.remark(|out| {
+            writeln!(out, "Left {findings} unfixed, where the fix would add an error or change another value.")
+        });
     }
     Ok((outcome, plan))
 }

@@ -79,6 +79,7 @@ pub fn finish(
         findings.retain(|finding| !baseline.take(finding, sources));
         summary.baselined = before - findings.len();
     }
+    crate::fix::vet(&mut findings, sources);
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     [summary.errors, summary.warnings, summary.notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
     if !run.request.wants_every_finding {

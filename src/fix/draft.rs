@@ -35,7 +35,11 @@ struct Trial {
     text: String,
     /// The findings that it should remove.
     aims: Vec<Identity>,
+    /// The fields of those, and of the errors that it has followed.
+    fields: Vec<String>,
     follow_ups: usize,
+    /// The findings about its text, once they are known.
+    result: Option<Version>,
 }
 
 struct Version {
@@ -80,14 +84,37 @@ impl Draft {
         self.pieces.iter().map(Piece::text).collect()
     }
 
-    /// Takes the findings about [`Draft::text`], and starts the next trials.
-    pub fn judge(&mut self, findings: &[&Finding]) {
+    /// The accepted text, with the trials of these pieces, which are sorted.
+    pub fn text_with(&self, pieces: &[usize]) -> String {
+        let texts = self.pieces.iter().enumerate().map(|(index, piece)| match pieces.binary_search(&index) {
+            Ok(_) => piece.text(),
+            Err(_) => &piece.accepted.text,
+        });
+        texts.collect()
+    }
+
+    /// The fields that the trials of these pieces are meant to change.
+    pub fn fields(&self, pieces: &[usize]) -> impl Iterator<Item = &str> {
+        let trials = pieces.iter().filter_map(|&index| self.pieces[index].trial.as_ref());
+        trials.flat_map(|trial| &trial.fields).map(String::as_str)
+    }
+
+    /// Takes the findings about [`Draft::text`], and returns the pieces whose trials removed some and added no error.
+    /// Each of those waits for [`Draft::accept`] or [`Draft::reject`]. The others start their next trials.
+    pub fn judge(&mut self, findings: &[&Finding]) -> Vec<usize> {
         let tried = versions(self.pieces.iter().map(|piece| piece.text().to_owned()).collect(), findings, self.safety);
         let is_harmed = |(piece, now): (&Piece, &Version)| piece.trial.is_none() && now.gains_error(&piece.accepted);
         let harms_bystander = self.pieces.iter().zip(&tried).any(is_harmed);
-        for (piece, now) in self.pieces.iter_mut().zip(tried) {
-            piece.judge(now, harms_bystander);
-        }
+        let judged = self.pieces.iter_mut().zip(tried).map(|(piece, now)| piece.judge(now, harms_bystander));
+        judged.enumerate().filter_map(|(index, has_passed)| has_passed.then_some(index)).collect()
+    }
+
+    pub fn accept(&mut self, piece: usize) {
+        self.pieces[piece].accept();
+    }
+
+    pub fn reject(&mut self, piece: usize) {
+        self.pieces[piece].try_fewer();
     }
 
     pub fn offers_left(&self) -> usize {
@@ -110,27 +137,46 @@ impl Piece {
     fn start_trial(&mut self) {
         let offers = self.accepted.offers.iter().skip(self.next_offer).take(self.batch_size);
         let (text, aims) = apply(&self.accepted.text, offers);
-        self.trial = (!aims.is_empty()).then_some(Trial { text, aims, follow_ups: 0 });
+        let fields = aims.iter().filter_map(|aim| aim.field.clone()).collect();
+        self.trial = (!aims.is_empty()).then_some(Trial { text, aims, fields, follow_ups: 0, result: None });
     }
 
-    fn judge(&mut self, now: Version, harms_bystander: bool) {
-        let Some(trial) = self.trial.take() else { return };
-        let removed = trial.aims.iter().filter(|&aim| now.count(aim) < self.accepted.count(aim)).count();
-        if !harms_bystander && removed > 0 && !now.gains_error(&self.accepted) {
-            (self.accepted, self.next_offer, self.batch_size) = (now, 0, usize::MAX);
-            self.fixed += removed;
-            return self.start_trial();
+    fn judge(&mut self, now: Version, harms_bystander: bool) -> bool {
+        let Some(trial) = &mut self.trial else { return false };
+        if !harms_bystander && trial.removed(&self.accepted, &now) > 0 && !now.gains_error(&self.accepted) {
+            trial.result = Some(now);
+            return true;
         }
         let uncovered = now.offers.iter().filter(|offer| now.is_new_error(&offer.finding, &self.accepted));
         let (text, followed) = apply(&now.text, uncovered);
         if !followed.is_empty() && trial.follow_ups < MAX_FOLLOW_UPS {
-            self.trial = Some(Trial { text, follow_ups: trial.follow_ups + 1, ..trial });
-            return;
+            (trial.text, trial.follow_ups) = (text, trial.follow_ups + 1);
+            trial.fields.extend(followed.into_iter().filter_map(|aim| aim.field));
+        } else {
+            self.try_fewer();
         }
+        false
+    }
+
+    fn accept(&mut self) {
+        let Some(mut trial) = self.trial.take() else { return };
+        let Some(now) = trial.result.take() else { return };
+        self.fixed += trial.removed(&self.accepted, &now);
+        (self.accepted, self.next_offer, self.batch_size) = (now, 0, usize::MAX);
+        self.start_trial();
+    }
+
+    fn try_fewer(&mut self) {
         let tried = self.batch_size.min(self.accepted.offers.len() - self.next_offer);
         self.next_offer += usize::from(tried == 1);
         self.batch_size = (tried / 2).max(1);
         self.start_trial();
+    }
+}
+
+impl Trial {
+    fn removed(&self, before: &Version, after: &Version) -> usize {
+        self.aims.iter().filter(|&aim| after.count(aim) < before.count(aim)).count()
     }
 }
 

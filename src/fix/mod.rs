@@ -2,6 +2,10 @@
 
 mod draft;
 mod file;
+mod offers;
+mod overlays;
+mod review;
+mod values;
 
 use std::{
     collections::BTreeMap,
@@ -10,6 +14,7 @@ use std::{
 };
 
 pub use file::{encode, replace};
+pub use offers::{is_sealed, vet};
 
 use crate::{
     config::Failure,
@@ -19,6 +24,8 @@ use crate::{
     yaml,
 };
 use draft::Draft;
+use overlays::Texts;
+use review::Review;
 
 /// Far more than any object needs. It ends a run in which two fixes undo each other.
 const MAX_ROUNDS: usize = 100;
@@ -65,6 +72,16 @@ pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<
         }
     }
 
+    let buffers = request.buffers.iter().map(|(path, source)| (settings.absolute(path), source.clone()));
+    let buffers: Texts = buffers.chain(stdin_path.clone().zip(request.stdin.map(|it| it.source.clone()))).collect();
+    let mut review = Review::new(&drafts, buffers, safety, settings);
+    drafts.retain(|path, _| {
+        let obstacle = review.obstacle(path);
+        let is_clear = obstacle.is_none();
+        plan.refused.extend(obstacle.map(|reason| Remark { path: settings.shown(path), reason }));
+        is_clear
+    });
+
     let own_cache = Cache::default();
     let request =
         Request { cache: request.cache.or(Some(&own_cache)), wants_every_finding: true, progress: None, ..*request };
@@ -74,9 +91,12 @@ pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<
         }
         let tried = try_drafts(&request, stdin_path.as_deref(), &drafts)?;
         let mut found = by_file(&request, &tried);
+        let mut passed = Vec::new();
         for (path, draft) in drafts.iter_mut().filter(|(_, draft)| draft.is_on_trial()) {
-            draft.judge(&found.remove(path).unwrap_or_default().1);
+            let pieces = draft.judge(&found.remove(path).unwrap_or_default().1);
+            passed.extend(pieces.into_iter().map(|piece| (path.clone(), piece)));
         }
+        review.settle(&mut drafts, passed);
     }
 
     for (path, draft) in drafts {
@@ -93,6 +113,9 @@ pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<
 fn obstacle(source: &Source) -> Option<&'static str> {
     if source.is_lossy {
         return Some("it has bytes that are not valid text, which writing it would lose");
+    }
+    if is_sealed(&source.text) {
+        return Some("SOPS could not decrypt it afterwards");
     }
     yaml::documents(&source.text).any(|document| document.is_err()).then_some("it does not parse as YAML")
 }

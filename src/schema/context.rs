@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Field;
+use super::{Field, retired::moves};
 use crate::{
     diagnostic::{Edit, Finding, Fix, Related, Rule, Safety, Severity},
     source::Place,
@@ -99,8 +99,22 @@ impl Report<'_, '_> {
 
     /// Offers to make the reported value this string.
     pub fn fix_value(self, safety: Safety, value: &str) -> Self {
+        // The object's own API version decides what its other fields mean, so it is never changed alone.
+        if self.field.name() == "apiVersion" && self.field.path() == "apiVersion" {
+            return self.fix_api_version(safety, value);
+        }
         let edit = self.field.written().and_then(|node| yaml::edit::set_string(node, value));
         self.fix(safety, format!("Write `{value}`"), edit.map(|edit| vec![edit]))
+    }
+
+    fn fix_api_version(self, safety: Safety, api_version: &str) -> Self {
+        let object = self.field.object();
+        if let Some(change) = moves::change_of_meaning(object) {
+            return self.help(format!("move to `{api_version}` by hand: there {change}"));
+        }
+        let edits = moves::edits(object, api_version);
+        let more = if edits.as_ref().is_some_and(|it| it.len() > 1) { " and the old API's defaults" } else { "" };
+        self.fix(safety, format!("Write `{api_version}`{more}"), edits)
     }
 
     /// Offers to add the reported field, which is absent, with `json` as its value.

@@ -1,5 +1,7 @@
 //! What Kubernetes removed before the oldest bundled version, and so is in no table.
 
+pub mod moves;
+
 use crate::version::Version;
 
 pub const ENDPOINTS_DEPRECATED: Version = Version(33);

@@ -36,7 +36,13 @@ pub fn report(field: Field<'_>, shape: Shape, cx: &mut Context<'_>) {
         (Shape::Int32 | Shape::IntOrStr, Kind::Int) => {
             cx.report(Rule::OutOfRange, field, format!("{value} does not fit in the 32 bits of {subject}"))
         }
-        (Shape::Str | Shape::Bytes, Kind::Bool | Kind::Int | Kind::Float) | (Shape::IntOrStr, Kind::Bool) => {
+        // In quotes, `5432` and `true` are valid base64 for three bytes that nobody meant.
+        (Shape::Bytes | Shape::Str, Kind::Bool | Kind::Int | Kind::Float) if holds_base64(field, shape) => {
+            let help =
+                if is_secret { "encode it, or move it to `stringData` in quotes" } else { "encode it in base64" };
+            cx.report(Rule::WrongType, field, mismatch).help(help)
+        }
+        (Shape::Str, Kind::Bool | Kind::Int | Kind::Float) | (Shape::IntOrStr, Kind::Bool) => {
             let read =
                 node.as_bool().filter(|_| !is_secret).map_or(found(node.kind()).to_owned(), |truth| truth.to_string());
             let is_evident = node.document().is_json || read == node.text();
@@ -50,6 +56,10 @@ pub fn report(field: Field<'_>, shape: Shape, cx: &mut Context<'_>) {
                 "Put it in quotes",
                 add_quotes(node),
             )
+        }
+        (Shape::Int32 | Shape::Int64, Kind::Str) if may_be_octal_mode(field, node) => {
+            let help = format!("remove the quotes, and write `0{}` if it is meant in octal", node.text());
+            cx.report(Rule::WrongType, field, mismatch).help(help)
         }
         (Shape::Int32 | Shape::Int64 | Shape::Number | Shape::Bool, Kind::Str) if is_quoted_literal(node, shape) => {
             let edits = yaml::edit::set_json(node, node.text()).map(|edit| vec![edit]);
@@ -100,6 +110,22 @@ fn found(kind: Kind) -> &'static str {
         Kind::List => "a list",
         Kind::Map => "a map",
     }
+}
+
+/// Many CRDs declare base64 as a plain string, under the names that the built-in kinds use for it.
+fn holds_base64(field: Field<'_>, shape: Shape) -> bool {
+    let is_named_so = |name: &str| {
+        matches!(name, "binaryData" | "encryptedData" | "caBundle") || name.to_ascii_lowercase().ends_with("base64")
+    };
+    shape == Shape::Bytes
+        || is_named_so(field.name())
+        || matches!(field.parent().name(), "binaryData" | "encryptedData")
+}
+
+/// Without its quotes, a file's mode `"400"` is decimal, and grants other rights than it seems to.
+fn may_be_octal_mode(field: Field<'_>, node: Node<'_>) -> bool {
+    matches!(field.name(), "mode" | "defaultMode")
+        && matches!(node.text().as_bytes(), [b'1'..=b'7', b'0'..=b'7', b'0'..=b'7'])
 }
 
 /// Two insertions, so that no report of the fix repeats the value, which may be a secret.

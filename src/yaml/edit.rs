@@ -27,10 +27,17 @@ pub fn rename_key(node: Node<'_>, name: &str) -> Option<Edit> {
 
 /// Adds `key`, with a JSON value, to a map that lacks it.
 pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
+    add_entries(map, &[(key, json.to_owned())])
+}
+
+/// The same for several keys. A value may also be what [`inline`] gives.
+pub fn add_entries(map: Node<'_>, entries: &[(&str, String)]) -> Option<Edit> {
     if map.kind() != Kind::Map || is_copy(map) {
         return None;
     }
-    let entry = format!("{}: {}", spelled(map, &format!("\"{key}\"")), spelled(map, json));
+    let entry =
+        |(key, json): &(&str, String)| format!("{}: {}", spelled(map, &format!("\"{key}\"")), spelled(map, json));
+    let entries: Vec<String> = entries.iter().map(entry).collect();
     let source = map.source();
     // By custom, single values stand above lists and maps.
     let own = || map.children().filter(|child| child.key_span().is_some_and(|span| map.span().contains(span)));
@@ -38,13 +45,14 @@ pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
     let Some(at) = next.and_then(Node::key_span).map(|span| span.start as usize) else {
         let end = map.span().end as usize;
         return (source.get(map.span().range())? == "{}")
-            .then(|| Edit { span: Span::new(end - 1, end - 1), text: entry });
+            .then(|| Edit { span: Span::new(end - 1, end - 1), text: entries.join(", ") });
     };
     let before = &source[line_start(source, at)..at];
     if map.style() == Style::Block && before.bytes().all(|byte| byte == b' ') {
         // The comments above a key belong to it, and may suppress its findings.
         let at = above_comments(source, at - before.len(), before);
-        return Some(Edit { span: Span::new(at, at), text: format!("{before}{entry}{}", line_end(source)) });
+        let lines = entries.iter().flat_map(|entry| [before, entry, line_end(source)]);
+        return Some(Edit { span: Span::new(at, at), text: lines.collect() });
     }
     let new_line = || format!("{}{}", line_end(source), " ".repeat(before.len()));
     let separator = match map.style() {
@@ -53,7 +61,15 @@ pub fn add_entry(map: Node<'_>, key: &str, json: &str) -> Option<Edit> {
         _ if before.bytes().all(|byte| matches!(byte, b' ' | b'-')) => new_line(),
         _ => return None,
     };
-    Some(Edit { span: Span::new(at, at), text: entry + &separator })
+    Some(Edit { span: Span::new(at, at), text: entries.join(&separator) + &separator })
+}
+
+/// A value on one line, in the syntax of the document that `node` is in.
+pub fn inline(node: Node<'_>, value: &serde_json::Value) -> String {
+    let Some(map) = value.as_object() else { return spelled(node, &value.to_string()) };
+    let entries =
+        map.iter().map(|(key, value)| format!("{}: {}", inline(node, &key.as_str().into()), inline(node, value)));
+    format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
 }
 
 /// Moves all the entries of a map, which are scalars, under the new key `outer`, each to its own path of keys.

@@ -1,5 +1,9 @@
 //! `--fix`, `--unsafe-fixes` and `--diff`.
 
+mod meaning;
+mod projects;
+mod targets;
+
 use std::fs;
 
 use insta::assert_snapshot;

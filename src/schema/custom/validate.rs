@@ -318,7 +318,7 @@ fn wrong_type<'a>(value: Value<'a>, wanted: Types, schema: &Schema) -> Fault<'a>
     let message = format!("{{}} takes {}, not {}", wanted.describe(), shown(value));
     let fault = Fault::new(Rule::WrongType, value.origin, message);
     let shapes = [
-        (Types::STRING, Shape::Str),
+        (Types::STRING, if schema.format.is_some_and(|it| it.name == "byte") { Shape::Bytes } else { Shape::Str }),
         (Types::INTEGER, Shape::Int64),
         (Types::NUMBER, Shape::Number),
         (Types::BOOLEAN, Shape::Bool),
