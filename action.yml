@@ -51,6 +51,7 @@ runs:
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
     # The inputs arrive as variables, so none of them is read as shell code.
+    # `--format github` also appends the findings that get no annotation to $GITHUB_STEP_SUMMARY.
     - name: Check
       shell: bash
       env:

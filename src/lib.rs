@@ -24,6 +24,7 @@ mod policy;
 mod rules;
 
 mod config;
+mod disclosure;
 mod project;
 
 mod engine;

@@ -16,7 +16,7 @@ use crate::{
     diagnostic::{Safety, Severity},
     engine::{self, Outcome, Request},
     report::{
-        self, Format, Report, summary,
+        self, Format, Report, job_summary, summary,
         text::{counted, printable},
     },
     source::{MAX_FILE_BYTES, Source},
@@ -174,6 +174,12 @@ fn conclude(
         args.format == Format::Pretty || args.format == Format::Json && !args.verbose && outcome.summary.files > 0;
     if !has_summary {
         terminal.remark(|out| summary::write(&report(terminal.errors_have_colour()), out));
+    }
+    if args.format == Format::Github
+        && let Err(error) = job_summary::append(&report(false))
+    {
+        // The log has every finding, so the verdict stands.
+        terminal.remark(|out| writeln!(out, "Cannot write the job's summary: {error}"));
     }
 
     let mut failures: Vec<String> = report::failures(outcome).collect();

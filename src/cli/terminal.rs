@@ -11,7 +11,10 @@ use clap::ColorChoice;
 use crate::{
     config::Failure,
     diagnostic::Severity,
-    report::text::{Paint, printable},
+    report::{
+        self,
+        text::{Paint, printable},
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -59,7 +62,7 @@ impl Terminal {
     }
 
     pub fn complain(self, failure: &Failure) {
-        let paint = Paint(self.errors_have_colour());
+        let (failure, paint) = (report::disclosed(failure), Paint(self.errors_have_colour()));
         self.remark(|out| {
             writeln!(out, "{} {}", paint.severity(Severity::Error, "error:"), printable(&failure.to_string()))?;
             failure.help.iter().try_for_each(|help| writeln!(out, " {} {}", paint.bold("help:"), printable(help)))

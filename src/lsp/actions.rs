@@ -1,11 +1,11 @@
 //! Quick fixes, suppression comments and fix-all, as the protocol's edits.
 
 use gen_lsp_types::{CodeAction, CodeActionKind, Diagnostic, Range, TextEdit, Uri, WorkspaceEdit};
-use similar::{DiffTag, TextDiff};
 
 use super::document::Document;
 use crate::{
     diagnostic::{Edit, Finding, Rule, Safety},
+    report::diff,
     source::{Source, Span},
     yaml::{self, Node},
 };
@@ -36,17 +36,10 @@ pub fn fix_all(uri: &Uri, edits: Vec<TextEdit>) -> CodeAction {
     action("Apply all safe kubevet fixes".into(), CodeActionKind::Custom(FIX_ALL.into()), uri, edits)
 }
 
-/// Replaces only the lines that differ, so that the cursor and the marks stay.
+/// Replaces only the words that differ, so that the cursor and the marks stay, and no other value is repeated.
 pub fn edits_towards(document: &Document, after: &Source) -> Vec<TextEdit> {
-    let lines = |source: &Source, lines: std::ops::Range<usize>| Span {
-        start: source.line(lines.start + 1).start,
-        end: source.line(lines.end + 1).start,
-    };
-    let diff = TextDiff::from_lines(&document.source.text, &after.text);
-    let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal).map(|change| Edit {
-        span: lines(&document.source, change.old_range()),
-        text: after.slice(lines(after, change.new_range())).to_owned(),
-    });
+    let changes = diff::changed_words(&document.source, after).into_iter();
+    let changes = changes.map(|(span, new)| Edit { span, text: after.slice(new).to_owned() });
     text_edits(document, &changes.collect::<Vec<_>>())
 }
 

@@ -1,6 +1,7 @@
 //! Findings as the protocol's diagnostics.
 
 use std::{
+    borrow::Cow,
     env, fs,
     path::{Path, PathBuf},
 };
@@ -14,10 +15,11 @@ use rustc_hash::FxHashMap;
 use super::{document::Document, position};
 use crate::{
     config::{Failure, Settings},
-    diagnostic::{Finding, Related, Rule, Severity},
+    diagnostic::{Finding, Fix, Rule, Severity},
+    disclosure::Disclosed,
     engine::Outcome,
-    report::snippet::Snippets,
-    source,
+    report::{self, snippet::Snippets},
+    source::{self, Place},
 };
 
 /// The findings of a run that sit in, or point to, `document`, which reports know by the absolute path `name`.
@@ -30,52 +32,52 @@ pub fn of_document(
 ) -> Vec<(Option<Finding>, Diagnostic)> {
     let path_of = |file| settings.absolute(&outcome.sources.path(file));
     let snippets = Snippets::new(&outcome.sources, false);
-    let mut convert = |finding: &Finding| {
+    let mut convert = |finding: &Disclosed<'_>| {
         let here = Location { uri: uri.clone(), range: document.range(finding.place.span) };
-        let scrub = |text: &str| snippets.scrub(finding, text);
-        let related = |other: &Related| {
-            let (path, source) = (path_of(other.place.file), outcome.sources.get(other.place.file));
+        let related = |(place, message): &(Place, Cow<'_, str>)| {
+            let (path, source, message) = (path_of(place.file), outcome.sources.get(place.file), message.to_string());
             let (location, message) = match position::uri(&path) {
-                _ if path == name => {
-                    (Location { range: document.range(other.place.span), ..here.clone() }, scrub(&other.message))
-                }
-                Some(uri) if path.is_file() => {
-                    (Location { uri, range: position::range(&source, other.place.span) }, scrub(&other.message))
-                }
+                _ if path == name => (Location { range: document.range(place.span), ..here.clone() }, message),
+                Some(uri) if path.is_file() => (Location { uri, range: position::range(&source, place.span) }, message),
                 // Rendered text has no file to jump to.
-                _ => (here.clone(), format!("{}\n{}", scrub(&other.message), snippets.draw(&[(other.place, None)]))),
+                _ => (here.clone(), format!("{message}\n{}", snippets.draw_place(finding, *place))),
             };
             DiagnosticRelatedInformation { location, message }
         };
         Diagnostic {
-            code: Some(Code::String(finding.id().into_owned())),
+            code: Some(Code::String(finding.id.to_string())),
             code_description: pages.link(finding.rule).map(|href| CodeDescription { href }),
             related_information: Some(finding.related.iter().map(related).collect()),
-            ..diagnostic(here.range, finding.severity, &scrub(&finding.message), finding.help.as_deref().map(scrub))
+            ..diagnostic(here.range, finding.severity, &finding.message, finding.help.as_deref().map(str::to_owned))
         }
     };
     let show = |finding: &Finding| {
         if path_of(finding.place.file) == name {
-            return Some((Some(finding.clone()), convert(finding)));
+            let disclosed = snippets.gate.disclose(finding);
+            let diagnostic = convert(&disclosed);
+            let fix =
+                disclosed.fix.map(|fix| Fix { title: fix.title.into(), safety: fix.safety, edits: fix.edits.into() });
+            return Some((Some(Finding { fix, ..finding.clone() }), diagnostic));
         }
-        let here = finding.related.iter().find(|other| path_of(other.place.file) == name)?;
-        Some((None, convert(&mirrored(finding, here, &settings.shown(&path_of(finding.place.file))))))
+        let here = finding.related.iter().position(|other| path_of(other.place.file) == name)?;
+        let other_file = settings.shown(&path_of(finding.place.file));
+        Some((None, convert(&mirrored(snippets.gate.disclose(finding), here, &other_file))))
     };
     outcome.findings.iter().filter_map(show).collect()
 }
 
-/// A mistake between two files, as seen from the side that is only related to it.
-fn mirrored(finding: &Finding, here: &Related, other_file: &Path) -> Finding {
-    Finding {
-        place: here.place,
-        message: format!("in {}, {}", other_file.display(), finding.message),
-        related: vec![Related { place: finding.place, message: "the finding is here".into() }, here.clone()],
-        ..finding.clone()
-    }
+/// A mistake between two files, as seen from the related place at the index `here`.
+fn mirrored<'f>(mut finding: Disclosed<'f>, here: usize, other_file: &Path) -> Disclosed<'f> {
+    let here = finding.related.swap_remove(here);
+    let there = std::mem::replace(&mut finding.place, here.0);
+    finding.message = format!("in {}, {}", other_file.display(), finding.message).into();
+    finding.related = vec![(there, "the finding is here".into()), here];
+    finding
 }
 
 /// Stands at the top of a document that cannot be checked, or in the config at the fault itself.
 pub fn of_failure(document: &Document, failure: &Failure) -> Diagnostic {
+    let failure = report::disclosed(failure);
     let point = |at: source::Position| Position { line: at.line as u32 - 1, character: at.column as u32 - 1 };
     let cause = failure.location.as_ref().and_then(|at| {
         let path = crate::config::paths::join(&env::current_dir().ok()?, &at.path);

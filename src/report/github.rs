@@ -12,7 +12,12 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     for entry in report.entries() {
         let at = &entry.at;
         let level = if entry.finding.severity == Severity::Note { "notice" } else { entry.finding.severity.name() };
-        write!(out, "::{level} title={},file={}", property(&format!("kubevet ({})", entry.id)), property(&at.file))?;
+        write!(
+            out,
+            "::{level} title={},file={}",
+            property(&format!("kubevet ({})", entry.finding.id)),
+            property(&at.file)
+        )?;
         write!(out, ",line={},endLine={}", at.line, at.end_line)?;
         // GitHub refuses columns on an annotation of several lines.
         if at.line == at.end_line {

@@ -10,7 +10,7 @@ use crate::diagnostic::Severity;
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let issues = report.fingerprinted().map(|(entry, fingerprint)| {
         json!({
-            "check_name": entry.id,
+            "check_name": entry.finding.id,
             "description": entry.in_full(),
             "fingerprint": fingerprint,
             "severity": match entry.finding.severity {

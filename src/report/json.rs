@@ -21,21 +21,21 @@ struct Document<'a> {
 struct Finding<'a> {
     rule: Cow<'static, str>,
     severity: &'static str,
-    message: String,
-    help: Option<String>,
+    message: Cow<'a, str>,
+    help: Option<Cow<'a, str>>,
     #[serde(flatten)]
     at: Location,
-    object: Option<&'a str>,
-    field: Option<&'a str>,
-    related: Vec<Related>,
+    object: Option<Cow<'a, str>>,
+    field: Option<Cow<'a, str>>,
+    related: Vec<Related<'a>>,
     fixable: Option<&'static str>,
 }
 
 #[derive(Serialize)]
-struct Related {
+struct Related<'a> {
     #[serde(flatten)]
     at: Location,
-    message: String,
+    message: Cow<'a, str>,
 }
 
 #[derive(Serialize)]
@@ -49,7 +49,7 @@ struct Summary {
 }
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let counts = &report.outcome.summary;
+    let counts = report.summary;
     let summary = Summary {
         files: counts.files,
         objects: counts.objects,
@@ -61,16 +61,16 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     write_json(&Document { version: 1, findings: report.entries().map(finding).collect(), summary }, out)
 }
 
-fn finding(entry: Entry<'_>) -> Finding<'_> {
+fn finding(Entry { finding, at, related }: Entry<'_>) -> Finding<'_> {
     Finding {
-        rule: entry.id,
-        severity: entry.finding.severity.name(),
-        message: entry.message,
-        help: entry.help,
-        at: entry.at,
-        object: entry.finding.object.as_deref(),
-        field: entry.finding.field.as_deref(),
-        related: entry.related.into_iter().map(|(at, message)| Related { at, message }).collect(),
-        fixable: entry.finding.fix.as_ref().map(|fix| if fix.safety == Safety::Safe { "safe" } else { "unsafe" }),
+        rule: finding.id,
+        severity: finding.severity.name(),
+        message: finding.message,
+        help: finding.help,
+        at,
+        object: finding.object,
+        field: finding.field,
+        related: related.into_iter().zip(finding.related).map(|(at, (_, message))| Related { at, message }).collect(),
+        fixable: finding.fixable.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
     }
 }

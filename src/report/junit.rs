@@ -19,14 +19,14 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     }
     // Always there, as some readers refuse a report with no case.
     let mut run = TestSuite::new("kubevet");
-    let summary = &report.outcome.summary;
+    let summary = report.summary;
     let mut checked = TestCase::new("manifests were read", TestCaseStatus::success());
     checked.set_system_out(format!(
         "Checked {} in {}",
         counted(summary.checked, "object"),
         counted(summary.files, "file")
     ));
-    run.add_test_case(checked).add_test_cases(super::failures(report.outcome).map(|failure| {
+    run.add_test_case(checked).add_test_cases(super::failures_in(summary).map(|failure| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(printable(&failure));
         TestCase::new(printable(&failure), status)
@@ -41,13 +41,13 @@ fn case(report: &Report<'_>, entry: &Entry<'_>) -> TestCase {
     let (at, severity) = (&entry.at, entry.finding.severity);
     let place = format!("{}:{}:{}", printable(&at.file), at.line, at.column);
     let text = format!("{place}: {}: {}", severity.name(), entry.in_full());
-    let mut case = TestCase::new(format!("{} at {place}", printable(&entry.id)), TestCaseStatus::success());
+    let mut case = TestCase::new(format!("{} at {place}", printable(&entry.finding.id)), TestCaseStatus::success());
     case.set_classname(printable(&at.file));
     case.extra.insert("file".into(), printable(&at.file).into());
     case.extra.insert("line".into(), at.line.to_string().into());
     if severity >= report.fail_on {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        case.status.set_message(printable(&entry.message)).set_type(severity.name()).set_description(text);
+        case.status.set_message(printable(&entry.finding.message)).set_type(severity.name()).set_description(text);
     } else {
         case.set_system_out(text);
     }

@@ -4,26 +4,28 @@ pub mod connections;
 pub mod diff;
 mod github;
 mod gitlab;
+pub mod job_summary;
 mod json;
 mod junit;
 mod pretty;
 mod sarif;
-mod secrets;
 pub mod snippet;
 pub mod summary;
 pub mod text;
 
 use std::{
-    borrow::Cow,
     io::{self, Write},
+    num::NonZeroUsize,
 };
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::{
-    diagnostic::{Finding, Fix, Severity},
-    engine::Outcome,
+    config::Failure,
+    diagnostic::Severity,
+    disclosure::{self, Disclosed, Findings},
+    engine::{Outcome, Summary},
     source::Place,
 };
 use snippet::Snippets;
@@ -47,8 +49,11 @@ pub enum Format {
     Junit,
 }
 
+/// It holds no finding and no text of a file but behind the gate, so no format can show a credential.
 pub struct Report<'a> {
-    outcome: &'a Outcome,
+    findings: Findings<'a>,
+    summary: &'a Summary,
+    jobs: Option<NonZeroUsize>,
     snippets: Snippets<'a>,
     paint: Paint,
     /// How many findings `--fix` has removed.
@@ -57,25 +62,12 @@ pub struct Report<'a> {
     pub fail_on: Severity,
 }
 
-/// What a finding says, free of secrets.
-struct Words<'a> {
-    message: String,
-    help: Option<String>,
-    /// One for each related place.
-    labels: Vec<String>,
-    /// Left out if it would spell a secret.
-    fix: Option<&'a Fix>,
-}
-
-/// The same with its places, for the formats that draw no snippet.
+/// A finding with its places, for the formats that draw no snippet.
 struct Entry<'a> {
-    finding: &'a Finding,
-    id: Cow<'static, str>,
+    finding: Disclosed<'a>,
     at: Location,
-    message: String,
-    help: Option<String>,
-    related: Vec<(Location, String)>,
-    fix: Option<&'a Fix>,
+    /// One for each of the finding's related places.
+    related: Vec<Location>,
 }
 
 #[derive(Serialize)]
@@ -89,8 +81,16 @@ struct Location {
 
 impl<'a> Report<'a> {
     pub fn new(outcome: &'a Outcome, colour: bool) -> Report<'a> {
-        let snippets = Snippets::new(&outcome.sources, colour);
-        Report { outcome, snippets, paint: Paint(colour), fixed: 0, is_verbose: false, fail_on: Severity::Error }
+        Report {
+            findings: Findings::new(&outcome.findings),
+            summary: &outcome.summary,
+            jobs: outcome.jobs,
+            snippets: Snippets::new(&outcome.sources, colour),
+            paint: Paint(colour),
+            fixed: 0,
+            is_verbose: false,
+            fail_on: Severity::Error,
+        }
     }
 
     pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
@@ -107,31 +107,16 @@ impl<'a> Report<'a> {
     }
 
     fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
-        self.outcome.findings.iter().map(|finding| self.entry(finding))
-    }
-
-    fn entry(&self, finding: &'a Finding) -> Entry<'a> {
-        let Words { message, help, labels, fix } = self.words(finding);
-        let related = finding.related.iter().map(|other| self.locate(other.place)).zip(labels).collect();
-        Entry { finding, id: finding.id(), at: self.locate(finding.place), message, help, related, fix }
-    }
-
-    fn words(&self, finding: &'a Finding) -> Words<'a> {
-        let secrets = self.snippets.secrets(finding.place.file);
-        let scrub = |text: &str| secrets.scrub(finding, text);
-        let is_public = |fix: &&Fix| fix.edits.iter().all(|edit| secrets.within(edit.span).is_empty());
-        Words {
-            message: scrub(&finding.message),
-            help: finding.help.as_deref().map(scrub),
-            labels: finding.related.iter().map(|other| scrub(&other.message)).collect(),
-            fix: finding.fix.as_ref().filter(is_public),
-        }
+        self.findings.through(&self.snippets.gate).map(|finding| {
+            let related = finding.related.iter().map(|(place, _)| self.locate(*place)).collect();
+            Entry { at: self.locate(finding.place), related, finding }
+        })
     }
 
     fn locate(&self, place: Place) -> Location {
-        let source = self.outcome.sources.get(place.file);
+        let source = self.snippets.gate.text(place.file);
         let (start, end) = (source.position(place.span.start), source.position(place.span.end));
-        let file = text::portable(&self.outcome.sources.path(place.file));
+        let file = text::portable(&self.snippets.gate.path(place.file));
         Location { file, line: start.line, column: start.column, end_line: end.line, end_column: end.column }
     }
 
@@ -140,7 +125,8 @@ impl<'a> Report<'a> {
         let mut seen = FxHashMap::<u64, u32>::default();
         self.entries().map(move |entry| {
             let (object, field) = (entry.finding.object.as_deref(), entry.finding.field.as_deref());
-            let hash = fnv1a([&entry.id, &entry.at.file, object.unwrap_or_default(), field.unwrap_or_default()]);
+            let hash =
+                fnv1a([&entry.finding.id, &entry.at.file, object.unwrap_or_default(), field.unwrap_or_default()]);
             let occurrence = seen.entry(hash).and_modify(|count| *count += 1).or_insert(1);
             let fingerprint = format!("{hash:016x}:{occurrence}");
             (entry, fingerprint)
@@ -151,19 +137,32 @@ impl<'a> Report<'a> {
 impl Entry<'_> {
     /// The message, the related places and the help, for formats that have only one text.
     fn in_full(&self) -> String {
-        let related =
-            self.related.iter().map(|(at, message)| format!("{}:{}:{}: {message}", at.file, at.line, at.column));
-        let help = self.help.iter().map(|help| format!("help: {help}"));
-        let lines = [self.message.clone()].into_iter().chain(related).chain(help);
+        let related = self.related.iter().zip(&self.finding.related);
+        let related = related.map(|(at, (_, message))| format!("{}:{}:{}: {message}", at.file, at.line, at.column));
+        let help = self.finding.help.iter().map(|help| format!("help: {help}"));
+        let lines = [self.finding.message.to_string()].into_iter().chain(related).chain(help);
         lines.map(|line| text::printable(&line).into_owned()).collect::<Vec<_>>().join("\n")
     }
 }
 
 /// What kept a run from a full verdict.
 pub fn failures(outcome: &Outcome) -> impl Iterator<Item = String> {
-    let summary = &outcome.summary;
+    failures_in(&outcome.summary)
+}
+
+fn failures_in(summary: &Summary) -> impl Iterator<Item = String> {
     let not_rendered = summary.not_rendered.iter().filter(|_| summary.is_incomplete && summary.unreadable.is_empty());
-    summary.unreadable.iter().chain(not_rendered).map(|it| format!("{}: {}", text::portable(&it.path), it.reason))
+    let remarks = summary.unreadable.iter().chain(not_rendered);
+    remarks.map(|it| format!("{}: {}", text::portable(&it.path), disclosure::remark(&it.reason)))
+}
+
+/// A failure with no credential in its words.
+pub fn disclosed(failure: &Failure) -> Failure {
+    let clean = |words: &str| match &failure.location {
+        Some(at) => disclosure::remark_at(words, &at.path, at.start..at.end),
+        None => disclosure::remark(words).into_owned(),
+    };
+    Failure { message: clean(&failure.message), help: failure.help.as_deref().map(clean), ..failure.clone() }
 }
 
 /// Code-scanning services store fingerprints, so this hash can never change.

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::{Entry, Location, Report, write_json};
 use crate::{
-    diagnostic::{Edit, Fix, Rule, Safety},
+    diagnostic::{Edit, Rule, Safety},
+    disclosure::DisclosedFix,
     source::Place,
 };
 
@@ -17,14 +18,14 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut rules: Vec<Value> = Vec::new();
     let mut results = Vec::new();
     for (entry, fingerprint) in report.fingerprinted() {
-        let index = rules.iter().position(|rule| rule["id"] == *entry.id).unwrap_or_else(|| {
-            rules.push(rule(&entry.id, entry.finding.rule));
+        let index = rules.iter().position(|rule| rule["id"] == *entry.finding.id).unwrap_or_else(|| {
+            rules.push(rule(&entry.finding.id, entry.finding.rule));
             rules.len() - 1
         });
         results.push(result(report, &entry, index, &fingerprint));
     }
     let failures: Vec<Value> =
-        super::failures(report.outcome).map(|text| json!({"level": "error", "message": message(&text)})).collect();
+        super::failures_in(report.summary).map(|text| json!({"level": "error", "message": message(&text)})).collect();
     let run = json!({
         "tool": {"driver": {"name": "kubevet", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
         "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],
@@ -46,30 +47,31 @@ fn rule(id: &str, rule: Rule) -> Value {
 }
 
 fn result(report: &Report<'_>, entry: &Entry<'_>, rule_index: usize, fingerprint: &str) -> Value {
-    let text =
-        entry.help.as_ref().map_or_else(|| entry.message.clone(), |help| format!("{}\nhelp: {help}", entry.message));
-    let related = entry.related.iter().zip(&entry.finding.related).zip(1..).map(|(((at, text), other), id)| {
-        if at.file == entry.at.file || report.outcome.sources.path(other.place.file).exists() {
+    let finding = &entry.finding;
+    let text = finding.help.iter().fold(finding.message.to_string(), |text, help| format!("{text}\nhelp: {help}"));
+    let related = entry.related.iter().zip(&finding.related).zip(1..).map(|((at, (place, text)), id)| {
+        if at.file == entry.at.file || report.snippets.gate.path(place.file).exists() {
             json!({"id": id, "physicalLocation": physical(at), "message": message(text)})
         } else {
-            // Rendered text has no file to link to.
-            json!({"id": id, "message": message(&format!("{text}\n{}", report.snippets.draw(&[(other.place, None)])))})
+            // Rendered text has no file to link to, and GitHub refuses a whole report for a location that has none.
+            let text = format!("{text}\n{}", report.snippets.draw_place(finding, *place));
+            json!({"id": id, "physicalLocation": physical(&entry.at), "message": message(&text)})
         }
     });
     let objects = entry.finding.object.iter().map(|name| json!({"fullyQualifiedName": name, "kind": "resource"}));
     json!({
-        "ruleId": entry.id,
+        "ruleId": entry.finding.id,
         "ruleIndex": rule_index,
         "level": entry.finding.severity.name(),
         "message": message(&text),
         "locations": [{"physicalLocation": physical(&entry.at), "logicalLocations": objects.collect::<Value>()}],
         "relatedLocations": related.collect::<Value>(),
         "partialFingerprints": {"kubevet/v1": fingerprint},
-        "fixes": entry.fix.iter().map(|offered| fix(report, entry, offered)).collect::<Value>(),
+        "fixes": finding.fix.iter().map(|offered| fix(report, entry, offered)).collect::<Value>(),
     })
 }
 
-fn fix(report: &Report<'_>, entry: &Entry<'_>, fix: &Fix) -> Value {
+fn fix(report: &Report<'_>, entry: &Entry<'_>, fix: &DisclosedFix<'_>) -> Value {
     let replacement = |edit: &Edit| {
         let at = report.locate(Place { span: edit.span, ..entry.finding.place });
         json!({"deletedRegion": region(&at), "insertedContent": {"text": edit.text}})

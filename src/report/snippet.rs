@@ -1,23 +1,17 @@
 //! Draws a few lines of a file, with places in them underlined.
 
-use std::{
-    fmt::{self, Write},
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::fmt::{self, Write};
 
 use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
     SourceSpan, SpanContents,
 };
-use rustc_hash::FxHashMap;
 
-use super::{
-    secrets::{self, HIDDEN, Secrets},
-    text::{is_unprintable, portable, printable},
-};
+use super::text::{is_unprintable, portable, printable};
 use crate::{
-    diagnostic::{Finding, is_plain_ascii},
-    source::{FileId, Place, Position, Sources, Span},
+    diagnostic::is_plain_ascii,
+    disclosure::{Disclosed, Focus, Gate, HIDDEN, Text},
+    source::{Place, Position, Sources, Span},
 };
 
 const LINES_BEFORE: usize = 2;
@@ -28,56 +22,44 @@ const NEARBY_LINES: usize = 6;
 const LINE_BYTES: u32 = 160;
 
 /// A place, and what to write under it.
-pub type Label<'a> = (Place, Option<&'a str>);
+type Label<'a> = (Place, Option<&'a str>);
 
 pub struct Snippets<'a> {
-    sources: &'a Sources,
+    pub gate: Gate<'a>,
     handler: GraphicalReportHandler,
-    secrets: Mutex<FxHashMap<FileId, Arc<Secrets>>>,
 }
 
 impl<'a> Snippets<'a> {
     pub fn new(sources: &'a Sources, colour: bool) -> Snippets<'a> {
         let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
         let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).without_syntax_highlighting();
-        Snippets { sources, handler, secrets: Mutex::default() }
+        Snippets { gate: Gate::new(sources), handler }
     }
 
-    pub(super) fn secrets(&self, file: FileId) -> Arc<Secrets> {
-        let mut known = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(file).or_insert_with(|| Arc::new(Secrets::new(self.sources.get(file)))).clone()
-    }
-
-    /// A text of a finding, without what it quotes of a secret.
-    pub fn scrub(&self, finding: &Finding, text: &str) -> String {
-        self.secrets(finding.place.file).scrub(finding, text)
-    }
-
-    /// The place of a finding and its related places, which are labelled with `texts`.
-    pub(super) fn draw_finding<'t>(&self, finding: &Finding, texts: impl Iterator<Item = &'t str>) -> String {
-        let related = finding.related.iter().zip(texts).map(|(other, text)| (other.place, Some(text)));
-        let feeds_secret = |&(place, _): &Label<'_>| {
-            secrets::is_about_data(finding)
-                && place.file != finding.place.file
-                && self.secrets(place.file).within(place.span).is_empty()
-        };
+    /// The place of a finding and its related places.
+    pub(super) fn draw_finding(&self, finding: &Disclosed<'_>) -> String {
+        let related = finding.related.iter().map(|(place, text)| (*place, Some(&**text)));
         // Many findings share one expression of a policy, so it is named rather than drawn each time.
-        let is_named = |label: &Label<'_>| finding.policy.is_some() && label.1.is_some() || feeds_secret(label);
+        let is_named = |label: &Label<'_>| finding.is_from_policy && label.1.is_some();
         let (named, drawn): (Vec<_>, Vec<_>) = [(finding.place, None)].into_iter().chain(related).partition(is_named);
-        named.into_iter().fold(self.draw(&drawn), |mut drawing, (place, text)| {
-            let Position { line, column } = self.sources.get(place.file).position(place.span.start);
-            let (path, text) = (portable(&self.sources.path(place.file)), printable(text.unwrap_or_default()));
+        named.into_iter().fold(self.draw(finding, drawn), |mut drawing, (place, text)| {
+            let Position { line, column } = self.gate.text(place.file).position(place.span.start);
+            let (path, text) = (portable(&self.gate.path(place.file)), printable(text.unwrap_or_default()));
             let _ = writeln!(drawing, "   see: {}:{line}:{column}: {text}", printable(&path));
             drawing
         })
     }
 
+    /// One of a finding's places alone.
+    pub fn draw_place(&self, finding: &Disclosed<'_>, place: Place) -> String {
+        self.draw(finding, vec![(place, None)])
+    }
+
     /// One snippet for the first label and those near it, then others for the rest.
-    pub fn draw(&self, labels: &[Label<'_>]) -> String {
+    fn draw(&self, finding: &Disclosed<'_>, mut left: Vec<Label<'_>>) -> String {
         let mut drawing = String::with_capacity(1024);
-        let mut left = labels.to_vec();
         while !left.is_empty() {
-            let excerpt = self.excerpt(&mut left);
+            let excerpt = self.excerpt(finding, &mut left);
             let mut drawn = String::with_capacity(1024);
             // Writing to a string fails only if an excerpt cannot be read, and ours always can.
             let _ = self.handler.render_report(&mut drawn, &excerpt);
@@ -88,12 +70,10 @@ impl<'a> Snippets<'a> {
     }
 
     /// Takes the labels that it shows out of `left`, the first among them.
-    fn excerpt(&self, left: &mut Vec<Label<'_>>) -> Excerpt {
+    fn excerpt(&self, finding: &Disclosed<'_>, left: &mut Vec<Label<'_>>) -> Excerpt {
         let file = left[0].0.file;
-        let secrets = self.secrets(file);
-        let source = &secrets.source;
-        // The file may have changed since it was checked.
-        let offset = |at: u32| floor_boundary(&source.text, at);
+        let (source, focus) = (&*self.gate.text(file), finding.focus(file));
+        let offset = |at: u32| source.floor(at);
         let first = left[0];
         let position = source.position(offset(first.0.span.start));
         let line_of =
@@ -101,25 +81,25 @@ impl<'a> Snippets<'a> {
         let is_near = |place: Place| place.file == file && line_of(place).abs_diff(position.line) <= NEARBY_LINES;
         let near = left.iter().map(|label| label.0).filter(|&place| is_near(place)).map(line_of);
         let (top, bottom) = near.fold((position.line, position.line), |(a, b), line| (a.min(line), b.max(line)));
-        let is_blank = |line: &&Span| line.range().len() < 200 && matches!(source.slice(**line).trim(), "" | "---");
+        let is_blank = |line: &&Span| line.range().len() < 200 && source.is_only(**line, &["", "---"]);
         let highest = top.saturating_sub(LINES_BEFORE).max(1);
         let lines: Vec<Span> = source.lines_from(highest).take(bottom + LINES_AFTER + 1 - highest).collect();
         let (above, below) = (&lines[..top - highest], &lines[bottom + 1 - highest..]);
         let top = top - above.iter().rev().take_while(|line| !is_blank(line)).count();
         let bottom = bottom + below.iter().take_while(|line| !is_blank(line)).count();
 
-        let name = printable(&portable(&self.sources.path(file))).into_owned();
+        let name = printable(&portable(&self.gate.path(file))).into_owned();
         let mut excerpt = Excerpt { name, position, top, text: String::with_capacity(512), labels: Vec::new() };
         for (number, &line) in (top..=bottom).zip(&lines[top - highest..]) {
             let is_here =
                 |place: Place| place.file == file && offset(place.span.start) >= line.start && line_of(place) == number;
             let start_of = |place: Place| offset(place.span.start).clamp(line.start, line.end);
-            let focus = left.iter().find(|label| is_here(label.0)).map_or(line.start, |label| start_of(label.0));
-            let shown = window(&source.text, line, focus);
+            let centre = left.iter().find(|label| is_here(label.0)).map_or(line.start, |label| start_of(label.0));
+            let shown = window(source, line, centre);
             let here =
                 left.extract_if(.., |label| is_here(label.0) && (shown.start..=shown.end).contains(&start_of(label.0)));
             let here: Vec<_> = here.collect();
-            let offsets = excerpt.push_line(&secrets, line, shown);
+            let offsets = excerpt.push_line(source, &focus, line, shown);
             let moved = |at: u32| offsets[(at.clamp(shown.start, shown.end) - shown.start) as usize];
             for label @ (place, message) in here {
                 let (start, end) = (moved(start_of(place)), moved(offset(place.span.end)));
@@ -136,14 +116,10 @@ impl<'a> Snippets<'a> {
 }
 
 /// The part of a line that is shown.
-fn window(text: &str, line: Span, focus: u32) -> Span {
-    let is_early = line.end - line.start <= LINE_BYTES || focus - line.start < LINE_BYTES / 2;
-    let start = if is_early { line.start } else { floor_boundary(text, focus - LINE_BYTES / 4) };
-    Span { start, end: floor_boundary(text, line.end.min(start + LINE_BYTES)) }
-}
-
-fn floor_boundary(text: &str, offset: u32) -> u32 {
-    (0..=offset.min(text.len() as u32)).rev().find(|&at| text.is_char_boundary(at as usize)).unwrap_or(0)
+fn window(text: &Text, line: Span, centre: u32) -> Span {
+    let is_early = line.end - line.start <= LINE_BYTES || centre - line.start < LINE_BYTES / 2;
+    let start = if is_early { line.start } else { text.floor(centre - LINE_BYTES / 4) };
+    Span { start, end: text.floor(line.end.min(start + LINE_BYTES)) }
 }
 
 /// The lines to draw, already cut, masked and escaped. miette never sees the file.
@@ -158,16 +134,15 @@ struct Excerpt {
 
 impl Excerpt {
     /// Returns where each byte of `shown`, and its end, came to stand.
-    fn push_line(&mut self, secrets: &Secrets, line: Span, shown: Span) -> Vec<usize> {
+    fn push_line(&mut self, source: &Text, focus: &Focus, line: Span, shown: Span) -> Vec<usize> {
         let mut offsets = Vec::with_capacity(shown.range().len() + 1);
         self.text.extend((shown.start > line.start).then_some('…'));
-        for (piece, is_secret) in secrets.pieces(shown) {
-            if is_secret {
-                offsets.extend(piece.range().map(|_| self.text.len()));
+        for piece in source.pieces(shown, focus) {
+            let Some(written) = piece.text else {
+                offsets.extend(piece.span.range().map(|_| self.text.len()));
                 self.text.push_str(HIDDEN);
                 continue;
-            }
-            let written = secrets.source.slice(piece);
+            };
             if is_plain_ascii(written) {
                 offsets.extend(self.text.len()..self.text.len() + written.len());
                 self.text.push_str(written);

@@ -9,7 +9,10 @@ use super::{
     Report,
     text::{counted, portable, printable},
 };
-use crate::diagnostic::{Safety, Severity};
+use crate::{
+    diagnostic::{Safety, Severity},
+    disclosure,
+};
 
 /// Without `--verbose`, a list names only this many.
 const NAMED: usize = 3;
@@ -20,9 +23,9 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn left_out(report: &Report<'_>) -> Vec<String> {
-    let summary = &report.outcome.summary;
+    let summary = report.summary;
     let limit = if report.is_verbose { usize::MAX } else { NAMED };
-    let about = |path: &Path, text: &str| format!("{}: {text}", portable(path));
+    let about = |path: &Path, text: &str| format!("{}: {}", portable(path), disclosure::remark(text));
     let mut lines = Vec::new();
     for (path, count) in &summary.not_shown {
         lines.push(about(path, &format!("{} not shown", counted(*count, "more finding"))));
@@ -36,7 +39,11 @@ fn left_out(report: &Report<'_>) -> Vec<String> {
         lines.push(format!("Not rendered: {} more (--verbose names them)", summary.not_rendered.len() - limit));
     }
     if !summary.without_schema.is_empty() {
-        let kinds = summary.without_schema.iter().take(limit).map(|(kind, count)| format!("{kind} ({count})"));
+        let kinds = summary
+            .without_schema
+            .iter()
+            .take(limit)
+            .map(|(kind, count)| format!("{} ({count})", disclosure::api_and_kind(kind)));
         let more = summary.without_schema.len().saturating_sub(limit);
         let kinds: Vec<_> = kinds.chain((more > 0).then(|| counted(more, "more kind"))).collect();
         lines.push(format!("No schema for {}: add the CRDs with --crds", kinds.join(", ")));
@@ -45,7 +52,7 @@ fn left_out(report: &Report<'_>) -> Vec<String> {
 }
 
 fn verdict(report: &Report<'_>) -> String {
-    let summary = &report.outcome.summary;
+    let summary = report.summary;
     let some = |count: usize, noun, rest: &str| (count > 0).then(|| format!("{}{rest}", counted(count, noun)));
     let found =
         [(summary.errors, Severity::Error), (summary.warnings, Severity::Warning), (summary.notes, Severity::Note)];
@@ -74,8 +81,7 @@ fn verdict(report: &Report<'_>) -> String {
 }
 
 fn fixes(report: &Report<'_>) -> Option<String> {
-    let offered = report.outcome.findings.iter().filter_map(|finding| finding.fix.as_ref());
-    let count = |safety| offered.clone().filter(|fix| fix.safety == safety).count();
+    let count = |safety| report.findings.count_fixes(safety);
     let fixable = match (count(Safety::Safe), count(Safety::Unsafe)) {
         (0, 0) => None,
         (safe, 0) => Some(format!("{safe} can be fixed with --fix.")),

@@ -20,7 +20,7 @@ use crate::{
 /// Only so that a broken server fails a test instead of hanging it.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-struct Editor {
+pub struct Editor {
     repo: Repo,
     server: Child,
     messages: Receiver<Value>,
@@ -28,7 +28,7 @@ struct Editor {
 }
 
 impl Editor {
-    fn start(repo: Repo, capabilities: Value) -> Editor {
+    pub fn start(repo: Repo, capabilities: Value) -> Editor {
         let mut command = repo.command(&["lsp"]);
         command.env("XDG_CACHE_HOME", repo.path().join(".git/cache")).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().unwrap();
@@ -49,7 +49,7 @@ impl Editor {
         editor
     }
 
-    fn uri(&self, name: &str) -> String {
+    pub fn uri(&self, name: &str) -> String {
         url::Url::from_file_path(self.repo.path().join(name)).unwrap().into()
     }
 
@@ -75,7 +75,7 @@ impl Editor {
         message["params"]["diagnostics"].as_array().unwrap().clone()
     }
 
-    fn open(&mut self, uri: &str, text: &str) -> Vec<Value> {
+    pub fn open(&mut self, uri: &str, text: &str) -> Vec<Value> {
         self.version += 1;
         let document = json!({"uri": uri, "languageId": "yaml", "version": self.version, "text": text});
         self.notify("textDocument/didOpen", json!({"textDocument": document}));
@@ -89,7 +89,7 @@ impl Editor {
         self.diagnostics()
     }
 
-    fn actions(&mut self, uri: &str, line: u32, only: &str) -> Vec<Value> {
+    pub fn actions(&mut self, uri: &str, line: u32, only: &str) -> Vec<Value> {
         let context = json!({"diagnostics": [], "only": [only]});
         let params = json!({"textDocument": {"uri": uri}, "range": range(line, 0, 0), "context": context});
         self.request("textDocument/codeAction", params)["result"].as_array().unwrap().clone()

@@ -1,5 +1,7 @@
 //! The reports that programs read, and what no report may show.
 
+mod credentials;
+
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -52,6 +54,33 @@ fn output_writes_files_beside_the_readable_report() {
     assert_eq!(repo.read("j.xml"), repo.run(&["--format", "junit"]).stdout);
     let failed = repo.run(&["--output", "json=a.yaml/report"]);
     assert!(failed.code == 2 && failed.stderr.contains("cannot write a.yaml/report"), "{}", failed.stderr);
+}
+
+#[test]
+fn the_jobs_summary_holds_the_findings_that_get_no_annotation() {
+    let summary = |count: usize, before: &str| {
+        let manifests: String = (0..count).map(|at| VALID.replace("shop", &format!("'<b>|{at}'")) + "---\n").collect();
+        let repo = Repo::new().with("a.yaml", manifests).with("summary.md", before);
+        let run = repo.command(&["--format", "github"]).env("GITHUB_STEP_SUMMARY", "summary.md").output().unwrap();
+        assert_eq!((run.status.code(), String::from_utf8(run.stdout).unwrap().lines().count()), (Some(1), count));
+        repo.read("summary.md").strip_prefix(before).unwrap().to_owned()
+    };
+    assert_eq!(summary(10, "earlier\n"), "");
+    assert_snapshot!(summary(12, "earlier\n"));
+    let cut = summary(100, &"x".repeat((1 << 20) - 2000));
+    assert!(cut.len() <= 2000 && cut.contains("| error |") && cut.contains(" more findings."), "{cut}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn each_related_place_in_sarif_is_in_a_file() {
+    let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
+    let repo = repo.with("templates/a.yaml", VALID.replace("shop", "{{ .Values.a }}")).with("values.yaml", "a: Bad_\n");
+    let related = &parsed(&repo, "sarif")["runs"][0]["results"][0]["relatedLocations"];
+    let files = [0, 1].map(|at| related[at]["physicalLocation"]["artifactLocation"]["uri"].as_str());
+    assert_eq!(files, [Some("values.yaml"), Some("templates/a.yaml")]);
+    assert!(related[1]["message"]["text"].as_str().unwrap().contains("name: Bad_"));
+    assert!(repo.run(&[]).stdout.contains("1 │ a: Bad_"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Helm: which charts there are, what they render to, and which line of a template each rendered line came from.
 
+mod cause;
 mod lines;
 mod render;
 mod trace;

@@ -6,7 +6,7 @@ use std::{
     process::Command,
 };
 
-use super::{Chart, Tracer, source_file, trace::SOURCE};
+use super::{Chart, Tracer, cause, source_file, trace::SOURCE};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Rule, Severity},
@@ -34,8 +34,11 @@ pub fn render(chart: &Chart, values: &[PathBuf], files: &Files, settings: &Setti
     };
     let error = stderr.split_once("Error: ").map_or(&*stderr, |(_, error)| error);
     let error = error.split("\n\nUse --debug").next().unwrap_or(error).split_whitespace().collect::<Vec<_>>().join(" ");
-    if error.contains("requires kubeVersion") || error.contains("missing in charts/") {
-        return Rendering::Unavailable(format!("{error:.300}"));
+    if error.starts_with("chart requires kubeVersion") {
+        return Rendering::Unavailable(format!("its `kubeVersion` rules out Kubernetes {}", settings.version));
+    }
+    if error.contains("missing in charts/") {
+        return Rendering::Unavailable("a dependency is not in `charts` (run `helm dependency build`)".into());
     }
     if let Some(finding) = broken_yaml(chart, values, files) {
         return Rendering::Failed(finding.into());
@@ -45,8 +48,12 @@ pub fn render(chart: &Chart, values: &[PathBuf], files: &Files, settings: &Setti
         broken_output(chart, values, rest.split_once(": ")?.0, output.stdout, files)
     });
     let mut finding = invalid_output.unwrap_or_else(|| {
-        let (place, cause) = position(&error, chart, files).unwrap_or((chart.place, &error));
-        Finding::new(Rule::RenderFailed, place, format!("Helm cannot render this: {:.300}", cause.trim()))
+        let (place, said) = position(&error, chart, files).unwrap_or((chart.place, &error));
+        let templates = || chart.templates.iter().map(|path| files.id(path)).chain([place.file]);
+        let is_written =
+            |text: &str| templates().any(|file| files.sources.read(file).is_ok_and(|it| it.text.contains(text)));
+        let cause = cause::in_own_words(&error, said.trim(), is_written);
+        Finding::new(Rule::RenderFailed, place, format!("Helm cannot render this: {cause:.300}"))
     });
     if let Some(last) = values.last() {
         finding = finding.with_related(Place { file: files.id(last), span: Span::default() }, "with these values");

@@ -13,6 +13,8 @@ use crate::{
     yaml::Oddity,
 };
 
+const MALFORMED: &str = "an object or a patch is malformed";
+
 /// The caller has made sure that the overlay has no [obstacle](Overlay::obstacle).
 pub fn build(overlay: &Overlay, files: &Files, timeout: Duration) -> Rendering {
     let programs = [("kustomize", "build"), ("kubectl", "kustomize")];
@@ -35,16 +37,7 @@ pub fn build(overlay: &Overlay, files: &Files, timeout: Duration) -> Rendering {
 
 /// Whether the failure is of the sort that a malformed object causes, which a check of the files says better.
 pub fn may_follow_from_a_fault(failure: &Finding) -> bool {
-    let signs = [
-        "node kind",
-        "visit traversal",
-        "missing metadata.name",
-        "missing kind",
-        "missing Resource metadata",
-        "merge key",
-        "yaml: ",
-    ];
-    failure.place.span.is_empty() || signs.iter().any(|sign| failure.message.contains(sign))
+    failure.place.span.is_empty() || failure.message.ends_with(MALFORMED)
 }
 
 fn explain(stderr: &str, overlay: &Overlay, assembly: &Assembly<'_>, files: &Files) -> Finding {
@@ -77,12 +70,12 @@ fn explain(stderr: &str, overlay: &Overlay, assembly: &Assembly<'_>, files: &Fil
                 .with_help("keep one");
         }
     }
-    let shown = shorten(cause, overlay, files);
+    let shown = in_own_words(cause);
     if let Some((entry, inside)) = failed_patch(cause, assembly) {
         return if entry.file == inside.file {
-            finding(inside, &shown)
+            finding(inside, shown)
         } else {
-            finding(entry, &shown).with_related(inside, "in this patch")
+            finding(entry, shown).with_related(inside, "in this patch")
         };
     }
     let top = assembly.roots(kustomization.file, None).next();
@@ -93,7 +86,7 @@ fn explain(stderr: &str, overlay: &Overlay, assembly: &Assembly<'_>, files: &Fil
         by_value.or_else(|| top.node.descendants().find(|node| is_quoted(node.key())).map(|it| top.at(it).key_place()))
     });
     let start = Place { file: kustomization.file, span: Span::default() };
-    finding(mentioned.or(top.map(|top| top.place())).unwrap_or(start), &shown)
+    finding(mentioned.or(top.map(|top| top.place())).unwrap_or(start), shown)
 }
 
 /// The entry of the patch that the message is about, and the place inside the patch.
@@ -115,19 +108,20 @@ fn failed_patch(cause: &str, assembly: &Assembly<'_>) -> Option<(Place, Place)> 
     })
 }
 
-/// Leaves out the wrappers around the cause, and any dump of an object, which may be a Secret.
-fn shorten(cause: &str, overlay: &Overlay, files: &Files) -> String {
-    let mut cause = cause;
-    let wrappers =
-        ["Error: ", "error: ", "accumulating resources: ", "accumulating components: ", "accumulation err='"];
-    while let Some(rest) = wrappers.iter().find_map(|wrapper| cause.strip_prefix(wrapper)) {
-        cause = rest;
-    }
-    let tails = ["': must build at directory", " in object ", ": node contents", " from [", ": literal sources", "; "];
-    let end = tails.iter().filter_map(|tail| cause.find(tail)).min().unwrap_or(cause.len());
-    let mut shown = cause[..end].to_owned();
-    for folder in overlay.kustomizations.keys().rev() {
-        shown = shown.replace(&*folder.to_string_lossy(), &files.shown(folder).to_string_lossy());
-    }
-    format!("{shown:.300}")
+/// Kustomize's message quotes objects, literals and lines of env files, so none of it is passed on.
+fn in_own_words(cause: &str) -> &'static str {
+    let causes: [(&[&str], &str); 10] = [
+        (&["cycle detected"], "the kustomizations include each other in a cycle"),
+        (&["already registered id"], "an object is included twice"),
+        (&["literal source", "env source", "file source"], "a generator's entry is malformed, or repeats a key"),
+        (&["illegally repeats the key"], "a generator repeats a key"),
+        (&["cannot merge or replace", "must be merge or replace"], "a generator's `behavior` does not fit what exists"),
+        (&["no matches for", "no resource matches", "find unique target"], "a patch matches no one object"),
+        (&["operation does not apply", "testing value"], "an operation of a patch does not fit its object"),
+        (&["unknown field"], "a kustomization has an unknown field"),
+        (&["node kind", "visit traversal", "merge key", "yaml: "], MALFORMED),
+        (&["missing metadata.name", "missing kind", "missing Resource metadata"], MALFORMED),
+    ];
+    let known = causes.iter().find(|(signs, _)| signs.iter().any(|sign| cause.contains(sign)));
+    known.map_or("`kustomize build` gives the reason, which may quote a credential", |(_, words)| words)
 }

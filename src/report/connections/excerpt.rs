@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::{
+    disclosure::Focus,
     report::{
-        secrets::HIDDEN,
         snippet::Snippets,
         text::{portable, printable},
     },
@@ -25,26 +25,23 @@ pub(super) struct Excerpt {
 impl Excerpt {
     /// The line of the place, and those indented under it.
     pub fn at(place: Place, sources: &Sources, snippets: &Snippets<'_>) -> Excerpt {
-        let secrets = snippets.secrets(place.file);
-        let source = &secrets.source;
-        let text = |line| source.slice(source.line(line));
-        let indent = |line| text(line).len() - text(line).trim_start_matches([' ', '\t']).len();
+        let (source, focus) = (snippets.gate.text(place.file), Focus::on([place.span]));
+        let is_only = |line, marks| source.is_only(source.line(line), marks);
+        let indent = |line| source.indentation(source.line(line));
         let own = source.position(place.span.start).line;
         // An item may start above its first key.
-        let first = if own > 1 && matches!(text(own - 1).trim(), "{" | "-") { own - 1 } else { own };
-        let is_below = |&line: &usize| indent(line) > indent(first) || text(line).trim().is_empty();
+        let first = if own > 1 && is_only(own - 1, &["{", "-"]) { own - 1 } else { own };
+        let is_below = |&line: &usize| indent(line) > indent(first) || is_only(line, &[""]);
         let mut last = (first + 1..=source.line_count()).take_while(is_below).take(MOST_LINES).last().unwrap_or(first);
-        while last > first && text(last).trim().is_empty() {
+        while last > first && is_only(last, &[""]) {
             last -= 1;
         }
         let shown = |number: usize| {
             let line = source.line(number).range();
             let is_far = number == own && place.span.start as usize > line.start + LINE_BYTES;
             let start = if is_far { place.span.start as usize } else { line.start + indent(number).min(indent(first)) };
-            let end = (0..=line.end.min(start + LINE_BYTES)).rfind(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
-            let pieces = secrets.pieces(Span::new(start, end)).into_iter();
-            let text: String =
-                pieces.map(|(piece, is_secret)| if is_secret { HIDDEN } else { source.slice(piece) }).collect();
+            let end = source.floor(line.end.min(start + LINE_BYTES) as u32) as usize;
+            let text = source.shown(Span::new(start, end), &focus);
             let cut = |is_cut| if is_cut { "…" } else { "" };
             format!("{}{}{}", cut(is_far), printable(&text.replace('\t', "  ")), cut(end < line.end))
         };
