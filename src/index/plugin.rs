@@ -29,6 +29,8 @@ impl PluginPolicy {
             "cilium.io" if !root.get("specs").is_partial() => {
                 [spec].into_iter().chain(root.get("specs").items()).filter_map(|it| cilium(it, direction)).collect()
             }
+            // Only Calico's own API fills in `types`. Its agent takes a stored policy without them for both directions.
+            "crd.projectcalico.org" if spec.get("types").is_unset() => vec![calico_selector(spec)],
             "projectcalico.org" | "crd.projectcalico.org" => calico(spec, direction).into_iter().collect(),
             _ => vec![Selector::of(spec.get("podSelector"))],
         };
@@ -39,9 +41,10 @@ impl PluginPolicy {
 
 fn cilium(spec: Field<'_>, direction: Direction) -> Option<Selector> {
     let denials = ["ingressDeny", "egressDeny"][direction as usize];
-    if spec.get("nodeSelector").is_present()
-        || spec.get(direction.rules_field()).is_absent() && spec.get(denials).is_absent()
-    {
+    let has_no_rules = spec.get(direction.rules_field()).is_absent() && spec.get(denials).is_absent();
+    // `enableDefaultDeny` may isolate a direction for which the policy has no rule.
+    let isolates = spec.get("enableDefaultDeny").get(direction.rules_field()).bool_or(false);
+    if spec.get("nodeSelector").is_present() || has_no_rules && isolates == Some(false) {
         return None;
     }
     // Cilium also selects by labels of its own making, which no manifest shows.
@@ -57,16 +60,20 @@ fn cilium(spec: Field<'_>, direction: Direction) -> Option<Selector> {
 fn calico(spec: Field<'_>, direction: Direction) -> Option<Selector> {
     let has_rules = |direction: Direction| spec.get(direction.rules_field()).any(|_| Some(true));
     let governs = if !spec.get("types").is_unset() {
-        spec.get("types").any(|name| Some(name.str()? == direction.policy_type()))
+        spec.get("types").any(|name| Some(name.str()?.eq_ignore_ascii_case(direction.policy_type())))
     } else if direction == Direction::Ingress && has_rules(Direction::Egress) != Some(true) {
         Some(true)
     } else {
         has_rules(direction)
     };
+    (governs != Some(false)).then(|| calico_selector(spec))
+}
+
+fn calico_selector(spec: Field<'_>) -> Selector {
     // Only a plain conjunction is read. Leaving out one of its terms selects more pods, never fewer.
     let text = spec.get("selector").str().filter(|text| !text.contains("||") && !text.replace("!=", "").contains('!'));
     let terms = text.unwrap_or_default().split("&&").filter_map(calico_term).collect();
-    (governs != Some(false)).then(|| Selector { terms, is_open: true, place: spec.get("selector").place() })
+    Selector { terms, is_open: true, place: spec.get("selector").place() }
 }
 
 fn calico_term(text: &str) -> Option<Term> {

@@ -47,6 +47,32 @@ fn a_plugins_policy_clouds_the_pods_and_directions_that_it_may_apply_to() {
 }
 
 #[test]
+fn a_plugins_policy_without_types_has_the_directions_of_its_api() {
+    let verdicts = |api_version: &str, kind: &str, spec: &str| {
+        let head = format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: p, namespace: shop}}");
+        let repo = web_and_db(&format!("{head}\nspec: {spec}"));
+        ["192.0.2.1 shop/web", "shop/web 192.0.2.1"].map(|question| verdict(&repo, question))
+    };
+    let (ingress, egress, both) = ([2, 0], [0, 2], [2, 2]);
+    for kind in ["NetworkPolicy", "GlobalNetworkPolicy"] {
+        for (spec, stored, served) in [
+            ("{selector: all()}", both, ingress),
+            ("{types: [], ingress: [{action: Allow}]}", both, ingress),
+            ("{egress: [{action: Allow}]}", both, egress),
+            ("{types: [Ingress], egress: [{action: Allow}]}", ingress, ingress),
+            ("{types: [egress]}", egress, egress),
+        ] {
+            assert_eq!(verdicts("crd.projectcalico.org/v1", kind, spec), stored, "{spec}");
+            assert_eq!(verdicts("projectcalico.org/v3", kind, spec), served, "{spec}");
+        }
+    }
+    for (rest, expected) in [("{egress: true}", both), ("{egress: false}", ingress), ("{}", ingress)] {
+        let spec = format!("{{endpointSelector: {{}}, ingress: [{{}}], enableDefaultDeny: {rest}}}");
+        assert_eq!(verdicts("cilium.io/v2", "CiliumNetworkPolicy", &spec), expected, "{spec}");
+    }
+}
+
+#[test]
 fn admin_policies_of_one_priority_cannot_be_told_where_they_disagree() {
     let admin = |action: &str, priority: u32| {
         format!(
