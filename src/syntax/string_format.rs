@@ -26,6 +26,7 @@ static FORMATS: &[StringFormat] = &[
     format("date", "a date such as 2024-05-01", is_date),
     format("duration", "a duration such as 1h30m", |text| duration::parse_loosely(text).is_some()),
     format("byte", "base64", is_base64),
+    format("password", "a password", |_| true),
     format("uri", "a URL with a scheme, or a path that starts with `/`", |text| Uri::parse_absolute(text).is_some()),
     format("email", "an email address", is_email),
     format("hostname", "a host name", is_hostname),
@@ -214,6 +215,6 @@ mod tests {
             let format = StringFormat::named(name).unwrap();
             assert!(format.accepts(good) && !format.accepts(bad), "{name}");
         }
-        assert!(StringFormat::named("password").is_none());
+        assert!(StringFormat::named("int32").is_none());
     }
 }

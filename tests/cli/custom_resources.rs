@@ -41,6 +41,40 @@ fn valid_objects_and_their_crds_are_silent() {
 }
 
 #[test]
+fn a_format_binds_the_types_that_the_server_lets_it() {
+    for (schema, value, before_1_36, from_1_36) in [
+        ("type: integer, format: int32", "2147483647", "", ""),
+        ("type: integer, format: int32", "2147483648", "", "error"),
+        ("format: int32, type: integer", "-2147483649", "", "error"),
+        ("type: number, format: int32", "3000000000", "", ""),
+        ("x-kubernetes-int-or-string: true, format: int32", "3000000000", "", ""),
+        ("type: integer, allOf: [{format: int32}]", "3000000000", "", ""),
+        ("type: integer, format: uint32", "-1", "", ""),
+        ("type: number, format: float", "3.4e38", "", ""),
+        ("type: number, format: float", "-3.5e38", "", "error"),
+        ("type: number, format: double", "3.5e38", "", ""),
+        ("type: integer, format: int32, maximum: 4294967295", "1", "", "error"),
+        ("type: integer, maximum: 4294967295", "1", "", ""),
+        ("type: integer, maximum: 1.5", "1", "", "error"),
+        ("type: integer, format: date", "1", "", ""),
+        ("type: boolean, format: date", "'2024-01-01'", "warning", "error"),
+        ("type: string, format: password", "[a]", "warning", "warning"),
+        ("x-kubernetes-int-or-string: true, format: date", "[a]", "error", "error"),
+        ("x-kubernetes-preserve-unknown-fields: true, format: date", "1", "error", "error"),
+        ("type: integer, allOf: [{format: date}]", "1", "error", "error"),
+    ] {
+        let pot = format!("apiVersion: example.com/v1\nkind: Pot\nmetadata: {{name: a}}\nspec: {value}\n");
+        let repo = Repo::new().with("crd.yaml", crd_with(&format!("{{{schema}}}"))).with("pot.yaml", pot);
+        for (version, expected) in [("1.35", before_1_36), ("1.36", from_1_36)] {
+            let report = repo.report(&["--kubernetes-version", version]);
+            let found: String =
+                report["findings"].as_array().unwrap().iter().flat_map(|it| it["severity"].as_str()).collect();
+            assert_eq!(found, expected, "{version}: {value} under {schema}");
+        }
+    }
+}
+
+#[test]
 fn each_keyword_is_checked_at_its_value() {
     assert_kiln(
         "spec:

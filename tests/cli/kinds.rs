@@ -5,6 +5,7 @@ use std::fs;
 use crate::support::{Repo, assert_marks, testdata};
 
 const RECORDED: &[&str] = &["--kubernetes-version", "1.34"];
+const RESTART_RULES: &str = "restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [1]}}]";
 
 fn assert_cases(file: &str) {
     assert_marks(RECORDED, &fs::read_to_string(testdata(file)).unwrap());
@@ -14,6 +15,10 @@ fn pod(container: &str, spec: &str) -> String {
     format!(
         "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec: {{containers: [{{name: a, image: a, {container}}}], {spec}}}\n"
     )
+}
+
+fn service(name: &str, spec: &str) -> String {
+    format!("apiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{ports: [{{port: 80}}], {spec}}}\n")
 }
 
 /// The severity of each finding.
@@ -61,7 +66,23 @@ fn rules_follow_the_version() {
     let stateful_set = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: a}\nspec:\n  selector: {matchLabels: {a: b}}\n  \
                         template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a}]}}\n";
     let sidecar = "initContainers: [{name: b, image: b, restartPolicy: Always, startupProbe: {grpc: {port: 1}}}]";
+    let resized = |policy: &str| {
+        let resize = "resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]";
+        pod("", &format!("initContainers: [{{name: b, image: b, {resize}, {policy}}}]"))
+    };
+    let ruled = |policy: &str| pod("", &format!("initContainers: [{{name: b, image: b, {RESTART_RULES}, {policy}}}]"));
+    let template = "apiVersion: v1\nkind: PodTemplate\nmetadata: {name: a}\n\
+                    template: {spec: {containers: [{name: a, image: a}], volumes: [{name: a, image: {}}]}}\n";
     let cases = [
+        (resized(""), ("1.35", ""), ("1.36", "error")),
+        (resized("restartPolicy: Never"), ("1.35", ""), ("1.36", "error")),
+        (resized("restartPolicy: Always"), ("1.35", ""), ("1.37", "")),
+        (ruled("restartPolicy: Always"), ("1.35", "error"), ("1.36", "")),
+        (ruled(""), ("1.34", ""), ("1.35", "warning")),
+        (template.to_owned(), ("1.36", ""), ("1.37", "error")),
+        (service("a", "externalIPs: [192.0.2.1]"), ("1.35", ""), ("1.36", "note")),
+        (service("a", "trafficDistribution: PreferClose"), ("1.34", ""), ("1.35", "note")),
+        (pod("", "volumes: [{name: a, gitRepo: {repository: a}}]"), ("1.32", ""), ("1.33", "note")),
         (pod("", sidecar), ("1.28", "error"), ("1.29", "")),
         (pod("lifecycle: {preStop: {sleep: {seconds: 5}}}", ""), ("1.29", "error"), ("1.30", "")),
         (pod("env: [{name: 1st}]", ""), ("1.31", "error"), ("1.32", "")),
@@ -80,6 +101,49 @@ fn rules_follow_the_version() {
         for (version, expected) in [before, after] {
             assert_eq!(verdict(&manifest, version), expected, "{version}: {manifest}");
         }
+    }
+}
+
+#[test]
+fn an_error_that_rests_on_a_feature_gate_names_it() {
+    let init = |fields: &str| pod("", &format!("initContainers: [{{name: b, image: b, {fields}}}]"));
+    let restart_all = RESTART_RULES.replace("Restart,", "RestartAllContainers,");
+    let recreated = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: a}\n\
+                     spec: {selector: {matchLabels: {a: b}}, updateStrategy: {type: Recreate}, \
+                     template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}\n";
+    let cases = [
+        (pod("", "dnsConfig: {searches: [a, b, c, d, e, f, g]}"), "1.25", "ExpandedDNSConfig"),
+        (init("restartPolicy: Always, startupProbe: {grpc: {port: 1}}"), "1.28", "SidecarContainers"),
+        (pod("env: [{name: A, valueFrom: {fieldRef: {fieldPath: status.hostIPs}}}]", ""), "1.29", "PodHostIPs"),
+        (pod("lifecycle: {preStop: {sleep: {seconds: 5}}}", ""), "1.29", "PodLifecycleSleepAction"),
+        (pod("env: [{name: 1st}]", ""), "1.31", "RelaxedEnvironmentVariableValidation"),
+        (pod("lifecycle: {preStop: {sleep: {seconds: 0}}}", ""), "1.32", "PodLifecycleSleepActionAllowZero"),
+        (pod("", "dnsConfig: {searches: [_a.example.com]}"), "1.32", "RelaxedDNSSearchValidation"),
+        (pod("restartPolicy: Never", ""), "1.33", "ContainerRestartRules"),
+        (service("a", "trafficDistribution: PreferSameNode"), "1.33", "PreferSameTrafficDistribution"),
+        (pod("securityContext: {procMount: Unmasked}", ""), "1.34", "ProcMountType"),
+        (pod("", "hostUsers: false, hostPID: true"), "1.34", "UserNamespacesSupport"),
+        (service("1st", ""), "1.35", "RelaxedServiceNameValidation"),
+        (init(&format!("restartPolicy: Never, {restart_all}")), "1.35", "RestartAllContainersOnContainerExits"),
+        (init(&format!("restartPolicy: Always, {RESTART_RULES}")), "1.35", "RestartAllContainersOnContainerExits"),
+        (pod("", "hostnameOverride: A"), "1.36", "HostnameOverride"),
+        (pod("", "securityContext: {seLinuxChangePolicy: MountOption}"), "1.36", "SELinuxMount"),
+        (service("a", "clusterIP: 10.096.0.1"), "1.37", "StrictIPCIDRValidation"),
+        (pod("", "resources: {limits: {pods: 1}}"), "1.37", "PodLevelResources"),
+        (pod("", "tolerations: [{key: a, operator: Gt, value: '1'}]"), "1.37", "TaintTolerationComparisonOperators"),
+        (pod("", "hostUsers: false, hostNetwork: true"), "1.37", "UserNamespacesHostNetworkSupport"),
+        (recreated.to_owned(), "1.37", "StatefulSetRecreateStrategy"),
+        // No gate would allow these, or it can no longer be turned off.
+        (pod("env: [{name: a=b}]", ""), "1.31", ""),
+        (service("1.st", ""), "1.35", ""),
+        (pod("", "hostnameOverride: A"), "1.37", ""),
+    ];
+    for (manifest, version, gate) in cases {
+        let report = Repo::new().with("a.yaml", &manifest).report(&["--kubernetes-version", version]);
+        let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{manifest}: {report:#}") };
+        let named = finding["message"].as_str().unwrap().split("feature gate `").skip(1);
+        let named: String = named.filter_map(|rest| rest.split('`').next()).collect();
+        assert_eq!((finding["severity"].as_str().unwrap(), &named[..]), ("error", gate), "{finding}");
     }
 }
 

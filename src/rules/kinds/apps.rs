@@ -1,7 +1,7 @@
 //! The workloads that keep pods running, and the budgets that guard them.
 
 use super::{
-    pod,
+    gates, pod,
     values::{self, Portion},
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
         workload::PodTemplate,
     },
     rules::{Check, checks, on},
-    schema::{Context, Field},
+    schema::{Context, Field, behaviour},
     syntax::{name::Form, selector::Operator},
 };
 
@@ -131,6 +131,9 @@ fn rolling_update<'a>(strategy: Field<'a>, other_type: &str, cx: &mut Context<'_
         && kind.object().kind != "DaemonSet"
     {
         checks::forbidden(rolling, "unless `type` is `RollingUpdate`", cx);
+    }
+    if kind.str() == Some("Recreate") && kind.object().kind == "StatefulSet" {
+        gates::would_allow(kind, behaviour::STATEFUL_SET_RECREATE, cx);
     }
     (kind.str_or("RollingUpdate")? == "RollingUpdate").then_some(rolling)
 }

@@ -1,6 +1,6 @@
 //! Jobs, and the job templates of CronJobs.
 
-use super::{apps, job_policy, pod, values};
+use super::{apps, gates, job_policy, pod, values};
 use crate::{
     diagnostic::{Quoted, Rule},
     model::{meta::Meta, workload::PodTemplate},
@@ -66,10 +66,11 @@ fn restart_policy(spec: Field<'_>, cx: &mut Context<'_>) {
         Some("OnFailure")
             if spec.get("podFailurePolicy").is_present() && behaviour::POD_FAILURE_POLICY.holds_in(cx.version) =>
         {
-            cx.report(Rule::RestartPolicy, policy, "a `podFailurePolicy` needs pods that fail rather than restart")
-                .label(spec.get("podFailurePolicy"), "the policy")
-                .help("write `Never`");
-            return;
+            return gates::under(behaviour::POD_FAILURE_POLICY, cx, |cx| {
+                cx.report(Rule::RestartPolicy, policy, "a `podFailurePolicy` needs pods that fail rather than restart")
+                    .label(spec.get("podFailurePolicy"), "the policy")
+                    .help("write `Never`");
+            });
         }
         _ => return,
     };

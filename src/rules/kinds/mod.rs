@@ -5,6 +5,7 @@ mod autoscaler;
 mod cluster;
 mod config;
 mod cron_job;
+pub mod gates;
 mod job;
 mod job_policy;
 mod limit_range;

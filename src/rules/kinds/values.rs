@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::volume;
+use super::{gates, volume};
 use crate::{
     diagnostic::{Quoted, Rule, nearest},
     rules::checks,
@@ -49,7 +49,9 @@ pub fn needed<'c, 'a>(field: Field<'a>, why: &str, cx: &'c mut Context<'_>) -> R
 
 /// Reports something that this version of the server has only behind a feature gate, or not at all.
 pub fn too_new(field: Field<'_>, what: &str, from: Behaviour, cx: &mut Context<'_>) {
-    let message = format!("{what} works from Kubernetes {} on, and this is checked for {}", from.since, cx.version);
+    let need =
+        from.gate.map_or_else(|| format!("Kubernetes {}", from.since), |gate| gates::switched_off(gate, from.since));
+    let message = format!("{what} needs {need}, and this is checked for {}", cx.version);
     cx.report(Rule::UnsupportedValue, field, message).help("if your cluster is newer, set `--kubernetes-version`");
 }
 

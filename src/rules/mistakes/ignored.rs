@@ -17,6 +17,8 @@ use crate::{
 pub const CHECKS: &[Check] = &[
     on("core.Service", unused_service_fields),
     on("core.Service", topology_hints),
+    on("core.Service", deprecated_service_fields),
+    on("core.GitRepoVolumeSource", git_repo),
     on("networking.Ingress", class_annotation),
     on("discovery.EndpointSlice", named_endpoints),
     on("meta.ObjectMeta", repeated_owners),
@@ -55,6 +57,28 @@ fn topology_hints(service: Field<'_>, cx: &mut Context<'_>) {
         cx.report_key(Rule::DeprecatedField, hints, "the annotation `topology-aware-hints` is deprecated")
             .help(format!("use `{SUCCESSOR}`"))
             .fix(Safety::Unsafe, "Rename the annotation", rename.map(|edit| vec![edit]));
+    }
+}
+
+fn deprecated_service_fields(service: Field<'_>, cx: &mut Context<'_>) {
+    let spec = ServiceSpec(service.get("spec"));
+    let (addresses, distribution) = (spec.0.get("externalIPs"), spec.0.get("trafficDistribution"));
+    // Where they have no effect, that is the finding.
+    let is_used = || spec.service_type() != Some(ServiceType::ExternalName) && spec.is_headless() != Some(true);
+    if addresses.is_set() && is_used() && behaviour::EXTERNAL_IPS_DEPRECATED.holds_in(cx.version) {
+        cx.report(Rule::DeprecatedField, addresses, "`externalIPs` is deprecated, and a cluster may ignore it")
+            .help("use a Service of type LoadBalancer, or a Gateway");
+    }
+    if distribution.str() == Some("PreferClose") && behaviour::PREFER_CLOSE_DEPRECATED.holds_in(cx.version) {
+        cx.report(Rule::DeprecatedField, distribution, "`PreferClose` is deprecated")
+            .help("write `PreferSameZone`, which means the same");
+    }
+}
+
+fn git_repo(source: Field<'_>, cx: &mut Context<'_>) {
+    if behaviour::GIT_REPO_DISABLED.holds_in(cx.version) {
+        let message = "`gitRepo` is deprecated: nodes refuse it by default from Kubernetes 1.33, and always from 1.36";
+        cx.report(Rule::DeprecatedField, source, message).help("clone into an `emptyDir` from an init container");
     }
 }
 

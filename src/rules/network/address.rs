@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use crate::{
     diagnostic::{Quoted, Rule, Safety},
-    rules::checks,
+    rules::{checks, kinds::gates},
     schema::{Context, Field, behaviour},
     syntax::address::{Address, Cidr, CidrFlaw, Quirk},
 };
@@ -94,7 +94,12 @@ fn report_quirk(
         }
         Era::Legacy => (Rule::AmbiguousAddress, "; Kubernetes refuses that from 1.36"),
     };
-    let report = cx.report(rule, field, format!("{} {flaw}{outlook}", Quoted(text))).help(help);
+    let version = cx.version;
+    let report = cx.report(rule, field, format!("{} {flaw}{outlook}", Quoted(text))).help(help).with(|finding| {
+        if era == Era::Legacy {
+            gates::name_if_optional(finding, behaviour::STRICT_ADDRESSES, version);
+        }
+    });
     if field.str() == Some(text) {
         report.fix_value(if is_harmless { Safety::Safe } else { Safety::Unsafe }, plain);
     }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Quoted, Rule},
-    rules::{Check, checks, on},
+    rules::{Check, checks, kinds::gates, on},
     schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
@@ -68,9 +68,9 @@ fn endpoint(endpoint: Field<'_>, address_type: Field<'_>, cx: &mut Context<'_>) 
     checks::name(endpoint.get("nodeName"), Form::Subdomain, cx);
     checks::name(endpoint.get("hostname"), Form::DnsLabel, cx);
     hints(endpoint.get("hints").get("forZones"), Form::LabelValue, cx);
-    if behaviour::PREFER_SAME_TRAFFIC.holds_in(cx.version) {
-        hints(endpoint.get("hints").get("forNodes"), Form::Subdomain, cx);
-    }
+    gates::under(behaviour::PREFER_SAME_TRAFFIC, cx, |cx| {
+        hints(endpoint.get("hints").get("forNodes"), Form::Subdomain, cx)
+    });
 }
 
 fn hints(list: Field<'_>, form: Form, cx: &mut Context<'_>) {

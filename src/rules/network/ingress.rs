@@ -107,6 +107,7 @@ fn backend(backend: Field<'_>, cx: &mut Context<'_>) {
         return reference(target, cx);
     }
     checks::required_name(target.get("name"), service_name_form(cx), cx);
+    super::service::leading_digit(target.get("name"), cx);
     let port = target.get("port");
     let (name, number) = (port.get("name"), port.get("number"));
     if name.is_set() && number.is_set() {

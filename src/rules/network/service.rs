@@ -8,7 +8,7 @@ use crate::{
         networking::protocol,
         service::{ServiceSpec, ServiceType},
     },
-    rules::{Check, checks, on},
+    rules::{Check, checks, kinds::gates, on},
     schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
@@ -22,6 +22,7 @@ fn service(service: Field<'_>, cx: &mut Context<'_>) {
     let spec = ServiceSpec(service.get("spec"));
     let field = |name| spec.0.get(name);
     checks::one_of_or_empty(field("type"), ServiceType::NAMES, cx);
+    leading_digit(Meta::of(service).name(), cx);
     checks::labels(field("selector"), cx);
     ports(spec, cx);
     match spec.service_type() {
@@ -219,9 +220,21 @@ fn traffic(spec: ServiceSpec<'_>, cx: &mut Context<'_>) {
         }
         checks::port_number(health_port, cx);
     }
-    let distributions = &["PreferClose", "PreferSameZone", "PreferSameNode"]
-        [..if behaviour::PREFER_SAME_TRAFFIC.holds_in(cx.version) { 3 } else { 1 }];
-    if behaviour::TRAFFIC_DISTRIBUTION.holds_in(cx.version) {
-        checks::one_of(spec.0.get("trafficDistribution"), distributions, cx);
+    let distribution = spec.0.get("trafficDistribution");
+    let known = &["PreferClose", "PreferSameZone", "PreferSameNode"];
+    let offered = &known[..if behaviour::PREFER_SAME_TRAFFIC.holds_in(cx.version) { 3 } else { 1 }];
+    gates::under(behaviour::TRAFFIC_DISTRIBUTION, cx, |cx| {
+        if checks::one_of(distribution, offered, cx).is_none()
+            && distribution.str().is_some_and(|it| known.contains(&it))
+        {
+            gates::would_allow(distribution, behaviour::PREFER_SAME_TRAFFIC, cx);
+        }
+    });
+}
+
+/// Adds the gate to the error about a Service's name, if all that is wrong is a leading digit.
+pub fn leading_digit(name: Field<'_>, cx: &mut Context<'_>) {
+    if name.str().is_some_and(|text| text.starts_with(|it: char| it.is_ascii_digit()) && Form::DnsLabel.accepts(text)) {
+        gates::would_allow(name, behaviour::SERVICE_NAME_STARTS_WITH_DIGIT, cx);
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a schema from a CRD, or from a JSON-schema file.
 
-use super::schema::{Constraint, Expression, Others, Schema, Types, Validation};
+use super::schema::{Constraint, Expression, NumberFormat, Others, Schema, Types, Validation};
 use crate::{
     cel::ListKind,
     diagnostic::{Finding, Quoted, Rule},
@@ -132,10 +132,36 @@ impl Compiler {
         if node.get("x-kubernetes-int-or-string").and_then(Node::as_bool) == Some(true) {
             schema.types = Types::STRING.or(Types::INTEGER);
         }
+        self.settle_format(node, schema);
         let other = if let Others::Checked(other) = &schema.others { Some(&**other) } else { None };
         let mut below =
             schema.properties.iter().map(|(_, property)| property).chain(other).chain(schema.items.as_deref());
         schema.has_rules = !schema.rules.is_empty() || below.any(|child| child.has_rules);
+    }
+
+    /// What `format` means depends on `type`, which may come after it.
+    fn settle_format(&self, node: Node<'_>, schema: &mut Schema) {
+        // With no type beside it, a format of strings makes the server refuse all but strings and lists.
+        if schema.format.is_some() && schema.types == Types::ANY && self.dialect == Dialect::Crd {
+            (schema.types, schema.is_nullable) = (Types::STRING.or(Types::ARRAY), true);
+        }
+        if !behaviour::FORMATS_FOLLOW_TYPES.holds_in(self.version) {
+            return;
+        }
+        schema.format = schema.format.filter(|_| schema.types.admit(Types::STRING));
+        let format = match node.get_str("format") {
+            Some("int32") if schema.types.is_only(Types::INTEGER) => NumberFormat::Int32,
+            _ if schema.types.is_only(Types::INTEGER) => NumberFormat::Int64,
+            Some("float") if schema.types.is_only(Types::NUMBER) => NumberFormat::Float,
+            _ => return,
+        };
+        let is_unfit = |name: &&str| node.get(name).and_then(Node::as_f64).is_some_and(|bound| !format.holds(bound));
+        match ["minimum", "maximum", "multipleOf"].into_iter().find(is_unfit) {
+            Some(bound) => schema.constraints.insert(0, Constraint::UnfitBound(bound, format)),
+            // Any whole number that kubectl sends has 64 bits.
+            None if format == NumberFormat::Int64 => {}
+            None => schema.constraints.push(Constraint::Fits(format)),
+        }
     }
 
     /// `None` if the value does not suit the keyword.
@@ -165,8 +191,8 @@ impl Compiler {
             "items" => schema.items = Some(Box::new(self.read(value, dialect))),
             "default" => schema.default = Some(Box::new(value.to_json())),
             "nullable" => schema.is_nullable |= value.as_bool()?,
-            "format" if value.as_str()? != "int32" => {
-                schema.format = StringFormat::named(value.text()).filter(|format| format.since <= self.version.0);
+            "format" => {
+                schema.format = StringFormat::named(value.as_str()?).filter(|format| format.since <= self.version.0);
             }
             "uniqueItems" if value.as_bool()? => schema.list_kind = ListKind::Set,
             "x-kubernetes-embedded-resource" => schema.is_resource = value.as_bool()?,
@@ -202,7 +228,6 @@ impl Compiler {
                 }
                 Constraint::Pattern(LazyPattern::cached(value.text()))
             }
-            "format" if behaviour::CUSTOM_INT32_IS_CHECKED.holds_in(self.version) => Constraint::Int32,
             "minLength" => Constraint::MinSize(Types::STRING, size()?),
             "maxLength" => Constraint::MaxSize(Types::STRING, size()?),
             "minItems" => Constraint::MinSize(Types::ARRAY, size()?),

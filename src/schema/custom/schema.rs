@@ -57,6 +57,11 @@ impl Types {
         self.0 & other.0 != 0
     }
 
+    /// Whether this is the one type, null aside.
+    pub fn is_only(self, other: Self) -> bool {
+        self.or(Self::NULL) == other.or(Self::NULL)
+    }
+
     pub fn admit(self, found: Self) -> bool {
         self == Self::ANY || self.has(found) || found == Self::INTEGER && self.has(Self::NUMBER)
     }
@@ -117,13 +122,43 @@ pub enum Constraint {
         is_exclusive: bool,
     },
     MultipleOf(f64),
-    Int32,
+    /// A number must fit in this.
+    Fits(NumberFormat),
+    /// The named bound does not fit in the field's format, so the server refuses every number.
+    UnfitBound(&'static str, NumberFormat),
     AllOf(Vec<Schema>),
     AnyOf(Vec<Schema>),
     OneOf(Vec<Schema>),
     Not(Box<Schema>),
     /// A keyword of JSON Schema that no CRD can have.
     Unsupported(&'static str),
+}
+
+/// How the server holds the numbers of a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NumberFormat {
+    Int32,
+    Int64,
+    Float,
+}
+
+impl NumberFormat {
+    pub fn holds(self, number: f64) -> bool {
+        let is_whole_below = |limit: f64| number.fract() == 0.0 && (-limit..limit).contains(&number);
+        match self {
+            Self::Int32 => is_whole_below(-f64::from(i32::MIN)),
+            Self::Int64 => is_whole_below(-(i64::MIN as f64)),
+            Self::Float => (number as f32).is_finite(),
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Int32 => "a whole number from -2147483648 to 2147483647",
+            Self::Int64 => "a whole number of 64 bits",
+            Self::Float => "a number from -3.4e38 to 3.4e38",
+        }
+    }
 }
 
 /// An entry of `x-kubernetes-validations`.

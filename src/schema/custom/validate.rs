@@ -69,7 +69,16 @@ impl<'a, 'f> Validator<'a, 'f> {
             return;
         }
         if !(schema.types.admit(found) || found == Types::NULL && schema.is_nullable) {
-            return self.fault(|| wrong_type(value, schema.types, schema));
+            if !escapes_type_check(value, schema) {
+                return self.fault(|| wrong_type(value, schema.types, schema));
+            }
+            if self.trial.is_none() {
+                self.faults.push(Fault {
+                    severity: Severity::Warning,
+                    repair: None,
+                    ..wrong_type(value, schema.types, schema)
+                });
+            }
         }
         for constraint in &schema.constraints {
             if found != Types::NULL || matches!(constraint, Constraint::Enum(_)) {
@@ -163,6 +172,13 @@ impl<'a, 'f> Validator<'a, 'f> {
                 }),
             },
             (Constraint::Unsupported(keyword), _) => self.not_checked(value, schema, &format!("its `{keyword}`")),
+            (Constraint::UnfitBound(bound, format), Data::Int(_) | Data::Double(_)) => self.fault(|| {
+                let wanted = format.description();
+                let message = format!("the server takes no value for {{}}, since its `{bound}` is not {wanted}");
+                Fault::new(Rule::OutOfRange, value.origin, message)
+                    .help("leave the field out, or correct its schema")
+                    .declared(schema.place, "declared here")
+            }),
             (_, Data::Int(number)) => self.number(value, number as f64, constraint),
             (_, Data::Double(number)) => self.number(value, number, constraint),
             _ => {}
@@ -230,8 +246,10 @@ impl<'a, 'f> Validator<'a, 'f> {
             Constraint::MultipleOf(unit) if cut(unit) == 0.0 => {
                 ("a fraction, as the server reads a `multipleOf` of", unit)
             }
-            Constraint::Int32 if number < i32::MIN.into() => ("at least", i32::MIN.into()),
-            Constraint::Int32 if number > i32::MAX.into() => ("at most", i32::MAX.into()),
+            Constraint::Fits(format) if !format.holds(number) => {
+                let message = || format!("{{}} must be {}", format.description());
+                return self.fault(|| Fault::new(Rule::OutOfRange, value.origin, message()));
+            }
             Constraint::MultipleOf(unit) if !is_multiple(number, cut(unit)) => ("a multiple of", cut(unit)),
             _ => return,
         };
@@ -276,6 +294,16 @@ impl<'a, 'f> Validator<'a, 'f> {
                 self.fault(|| duplicate(item, earlier, schema));
             }
         }
+    }
+}
+
+/// Beside a format of strings, the server lets through a list, or a string of that format, unless it wants a number.
+fn escapes_type_check(value: Value<'_>, schema: &Schema) -> bool {
+    let is_lax = schema.rules.is_empty() && !schema.types.has(Types::INTEGER.or(Types::NUMBER));
+    match (value.data, schema.format) {
+        (Data::List(..), Some(_)) => is_lax,
+        (Data::String(text), Some(format)) => is_lax && format.accepts(text),
+        _ => false,
     }
 }
 
@@ -327,10 +355,6 @@ fn wrong_type<'a>(value: Value<'a>, wanted: Types, schema: &Schema) -> Fault<'a>
         (Types::OBJECT, Shape::Map(&Shape::Any)),
     ];
     match value.data {
-        // The server lets a list through where a string has a format.
-        Data::List(..) if schema.format.is_some() && schema.rules.is_empty() => {
-            Fault { severity: Severity::Warning, ..fault }
-        }
         Data::Null => fault.help("remove it, or fill it in"),
         _ if value.origin.is_key() => fault,
         _ => {

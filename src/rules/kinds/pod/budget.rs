@@ -6,7 +6,10 @@ use crate::{
     model::workload::{PodSpec, is_sidecar},
     rules::{
         checks,
-        kinds::resources::{self, amount, is_huge_pages, written},
+        kinds::{
+            gates,
+            resources::{self, amount, is_huge_pages, written},
+        },
     },
     schema::{Context, Field, behaviour},
     syntax::quantity::Quantity,
@@ -14,9 +17,12 @@ use crate::{
 
 pub fn check(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     let budget = pod.0.get("resources");
-    if !budget.is_present() || !behaviour::POD_RESOURCES.holds_in(cx.version) {
-        return;
+    if budget.is_present() {
+        gates::under(behaviour::POD_RESOURCES, cx, |cx| shared_resources(budget, pod, cx));
     }
+}
+
+fn shared_resources(budget: Field<'_>, pod: PodSpec<'_>, cx: &mut Context<'_>) {
     let (requests, limits) = (budget.get("requests"), budget.get("limits"));
     if pod.0.get("os").get("name").str() == Some("windows") {
         return checks::forbidden(budget, "for a whole pod on Windows", cx);

@@ -2,11 +2,12 @@
 
 use super::{is_in_pod, probe};
 use crate::{
-    diagnostic::{Quoted, Rule},
+    diagnostic::{Quoted, Rule, Severity},
     model::workload::{PodSpec, is_sidecar},
     rules::{
         Check, checks,
         kinds::{
+            gates,
             resources::{self, Vocabulary},
             values,
         },
@@ -18,6 +19,8 @@ use crate::{
 
 pub const CHECKS: &[Check] =
     &[on("core.Container", container), on("core.ContainerPort", port), on("core.ContainerRestartRule", restart_rule)];
+
+const RESTART_POLICIES: &[&str] = &["Always", "OnFailure", "Never"];
 
 fn container(container: Field<'_>, cx: &mut Context<'_>) {
     checks::required_name(container.get("name"), Form::DnsLabel, cx);
@@ -51,7 +54,7 @@ fn port(port: Field<'_>, cx: &mut Context<'_>) {
 /// What depends on the pod around a container, or on which list it is in.
 pub fn in_pod(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     for container in pod.containers().items() {
-        restart_policy(container, false, cx);
+        restart_policy(container, cx);
         probe::in_container(container, pod, cx);
     }
     host_ports(pod.containers().items(), pod, cx);
@@ -63,14 +66,18 @@ pub fn in_pod(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     }
     for container in pod.init_containers().items() {
         let earlier = cx.findings().len();
-        restart_policy(container, true, cx);
+        restart_policy(container, cx);
         let has_bad_policy = cx.findings().len() > earlier;
+        init_restarts(container, cx);
         // Init containers run one at a time, so they may reuse a port.
         host_ports([container].into_iter(), pod, cx);
 
         if is_sidecar(container) == Some(false) && !has_bad_policy || !behaviour::SIDECARS.holds_in(cx.version) {
             for name in ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"] {
                 checks::forbidden(container.get(name), "in an init container, unless it is a sidecar", cx);
+                if container.get(name).is_present() && is_sidecar(container) == Some(true) {
+                    gates::would_allow(container.get(name), behaviour::SIDECARS, cx);
+                }
             }
         } else {
             probe::in_container(container, pod, cx);
@@ -109,26 +116,63 @@ fn on_host(port: Field<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn restart_policy(container: Field<'_>, is_init: bool, cx: &mut Context<'_>) {
+fn restart_policy(container: Field<'_>, cx: &mut Context<'_>) {
     let (policy, rules) = (container.get("restartPolicy"), container.get("restartPolicyRules"));
-    if behaviour::CONTAINER_RESTART_RULES.holds_in(cx.version) {
-        checks::one_of(policy, &["Always", "OnFailure", "Never"], cx);
+    if policy.is_absent() && rules.is_absent() {
+        return;
+    }
+    gates::under(behaviour::CONTAINER_RESTART_RULES, cx, |cx| {
+        checks::one_of(policy, RESTART_POLICIES, cx);
         checks::max_items(rules, 20, cx);
+        // The server looks at the rules of an init container only beside a policy.
         if rules.is_set() && policy.is_absent() {
-            values::needed(policy, "beside `restartPolicyRules`", cx);
+            let severity = if container.name() == "initContainers" { Severity::Warning } else { Severity::Error };
+            values::needed(policy, "beside `restartPolicyRules`", cx).severity(severity);
         }
-    } else if behaviour::CONTAINER_RESTART_POLICY_DROPPED.holds_in(cx.version) {
-    } else if is_init {
+    });
+    if behaviour::CONTAINER_RESTART_POLICY_DROPPED.holds_in(cx.version) {
+        return;
+    }
+    if container.name() == "initContainers" {
         checks::one_of(policy, &["Always"], cx);
     } else {
         checks::forbidden(policy, "in a container, but for init containers; set the pod's", cx);
     }
+    if policy.str().is_some_and(|text| RESTART_POLICIES.contains(&text)) && is_init_sidecar(container) != Some(true) {
+        gates::would_allow(policy, behaviour::CONTAINER_RESTART_RULES, cx);
+    }
+}
+
+fn is_init_sidecar(container: Field<'_>) -> Option<bool> {
+    if container.name() == "initContainers" { is_sidecar(container) } else { Some(false) }
+}
+
+/// The ways to restart that only a sidecar has, or only a plain init container.
+fn init_restarts(container: Field<'_>, cx: &mut Context<'_>) {
+    let (rules, version) = (container.get("restartPolicyRules"), cx.version);
+    match is_sidecar(container) {
+        Some(true) if rules.is_set() && !behaviour::RESTART_ALL_CONTAINERS.holds_in(version) => {
+            checks::forbidden(rules, "in a sidecar", cx);
+            gates::would_allow(rules, behaviour::RESTART_ALL_CONTAINERS, cx);
+        }
+        Some(false) if behaviour::INIT_RESIZE_RESTART_REFUSED.holds_in(version) => {
+            let on_resize = container.get("resizePolicy").items().map(|policy| policy.get("restartPolicy"));
+            for policy in on_resize.filter(|policy| policy.str() == Some("RestartContainer")) {
+                let message = "a resize cannot restart an init container, unless it is a sidecar";
+                cx.report(Rule::UnsupportedValue, policy, message).help("write `NotRequired`");
+            }
+        }
+        _ => {}
+    }
 }
 
 fn restart_rule(rule: Field<'_>, cx: &mut Context<'_>) {
-    let can_restart_all = behaviour::RESTART_ALL_CONTAINERS.holds_in(cx.version);
-    let actions: &[&str] = if can_restart_all { &["Restart", "RestartAllContainers"] } else { &["Restart"] };
-    values::required_one_of(rule.get("action"), actions, cx);
+    let (action, gate) = (rule.get("action"), behaviour::RESTART_ALL_CONTAINERS);
+    if values::required_one_of(action, &["Restart", "RestartAllContainers"], cx) == Some("RestartAllContainers")
+        && !gate.holds_in(cx.version)
+    {
+        values::too_new(action, "`RestartAllContainers`", gate, cx);
+    }
     let codes = rule.get("exitCodes");
     if values::present(codes, cx) {
         values::required_one_of(codes.get("operator"), &["In", "NotIn"], cx);

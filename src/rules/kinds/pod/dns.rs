@@ -4,7 +4,7 @@ use crate::{
     diagnostic::Rule,
     rules::{
         checks,
-        kinds::values,
+        kinds::{gates, values},
         network::address::{self, Era},
     },
     schema::{Context, Field, behaviour},
@@ -65,14 +65,20 @@ fn searches(list: Field<'_>, cx: &mut Context<'_>) {
             format!("with spaces between them, `searches` have {length} bytes where {longest} fit"),
         );
     }
+    if list.len().is_some_and(|count| count <= 32 && length <= 2048 && (count > most || length > longest)) {
+        gates::would_allow(list, behaviour::LONG_SEARCH_LISTS, cx);
+    }
     let is_relaxed = behaviour::RELAXED_SEARCH_DOMAINS.holds_in(cx.version);
     for search in list.items() {
         let Some(text) = search.str() else { continue };
         let domain = text.strip_suffix('.').unwrap_or(text);
-        if let Err(flaw) = Form::Subdomain.check(domain)
-            && !(is_relaxed && (text == "." || is_domain_with_underscores(domain)))
-        {
+        let Err(flaw) = Form::Subdomain.check(domain) else { continue };
+        let fits_if_relaxed = text == "." || is_domain_with_underscores(domain);
+        if !(is_relaxed && fits_if_relaxed) {
             values::flawed(Rule::InvalidName, search, flaw, cx).help("write a domain such as `corp.example.com`");
+        }
+        if fits_if_relaxed {
+            gates::would_allow(search, behaviour::RELAXED_SEARCH_DOMAINS, cx);
         }
     }
 }

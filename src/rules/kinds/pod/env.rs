@@ -3,7 +3,11 @@
 use crate::{
     diagnostic::{Quoted, Rule, alternatives, nearest},
     model::workload,
-    rules::{Check, checks, kinds::values, on},
+    rules::{
+        Check, checks,
+        kinds::{gates, values},
+        on,
+    },
     schema::{Context, Field, behaviour},
     syntax::{
         name::{Flaw, Form},
@@ -78,6 +82,9 @@ fn variable_name(name: Field<'_>, cx: &mut Context<'_>) {
         cx.report(Rule::InvalidName, name, format!("`{}` has a `=` after {}", name.name(), Quoted(before))).help(help);
     } else if let Some(flaw) = flaw {
         values::flawed(Rule::InvalidName, name, flaw, cx).help(help);
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            gates::would_allow(name, behaviour::RELAXED_VARIABLE_NAMES, cx);
+        }
     }
 }
 
@@ -119,6 +126,9 @@ fn field_reference(reference: Field<'_>, cx: &mut Context<'_>) {
     let offered = match is_for_variable(reference) {
         true if path == "spec.host" => return,
         true if behaviour::HOST_IPS_FIELD.holds_in(cx.version) => FIELDS_FOR_VARIABLES,
+        true if path == "status.hostIPs" => {
+            return values::too_new(field, "`status.hostIPs`", behaviour::HOST_IPS_FIELD, cx);
+        }
         true => &FIELDS_FOR_VARIABLES[..FIELDS_FOR_VARIABLES.len() - 1],
         false => FIELDS_FOR_FILES,
     };

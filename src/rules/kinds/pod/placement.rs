@@ -3,7 +3,11 @@
 use super::affinity;
 use crate::{
     diagnostic::Quoted,
-    rules::{Check, checks, kinds::values, on},
+    rules::{
+        Check, checks,
+        kinds::{gates, values},
+        on,
+    },
     schema::{Context, Field, behaviour},
     syntax::name::Form,
 };
@@ -17,6 +21,7 @@ fn toleration(toleration: Field<'_>, cx: &mut Context<'_>) {
     match operator.str_or("Equal") {
         Some("Equal") if key.is_unset() => _ = values::needed(key, "unless `operator` is `Exists`", cx),
         Some("Equal") => _ = checks::name(value, Form::LabelValue, cx),
+        Some("Lt" | "Gt") => gates::would_allow(operator, behaviour::TOLERATION_COMPARISONS, cx),
         Some("Exists") if value.is_set() => checks::forbidden(value, "when `operator` is `Exists`", cx),
         _ => {}
     }
@@ -42,7 +47,7 @@ fn constraint(constraint: Field<'_>, cx: &mut Context<'_>) {
     let (keys, selector) = (constraint.get("matchLabelKeys"), constraint.get("labelSelector"));
     affinity::label_keys(keys, selector, cx);
     if behaviour::SPREAD_KEYS_MERGED.holds_in(cx.version) {
-        return affinity::merged_label_keys(keys, selector, cx);
+        return gates::under(behaviour::SPREAD_KEYS_MERGED, cx, |cx| affinity::merged_label_keys(keys, selector, cx));
     }
     for key in keys.items() {
         if let Some(other) = key.text().and_then(|text| affinity::mentions(selector, text).next()) {

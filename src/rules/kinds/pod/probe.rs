@@ -3,7 +3,11 @@
 use crate::{
     diagnostic::Rule,
     model::workload::PodSpec,
-    rules::{Check, checks, kinds::values, on},
+    rules::{
+        Check, checks,
+        kinds::{gates, values},
+        on,
+    },
     schema::{Context, Field, behaviour},
     syntax::name::Flaw,
 };
@@ -76,6 +80,9 @@ pub fn in_container(container: Field<'_>, pod: PodSpec<'_>, cx: &mut Context<'_>
         {
             let message = format!("the hook sleeps for {asked} seconds, but the pod's grace period is {longest}");
             cx.report(Rule::OutOfRange, seconds, message).help("raise the pod's `terminationGracePeriodSeconds`");
+        }
+        if seconds.is_unset() {
+            gates::would_allow(seconds, behaviour::SLEEP_OF_ZERO, cx);
         }
     }
 }

@@ -5,7 +5,10 @@ use crate::{
     model::workload::PodSpec,
     rules::{
         Check, checks,
-        kinds::values::{self, INT32_MAX},
+        kinds::{
+            gates,
+            values::{self, INT32_MAX},
+        },
         on,
     },
     schema::{Context, Field, behaviour},
@@ -116,25 +119,27 @@ pub fn in_pod(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     if spec.get("shareProcessNamespace").is_set() && spec.get("hostPID").is_set() {
         checks::conflict(spec.get("shareProcessNamespace"), spec.get("hostPID"), cx);
     }
-    if !behaviour::USER_NAMESPACES.holds_in(cx.version) {
-        return;
-    }
     match spec.get("hostUsers").bool_or(true) {
-        Some(false) => {
-            let shared = ["hostNetwork", "hostPID", "hostIPC"].map(|name| spec.get(name));
-            let devices = pod.all_containers().map(|container| container.get("volumeDevices"));
-            let refuses_devices = behaviour::NO_DEVICES_IN_USER_NAMESPACES.holds_in(cx.version);
-            for field in shared.into_iter().chain(devices.filter(|_| refuses_devices)).filter(|field| field.is_set()) {
-                checks::forbidden(field, "when `hostUsers` is false", cx);
-            }
-        }
-        Some(true) => {
+        Some(false) => gates::under(behaviour::USER_NAMESPACES, cx, |cx| with_own_users(pod, cx)),
+        Some(true) if behaviour::PROC_MOUNT.holds_in(cx.version) => {
             for mount in pod.all_containers().map(|container| container.get("securityContext").get("procMount")) {
                 if mount.str() == Some("Unmasked") {
                     cx.report(Rule::ForbiddenField, mount, "`procMount: Unmasked` needs `hostUsers: false` in the pod");
                 }
             }
         }
-        None => {}
+        _ => {}
+    }
+}
+
+fn with_own_users(pod: PodSpec<'_>, cx: &mut Context<'_>) {
+    let shared = ["hostNetwork", "hostPID", "hostIPC"].map(|name| pod.0.get(name));
+    let devices = pod.all_containers().map(|container| container.get("volumeDevices"));
+    let refuses_devices = behaviour::NO_DEVICES_IN_USER_NAMESPACES.holds_in(cx.version);
+    for field in shared.into_iter().chain(devices.filter(|_| refuses_devices)).filter(|field| field.is_set()) {
+        checks::forbidden(field, "when `hostUsers` is false", cx);
+        if field.name() == "hostNetwork" {
+            gates::would_allow(field, behaviour::HOST_NETWORK_IN_USER_NAMESPACES, cx);
+        }
     }
 }

@@ -82,8 +82,8 @@ fn ephemeral(source: Field<'_>, cx: &mut Context<'_>) {
 }
 
 fn image(source: Field<'_>, cx: &mut Context<'_>) {
-    // Another tool may fill in a template.
-    if source.object().kind == "Pod" {
+    // Older servers leave it to another tool to fill in a template.
+    if source.object().kind == "Pod" || behaviour::IMAGE_REFERENCE_IN_TEMPLATES.holds_in(cx.version) {
         checks::required(source.get("reference"), cx);
     }
     checks::one_of_or_empty(source.get("pullPolicy"), &["Always", "IfNotPresent", "Never"], cx);
