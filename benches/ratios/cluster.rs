@@ -41,6 +41,26 @@ pub fn expectations(count: usize, workloads: usize, namespaces: usize) -> String
     (0..count).fold("expectations:\n".to_owned(), |text, number| text + "- {" + &entry(number) + "}\n")
 }
 
+/// One namespace with as many policies as workloads. Each policy selects every pod, and opens a port of its own.
+pub fn write_dense(folder: &Path, workloads: usize) -> io::Result<()> {
+    let policy = |number: usize| {
+        let (port, except) = (1000 + 2 * number, format!("10.{}.{}.0/24", number / 256, number % 256));
+        format!(
+            "\
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {{name: port-{port}, namespace: team-0}}
+spec:
+  podSelector: {{}}
+  ingress: [{{from: [{{podSelector: {{}}}}], ports: [{{port: {port}}}]}}]
+  egress: [{{to: [{{podSelector: {{}}}}, {{ipBlock: {{cidr: 10.0.0.0/8, except: [{except}]}}}}]}}]
+"
+        )
+    };
+    fs::write(folder.join("dense.yaml"), (0..workloads).map(|app| workload(0, app) + &policy(app)).collect::<String>())
+}
+
 fn size(team: usize, workloads: usize, namespaces: usize) -> usize {
     workloads / namespaces + usize::from(team < workloads % namespaces)
 }

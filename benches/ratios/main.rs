@@ -36,7 +36,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 9] = [
+const CASES: [(&str, Case); 10] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
@@ -44,6 +44,7 @@ const CASES: [(&str, Case); 9] = [
     ("packs", Bench::packs),
     ("scope", Bench::scope),
     ("connections", Bench::connections),
+    ("dense", Bench::dense),
     ("editor", Bench::editor),
     ("hundred", Bench::hundred),
 ];
@@ -185,6 +186,13 @@ impl Bench {
             [&self.kubevet(&["check", "."], &folder), &check],
             self.rounds,
         )
+    }
+
+    /// Twice the workloads and policies give four times the lines, each with twice the ports: 8x is linear.
+    fn dense(&self) -> io::Result<()> {
+        let folder = |size| self.repository(&format!("dense-{size}"), |to| cluster::write_dense(to, size));
+        let [large, small] = [folder(200)?, folder(100)?].map(|folder| self.kubevet(&["connections", "."], &folder));
+        self.ratio("dense connections, 8x the output: 200 pods / 100", [&large, &small], self.rounds)
     }
 
     fn editor(&self) -> io::Result<()> {

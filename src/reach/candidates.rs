@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use super::{
     Network,
     decide::holds_every_pod,
-    policies::{Namespaces, Party, Pods, Rule, Tier},
+    policies::{Namespaces, Party, Pods, PodsKey, Rule, Tier},
 };
 use crate::{
-    index::{Selector, Term, admin::Action},
+    index::{Selector, admin::Action},
     model::networking::Direction,
 };
 
@@ -21,25 +21,14 @@ pub(super) struct Candidates {
     memberships: Vec<Vec<u32>>,
     /// For each set, the destinations that may admit it. One more list holds those that may admit anyone.
     admitted_by: Vec<Vec<u32>>,
-}
-
-/// Selectors without their places. One that is open may match whatever its terms do.
-type Key<'a> = (Option<&'a str>, &'a [Term], &'a [Term]);
-
-fn key<'a>(pods: Pods<'a>) -> Key<'a> {
-    let terms = |selector: Option<&'a Selector>| selector.map_or(&[][..], |selector| &selector.terms);
-    match pods.namespaces {
-        Namespaces::All => (None, &[], terms(pods.labels)),
-        Namespaces::Own(name) => (name, &[], terms(pods.labels)),
-        Namespaces::Selected(selector) => (None, &selector.terms, terms(pods.labels)),
-    }
+    everyone: Vec<u32>,
 }
 
 impl<'a> Network<'a, '_> {
     /// Every peer that `source` may reach, some that it cannot, and some twice. The lists are found from whichever
     /// side of the policies leaves fewer.
     pub(super) fn candidates(&self, source: usize) -> impl Iterator<Item = &[u32]> + Clone {
-        let Candidates { sets, targets, memberships, admitted_by } =
+        let Candidates { sets, targets, memberships, admitted_by, everyone } =
             self.candidates.get_or_init(|| self.find_candidates());
         let size =
             |chosen: &[u32], lists: &[Vec<u32>]| chosen.iter().map(|&at| lists[at as usize].len()).sum::<usize>();
@@ -47,15 +36,18 @@ impl<'a> Network<'a, '_> {
             Some(targets) if size(targets, sets) < size(&memberships[source], admitted_by) => (targets, sets),
             _ => (&memberships[source], admitted_by),
         };
-        chosen.iter().map(|&at| &lists[at as usize][..])
+        // Many sets that overlap would name each peer many times.
+        let is_long = size(chosen, lists) > everyone.len();
+        let chosen = if is_long { &[] } else { &chosen[..] };
+        chosen.iter().map(|&at| &lists[at as usize][..]).chain(is_long.then_some(&everyone[..]))
     }
 
     /// On one thread: rayon's workers wait for this, and one that stole their work here would wait for itself.
     fn find_candidates(&self) -> Candidates {
-        let (mut numbers, mut selections) = (FxHashMap::<Key<'_>, u32>::default(), Vec::new());
+        let (mut numbers, mut selections) = (FxHashMap::<PodsKey<'_>, u32>::default(), Vec::new());
         let mut limits = |direction| -> Vec<Option<Vec<u32>>> {
             let mut number = |pods: Pods<'a>| {
-                *numbers.entry(key(pods)).or_insert_with(|| {
+                *numbers.entry(pods.key()).or_insert_with(|| {
                     selections.push(pods);
                     selections.len() as u32 - 1
                 })
@@ -82,7 +74,7 @@ impl<'a> Network<'a, '_> {
         for (members, set) in sets.iter().zip(0..).filter(|&(_, set)| !admitted_by[set as usize].is_empty()) {
             members.iter().for_each(|&peer| memberships[peer as usize].push(set));
         }
-        Candidates { sets, targets, memberships, admitted_by }
+        Candidates { sets, targets, memberships, admitted_by, everyone: (0..self.peers.len() as u32).collect() }
     }
 
     /// Names the only pods that a pod may talk with in one direction. `None` if it is not limited.

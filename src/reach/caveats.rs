@@ -70,20 +70,28 @@ impl Network<'_, '_> {
         let is_guarded = || halves().any(|half| !self.guards(half.pod, half.direction).is_empty());
         let mut caveats = Caveats::default().with(Caveat::HostNetwork, is_on_host && is_guarded());
         for half in halves() {
-            for rule in self.rules(half.pod, half.direction) {
-                for (party, _) in &rule.parties {
-                    let Some(caveat) = self.doubt(party, half.other) else { continue };
-                    let ports = rule.ports(self.destination(half)).possible.intersection(asked);
-                    // Between pods, an ipBlock could only let through what this pod's own policies now stop.
-                    let matters = if caveat == Caveat::BlockOverPods && matches!(half.other, End::Pod(_)) {
-                        let stopped = ports.minus(allowed);
-                        !stopped.is_empty() && self.decide(half, &stopped, &mut |_, _| {}).sure != stopped
-                    } else {
-                        !ports.is_empty()
-                    };
-                    caveats = caveats.with(caveat, matters);
+            let (guards, sums) = self.brief(half.pod, half.direction);
+            let mut over_pods = Ports::default();
+            sums.iter().for_each(|&sum| over_pods.add(&self.granted_over_pods(sum, half)));
+            for rule in guards.iter().flat_map(|guard| &self.policy(guard).rules) {
+                for caveat in rule.parties.iter().filter_map(|(party, _)| self.doubt(party, half.other)) {
+                    let ports = &rule.ports(self.destination(half)).possible;
+                    match caveat {
+                        Caveat::BlockOverPods => over_pods.add(ports),
+                        _ => caveats = caveats.with(caveat, ports.overlaps(asked)),
+                    }
                 }
             }
+            let over_pods = over_pods.intersection(asked);
+            let matters = match half.other {
+                End::Outside(_) => !over_pods.is_empty(),
+                // Between pods, an ipBlock could only let through what this pod's own policies now stop.
+                End::Pod(_) => {
+                    let stopped = over_pods.minus(allowed);
+                    !stopped.is_empty() && self.verdict(half, &stopped).sure != stopped
+                }
+            };
+            caveats = caveats.with(Caveat::BlockOverPods, matters);
         }
         caveats
     }

@@ -1,8 +1,12 @@
 //! The connections that differ between two states of a scope.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{AddressRange, Addresses, Bounds, Caveats, Connection, Network, Node, Ports, ranges::Point};
 
@@ -40,7 +44,13 @@ pub fn changes(before: State<'_, '_, '_>, after: State<'_, '_, '_>) -> Vec<Chang
         }
         let named = |from: String, to: String, change| Change { from, to, ..change };
         let incoming = outside([&old, &new], |it| it.from).map(|(range, it)| named(range.to_string(), id.into(), it));
-        let inside = targets.into_iter().filter_map(|(to, pair)| Some(named(id.into(), to.into(), difference(pair)?)));
+        // The connections to twins share their ports, and are compared once.
+        let mut compared = FxHashMap::default();
+        let inside = targets.into_iter().filter_map(|(to, pair)| {
+            let shared = pair.map(|state| state.map(|connection| Arc::as_ptr(&connection.ports)));
+            let change = compared.entry(shared).or_insert_with(|| difference(pair)).clone()?;
+            Some(named(id.into(), to.into(), change))
+        });
         let outgoing = outside([&old, &new], |it| it.to).map(|(range, it)| named(id.into(), range.to_string(), it));
         incoming.chain(inside).chain(outgoing).collect::<Vec<_>>()
     };
@@ -49,7 +59,7 @@ pub fn changes(before: State<'_, '_, '_>, after: State<'_, '_, '_>) -> Vec<Chang
 
 fn difference([old, new]: [Option<&Connection>; 2]) -> Option<Change> {
     let nothing = Bounds::default();
-    let (before, after) = (old.map_or(&nothing, |it| &it.ports), new.map_or(&nothing, |it| &it.ports));
+    let (before, after) = (old.map_or(&nothing, |it| &*it.ports), new.map_or(&nothing, |it| &*it.ports));
     (before != after).then(|| Change {
         opened: after.sure.minus(&before.possible),
         closed: before.sure.minus(&after.possible),

@@ -6,6 +6,7 @@ use super::{
     AddressRange, Addresses, Bounds, Network, Ports,
     network::Guard,
     policies::{Party, Policy, Rule, Tier},
+    sums::SumGuard,
 };
 use crate::{
     index::{Workload, admin::Action},
@@ -64,7 +65,7 @@ impl<'a> Network<'a, '_> {
     /// The ports among `asked` that both the egress of `from` and the ingress of `to` allow.
     pub(super) fn allowed(&self, from: End, to: End, asked: &Ports) -> Bounds {
         let decide = |direction, asked: &Ports| match Half::of(from, to, direction) {
-            Some(half) if !asked.is_empty() => self.decide(half, asked, &mut |_, _| {}),
+            Some(half) if !asked.is_empty() => self.verdict(half, asked),
             _ => Bounds::exact(asked.clone()),
         };
         let egress = decide(Direction::Egress, asked);
@@ -72,22 +73,41 @@ impl<'a> Network<'a, '_> {
         Bounds { sure: egress.sure.intersection(&ingress.sure), possible: ingress.possible }
     }
 
-    pub(super) fn decide<'n>(
+    /// The ports among `asked` that one half allows.
+    pub(super) fn verdict(&self, half: Half, asked: &Ports) -> Bounds {
+        self.decide(self.brief(half.pod, half.direction), half, asked, &mut |_, _| {})
+    }
+
+    /// The same from some guards' rules as they are written, with each step on the way.
+    pub(super) fn traced_verdict<'n>(
         &'n self,
+        guards: &[Guard],
+        half: Half,
+        asked: &Ports,
+        trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
+    ) -> Bounds {
+        self.decide((guards, &[]), half, asked, trace)
+    }
+
+    fn decide<'n>(
+        &'n self,
+        (guards, sums): (&[Guard], &[SumGuard]),
         half: Half,
         asked: &Ports,
         trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
     ) -> Bounds {
         let mut flow = Flow { pending: asked.clone(), allowed: Ports::default(), denied: Ports::default() };
-        for guards in self.guards(half.pod, half.direction).chunk_by(|a, b| a.tier == b.tier) {
-            match guards[0].tier {
+        for tier in [Tier::Plugin, Tier::Admin, Tier::Network, Tier::Baseline] {
+            let guards = of_tier(guards, tier);
+            match tier {
                 _ if flow.pending.is_empty() => break,
+                _ if guards.is_empty() && (tier != Tier::Network || sums.is_empty()) => {}
                 Tier::Plugin => {
                     guards.iter().for_each(|guard| trace(Step::Plugin(self.policy(guard)), asked));
                     return Bounds { sure: Ports::default(), possible: flow.pending };
                 }
                 Tier::Admin | Tier::Baseline => self.first_match(guards, half, &mut flow, trace),
-                Tier::Network => self.any_match(guards, half, &mut flow, trace),
+                Tier::Network => self.any_match((guards, sums), half, &mut flow, trace),
             }
         }
         if !flow.pending.is_empty() {
@@ -107,11 +127,17 @@ impl<'a> Network<'a, '_> {
     ) {
         let (mut passed, mut unmatched, mut ranked) = (Ports::default(), flow.pending.clone(), flow.pending.clone());
         for equals in guards.chunk_by(|a, b| self.policy(a).priority == self.policy(b).priority) {
-            let start = ranked.clone();
+            let mut settled = Ports::default();
             for guard in equals {
-                let (policy, mut left) = (self.policy(guard), start.clone());
+                let (policy, mut taken) = (self.policy(guard), Ports::default());
                 for rule in &policy.rules {
-                    let Some(hit) = self.hit(rule, half, &left) else { continue };
+                    let Some(mut hit) = self.hit(rule, half, &ranked) else { continue };
+                    if hit.possible.overlaps(&taken) {
+                        hit = Bounds { sure: hit.sure.minus(&taken), possible: hit.possible.minus(&taken) };
+                    }
+                    if hit.possible.is_empty() {
+                        continue;
+                    }
                     let is_sure = guard.is_sure && hit.sure == hit.possible && rule.action.is_some();
                     trace(Step::Rule { policy, rule, is_sure }, &hit.possible);
                     let results = [
@@ -124,12 +150,18 @@ impl<'a> Network<'a, '_> {
                             ports.add(&hit.possible);
                         }
                     }
-                    left = left.minus(&hit.sure);
+                    taken.add(&hit.sure);
                 }
                 if guard.is_sure {
-                    unmatched = unmatched.intersection(&left);
-                    ranked = if policy.priority.is_some() { ranked.intersection(&left) } else { ranked };
+                    unmatched.remove(&taken);
+                    if policy.priority.is_some() {
+                        settled.add(&taken);
+                    }
                 }
+            }
+            ranked.remove(&settled);
+            if ranked.is_empty() {
+                break;
             }
         }
         flow.pending = unmatched.union(&passed);
@@ -137,24 +169,23 @@ impl<'a> Network<'a, '_> {
 
     fn any_match<'n>(
         &'n self,
-        guards: &[Guard],
+        (guards, sums): (&[Guard], &[SumGuard]),
         half: Half,
         flow: &mut Flow,
         trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
     ) {
-        let is_isolated = guards.iter().any(|guard| guard.is_sure);
-        let (mut matched, mut at_risk) = (Bounds::default(), Ports::default());
+        let mut matched = Bounds::default();
+        for &sum in sums {
+            let Bounds { sure, possible } = self.granted(sum, half);
+            let hit = Bounds { sure: sure.intersection(&flow.pending), possible: possible.intersection(&flow.pending) };
+            matched.absorb(&hit, sum.is_sure);
+        }
         for guard in guards {
-            let (policy, mut own) = (self.policy(guard), Ports::default());
+            let policy = self.policy(guard);
             for rule in &policy.rules {
                 let Some(hit) = self.hit(rule, half, &flow.pending) else { continue };
                 trace(Step::Rule { policy, rule, is_sure: guard.is_sure && hit.sure == hit.possible }, &hit.possible);
-                matched.possible.add(&hit.possible);
-                if guard.is_sure { matched.sure.add(&hit.sure) } else { own.add(&hit.sure) }
-            }
-            // A policy that may not apply cannot deny what it would itself allow.
-            if !is_isolated {
-                at_risk.add(&flow.pending.minus(&own));
+                matched.absorb(&hit, guard.is_sure);
             }
         }
         let unmatched = flow.pending.minus(&matched.possible);
@@ -162,7 +193,26 @@ impl<'a> Network<'a, '_> {
             trace(Step::Isolated, &unmatched);
         }
         flow.allowed.add(&matched.possible);
-        flow.denied.add(&if is_isolated { std::mem::take(&mut flow.pending).minus(&matched.sure) } else { at_risk });
+        if sums.iter().any(|sum| sum.is_sure) || guards.iter().any(|guard| guard.is_sure) {
+            flow.denied.add(&std::mem::take(&mut flow.pending).minus(&matched.sure));
+        } else {
+            flow.denied.add(&self.at_risk(half, &flow.pending));
+        }
+    }
+
+    /// What NetworkPolicies that may not apply could deny among `asked`. None can deny what it would itself allow.
+    fn at_risk(&self, half: Half, asked: &Ports) -> Ports {
+        let mut safe = asked.clone();
+        for guard in of_tier(self.guards(half.pod, half.direction), Tier::Network) {
+            let mut own = Ports::default();
+            let hits = self.policy(guard).rules.iter().filter_map(|rule| self.hit(rule, half, &safe));
+            hits.for_each(|hit| own.add(&hit.sure));
+            safe = own;
+            if safe.is_empty() {
+                break;
+            }
+        }
+        asked.minus(&safe)
     }
 
     /// The ports among `asked` that the rule matches, if there may be any.
@@ -218,6 +268,11 @@ impl<'a> Network<'a, '_> {
     pub(super) fn rules(&self, pod: usize, direction: Direction) -> impl Iterator<Item = &Rule<'a>> {
         self.guards(pod, direction).iter().flat_map(|guard| &self.policy(guard).rules)
     }
+}
+
+/// A pod's guards are sorted by tier.
+fn of_tier(guards: &[Guard], tier: Tier) -> &[Guard] {
+    &guards[guards.partition_point(|guard| guard.tier < tier)..guards.partition_point(|guard| guard.tier <= tier)]
 }
 
 /// The `networks` of an admin policy cover pods too. Without their addresses, only `0.0.0.0/0` is known to.

@@ -1,8 +1,10 @@
 //! Every connection of a scope.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::{AddressRange, Addresses, Bounds, Caveat, Caveats, Network, Ports, decide::End, ranges::Point};
+use super::{AddressRange, Bounds, Caveat, Caveats, Network, Ports, decide::End, ranges::Point};
 use crate::model::networking::Direction;
 
 /// Sources are judged this many at a time, so that a cluster with no policies is not held in memory.
@@ -19,7 +21,8 @@ pub enum Node {
 pub struct Connection {
     pub from: Node,
     pub to: Node,
-    pub ports: Bounds,
+    /// Shared with the connections from the same source to the twins of `to`.
+    pub ports: Arc<Bounds>,
     pub caveats: Caveats,
 }
 
@@ -42,19 +45,36 @@ impl Network<'_, '_> {
         targets.dedup();
         let outside = |direction| if focus[peer] { self.outside(peer, direction) } else { Vec::new() };
         let mut found = outside(Direction::Ingress);
-        found.extend(targets.into_iter().filter_map(|target| self.connection(Node::Peer(peer), Node::Peer(target))));
+        let mut judged = self.judged(targets.len());
+        found.extend(targets.into_iter().filter_map(|target| {
+            let (from, to) = (Node::Peer(peer), Node::Peer(target));
+            match self.peers[target].pods[..] {
+                [pod] => judged.get_or(pod, || self.connection(from, to)).map(|twins| Connection { to, ..twins }),
+                _ => self.connection(from, to),
+            }
+        }));
         found.extend(outside(Direction::Egress));
         found
     }
 
-    /// Neighbouring ranges with the same ports are joined.
     fn outside(&self, peer: usize, direction: Direction) -> Vec<Connection> {
+        let judge = || self.judge_outside(peer, direction);
+        let [pod] = self.peers[peer].pods[..] else { return judge() };
+        let mut found = self.outside_of_twin(pod, direction, judge);
+        for Connection { from, to, .. } in &mut found {
+            *(if direction == Direction::Egress { from } else { to }) = Node::Peer(peer);
+        }
+        found
+    }
+
+    /// Neighbouring ranges with the same ports are joined.
+    fn judge_outside(&self, peer: usize, direction: Direction) -> Vec<Connection> {
         let ends = |range| match direction {
             Direction::Ingress => (Node::Outside(range), Node::Peer(peer)),
             Direction::Egress => (Node::Peer(peer), Node::Outside(range)),
         };
         let mut found: Vec<(AddressRange, Connection)> = Vec::new();
-        for piece in self.pieces(&Addresses::all(), &self.peers[peer].pods, direction) {
+        for piece in self.verdict_pieces(&self.peers[peer].pods, direction) {
             let (from, to) = ends(piece);
             let Some(next) = self.connection(from, to) else { continue };
             match found.last_mut() {
@@ -84,11 +104,15 @@ impl Network<'_, '_> {
                     continue;
                 };
                 caveats = caveats.with(Caveat::SomePods, *sum != allowed);
-                sum.sure.add(&allowed.sure);
-                sum.possible.add(&allowed.possible);
+                sum.absorb(&allowed, true);
             }
         }
-        ports.filter(|ports| !ports.possible.is_empty()).map(|ports| Connection { from, to, ports, caveats })
+        ports.filter(|ports| !ports.possible.is_empty()).map(|ports| Connection {
+            from,
+            to,
+            ports: ports.into(),
+            caveats,
+        })
     }
 
     pub(super) fn ends(&self, node: Node) -> impl Iterator<Item = End> {

@@ -19,8 +19,10 @@ mod ports;
 mod question;
 mod ranges;
 mod reasons;
+mod sums;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 pub use addresses::{AddressRange, Addresses};
 pub use caveats::{Caveat, Caveats};

@@ -10,12 +10,17 @@ use super::{
     candidates::Candidates,
     peers::{self, Peer},
     policies::{self, Namespaces, Pods, Policy, Tier},
+    sums::Sums,
+    twins::LastOutside,
 };
 use crate::{
     index::{Identity, Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
     model::networking::Direction,
     syntax::selector::Operator,
 };
+
+/// Policies that name fewer peers between them are as quick to ask one by one as to add up.
+const FEWEST_PARTIES_IN_A_SUM: usize = 16;
 
 /// Objects that are deployed together.
 #[derive(Clone, Copy)]
@@ -48,6 +53,9 @@ pub struct Network<'a, 'i> {
     /// The ranges that pods may have their addresses in.
     pub(super) pod_addresses: Addresses,
     pub(super) candidates: OnceLock<Candidates>,
+    pub(super) twins: OnceLock<Vec<u32>>,
+    pub(super) last_outside: [LastOutside; 2],
+    pub(super) sums: Sums,
     pods: Vec<Pod>,
     /// Sorted. `None` holds the pods whose namespace is unknown.
     namespaces: Vec<(Option<&'a str>, Cow<'a, Labels>)>,
@@ -64,7 +72,7 @@ struct Pod {
 }
 
 /// A policy that may apply to a pod.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Guard {
     pub policy: u32,
     pub tier: Tier,
@@ -73,6 +81,10 @@ pub(super) struct Guard {
 
 impl<'a, 'i> Network<'a, 'i> {
     pub fn new(scope: Scope<'a, 'i>) -> Network<'a, 'i> {
+        Network::with_sums_from(FEWEST_PARTIES_IN_A_SUM, scope)
+    }
+
+    pub(super) fn with_sums_from(fewest_parties: usize, scope: Scope<'a, 'i>) -> Network<'a, 'i> {
         let index = scope.index;
         let (policies, (peers, by_labels)) =
             rayon::join(|| policies::compile(index), || (peers::gather(&index.workloads), index.pods()));
@@ -87,16 +99,35 @@ impl<'a, 'i> Network<'a, 'i> {
         }
         let known = index.workloads.iter().filter(|it| it.host_network == Some(false)).flat_map(|it| &it.addresses);
         let pod_addresses = Addresses::private().ranges().chain(known.map(|&ip| (ip, ip))).collect();
-        let candidates = OnceLock::new();
-        let mut network = Network { scope, peers, policies, pod_addresses, candidates, pods, namespaces, by_labels };
+        let (candidates, twins, last_outside, sums) = Default::default();
+        let mut network = Network {
+            scope,
+            peers,
+            policies,
+            pod_addresses,
+            candidates,
+            twins,
+            last_outside,
+            sums,
+            pods,
+            namespaces,
+            by_labels,
+        };
 
-        let subjects: Vec<_> = network.policies.par_iter().map(|policy| network.select(policy.subject)).collect();
-        for ((policy, at), subjects) in network.policies.iter().zip(0..).zip(subjects) {
-            for (pod, is_sure) in subjects {
-                let guard = Guard { policy: at, tier: policy.tier, is_sure: is_sure && policy.is_in_force };
+        let subjects_of = |policy: &Policy<'_>| {
+            let mut subjects = network.select(policy.subject);
+            subjects.iter_mut().for_each(|(_, is_sure)| *is_sure &= policy.is_in_force);
+            subjects.sort_unstable();
+            subjects
+        };
+        let subjects: Vec<_> = network.policies.par_iter().map(subjects_of).collect();
+        for ((policy, at), subjects) in network.policies.iter().zip(0..).zip(&subjects) {
+            for &(pod, is_sure) in subjects {
+                let guard = Guard { policy: at, tier: policy.tier, is_sure };
                 network.pods[pod].guards[policy.direction as usize].push(guard);
             }
         }
+        network.sums = network.find_sums(&subjects, fewest_parties);
         network
     }
 

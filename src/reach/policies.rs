@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Addresses, Bounds, Ports};
 use crate::{
     index::{
-        self, Identity, Index, List, PluginPolicy, PolicyPort, PolicyRule, Protocol, Selector, Target, Workload,
+        self, Identity, Index, List, PluginPolicy, PolicyPort, PolicyRule, Protocol, Selector, Target, Term, Workload,
         admin::{Action, AdminPeer, AdminPolicy, AdminRule},
     },
     model::networking::Direction,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// In the order that they are asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tier {
     Plugin,
     Admin,
@@ -47,6 +47,21 @@ pub enum Namespaces<'a> {
     /// The policy's own, which may be unknown.
     Own(Option<&'a str>),
     Selected(&'a Selector),
+}
+
+/// [`Pods`] without the places: the own namespace, and each selector's terms with whether it is open.
+pub type PodsKey<'a> = (Option<Option<&'a str>>, [(&'a [Term], bool); 2]);
+
+impl<'a> Pods<'a> {
+    /// Equal keys select the same pods.
+    pub fn key(self) -> PodsKey<'a> {
+        let terms = |selector: Option<&'a Selector>| selector.map_or((&[][..], false), |it| (&it.terms, it.is_open));
+        match self.namespaces {
+            Namespaces::All => (None, [None, self.labels].map(terms)),
+            Namespaces::Own(name) => (Some(name), [None, self.labels].map(terms)),
+            Namespaces::Selected(selector) => (None, [Some(selector), self.labels].map(terms)),
+        }
+    }
 }
 
 pub struct Rule<'a> {

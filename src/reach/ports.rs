@@ -34,6 +34,14 @@ impl Bounds {
         }
     }
 
+    /// Adds what is possible in `other`, and with `is_sure` also what is sure there.
+    pub fn absorb(&mut self, other: &Bounds, is_sure: bool) {
+        self.possible.add(&other.possible);
+        if is_sure {
+            self.sure.add(&other.sure);
+        }
+    }
+
     pub fn unknown(&self) -> Ports {
         self.possible.minus(&self.sure)
     }

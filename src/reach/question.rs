@@ -1,6 +1,6 @@
 //! Whether some peers can reach some others, pair by pair.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
     AddressRange, Bounds, Caveats, Network, Node, Pattern, Ports, Problem, decide::End, exposure::short_name,
@@ -38,6 +38,7 @@ struct Member<'a> {
 }
 
 /// One pair of a question, judged.
+#[derive(Clone)]
 pub struct Case<'a> {
     pub from: Node,
     pub to: Node,
@@ -45,7 +46,7 @@ pub struct Case<'a> {
     pub service: Option<&'a Service>,
     /// The destination's ports that the question is about.
     pub asked: Ports,
-    pub allowed: Bounds,
+    pub allowed: Arc<Bounds>,
     /// Whether all the ports asked for connect, or, if none was, some port.
     pub connects: Option<bool>,
     /// Whether a Service's selector or target port is unknown.
@@ -130,11 +131,17 @@ impl<'a> Network<'a, '_> {
                     later.iter().take_while(move |target| target.peer == peer as usize)
                 };
                 sources.iter().try_for_each(|from| {
+                    let mut judged = self.judged(targets.len());
                     let mut pair = |to: &Member<'a>| {
                         if from.peer == to.peer && !is_alone {
                             return ControlFlow::Continue(());
                         }
-                        judge(End::Pod(from.pod), End::Pod(to.pod), [Some(*from), Some(*to)])
+                        let ends = [End::Pod(from.pod), End::Pod(to.pod)];
+                        let case = || self.case(question, ends, [Some(*from), Some(*to)]);
+                        visit(match to.service {
+                            None => Case { to: Node::Peer(to.peer), ends, ..judged.get_or(to.pod, case) },
+                            Some(_) => case(),
+                        })
                     };
                     // Trying a candidate is a search, and trying a target a whole evaluation.
                     let is_shorter = |count: usize| count < 16 * targets.len();
@@ -174,7 +181,7 @@ impl<'a> Network<'a, '_> {
             End::Outside(range) => Node::Outside(range),
         });
         let service = through.map(|(service, _)| service);
-        Case { from, to, service, asked: asked.possible, allowed, connects, is_vague, ends }
+        Case { from, to, service, asked: asked.possible, allowed: allowed.into(), connects, is_vague, ends }
     }
 
     /// The pod's ports behind some of a Service's, and whether each of those leads to one.
@@ -197,8 +204,7 @@ impl<'a> Network<'a, '_> {
             }
             is_whole &= !target.possible.is_empty();
             followed.add(&range(port.number, port.number));
-            targets.add(&target.sure, true);
-            targets.add(&target.possible, false);
+            targets.absorb(&target, true);
         }
         if service.ports.is_open && wanted != Some(&followed) {
             targets.add(Ports::all(), false);

@@ -1,5 +1,8 @@
 //! Sets of ordered points, kept as ranges.
 
+/// Up to this many ranges are added or removed one by one, in place.
+const FEW: usize = 4;
+
 pub trait Point: Copy + Ord {
     /// The next point, if one follows with no gap.
     fn after(self) -> Option<Self>;
@@ -20,7 +23,8 @@ impl<T: Point> FromIterator<(T, T)> for Ranges<T> {
     /// A range that ends before it starts is empty.
     fn from_iter<I: IntoIterator<Item = (T, T)>>(ranges: I) -> Self {
         let mut ranges: Vec<_> = ranges.into_iter().filter(|(first, last)| first <= last).collect();
-        ranges.sort_unstable();
+        // The stable sort merges sorted runs, such as those of a union, in one pass.
+        ranges.sort();
         ranges.dedup_by(|next, kept| {
             let touches = next.0 <= kept.1 || kept.1.after() == Some(next.0);
             if touches {
@@ -52,8 +56,30 @@ impl<T: Point> Ranges<T> {
     pub fn add(&mut self, other: &Self) {
         if self.is_empty() {
             self.clone_from(other);
-        } else if !other.is_empty() {
+        } else if other.0.len() > FEW {
             *self = self.union(other);
+        } else {
+            for (first, last) in other.ranges() {
+                let start = self.0.partition_point(|range| range.1 < first && range.1.after() != Some(first));
+                let end = self.0.partition_point(|range| range.0 <= last || last.after() == Some(range.0));
+                let joined =
+                    self.0[start..end].iter().fold((first, last), |sum, it| (sum.0.min(it.0), sum.1.max(it.1)));
+                self.0.splice(start..end, [joined]);
+            }
+        }
+    }
+
+    pub fn remove(&mut self, other: &Self) {
+        if other.0.len() > FEW {
+            return *self = self.minus(other);
+        }
+        for (first, last) in other.ranges() {
+            let start = self.0.partition_point(|range| range.1 < first);
+            let end = self.0.partition_point(|range| range.0 <= last);
+            let touched = &self.0[start..end];
+            let before = touched.first().map(|range| range.0).filter(|&it| it < first).zip(first.before());
+            let after = last.after().zip(touched.last().map(|range| range.1).filter(|&it| it > last));
+            self.0.splice(start..end, before.into_iter().chain(after));
         }
     }
 
@@ -62,8 +88,9 @@ impl<T: Point> Ranges<T> {
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        let shared = |(first, last): (T, T)| other.touching(first, last).map(move |(a, b)| (a.max(first), b.min(last)));
-        Ranges(self.ranges().flat_map(shared).collect())
+        let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        let shared = |(first, last): (T, T)| long.touching(first, last).map(move |(a, b)| (a.max(first), b.min(last)));
+        Ranges(short.ranges().flat_map(shared).collect())
     }
 
     pub fn minus(&self, other: &Self) -> Self {
@@ -118,6 +145,10 @@ mod tests {
             prop_assert_eq!(a.union(&b), points(|a, b| a || b));
             prop_assert_eq!(a.intersection(&b), points(|a, b| a && b));
             prop_assert_eq!(a.minus(&b), points(|a, b| a && !b));
+            let (mut sum, mut rest) = (a.clone(), a.clone());
+            sum.add(&b);
+            rest.remove(&b);
+            prop_assert_eq!((sum, rest), (a.union(&b), a.minus(&b)));
             prop_assert_eq!(a.overlaps(&b), (0..=255).any(|point| holds(true, point) && holds(false, point)));
             prop_assert!((0..=255).all(|point| a.contains(point) == holds(true, point)));
         }

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::{diagnostic::Quoted, index::admin::Action, model::networking::Direction, source::Place};
 
+/// For one direction of one connection among all. A page would otherwise grow with connections times policies.
+const MOST_REASONS: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Allowed,
@@ -60,19 +63,39 @@ impl Network<'_, '_> {
                 Node::Peer(_) => self.ends(other).collect(),
             };
             for other in others {
-                for reason in self.ruling(Half { pod, direction, other }, &connection.ports.possible).reasons {
-                    if !reasons.contains(&reason) {
+                let half = Half { pod, direction, other };
+                for reason in self.first_reasons(half, &connection.ports.possible) {
+                    if reasons.len() <= MOST_REASONS && !reasons.contains(&reason) {
                         reasons.push(reason);
                     }
+                }
+                if reasons.len() > MOST_REASONS {
+                    let text = "more rules apply, which `kubevet reach` lists".to_owned();
+                    reasons.splice(MOST_REASONS.., [Reason { outcome: Outcome::Aside, text, place: None }]);
+                    return reasons;
                 }
             }
         }
         reasons
     }
 
+    /// All the reasons, or more than [`MOST_REASONS`] of the first. Rules are asked in order, so a few may be enough.
+    fn first_reasons(&self, half: Half, asked: &Ports) -> Vec<Reason> {
+        let mut reasons = Vec::new();
+        if let Some(first) = self.guards(half.pod, half.direction).get(..2 * MOST_REASONS) {
+            self.traced_verdict(first, half, asked, &mut |step, ports| match step {
+                Step::Rule { policy, rule, is_sure } if reasons.len() <= MOST_REASONS => {
+                    reasons.push(matched(policy, rule, is_sure, ports));
+                }
+                _ => {}
+            });
+        }
+        if reasons.len() > MOST_REASONS { reasons } else { self.ruling(half, asked).reasons }
+    }
+
     fn ruling(&self, half: Half, asked: &Ports) -> Ruling {
-        let mut steps = Vec::new();
-        let allowed = self.decide(half, asked, &mut |step, ports| steps.push((step, ports.clone())));
+        let (guards, mut steps) = (self.guards(half.pod, half.direction), Vec::new());
+        let allowed = self.traced_verdict(guards, half, asked, &mut |step, ports| steps.push((step, ports.clone())));
         let mut reasons = Vec::new();
         for (step, ports) in &steps {
             let (pod, way) = (&self.peers[self.peer_of(half.pod)].id, half.direction.rules_field());

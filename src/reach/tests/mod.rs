@@ -3,13 +3,13 @@
 mod clusters;
 mod naive;
 
-use std::{collections::BTreeSet, net::IpAddr};
+use std::{collections::BTreeSet, net::IpAddr, ops::ControlFlow};
 
 use ipnet::IpNet;
 use proptest::{prelude::*, sample::Index as Pick, test_runner::Config};
 use serde_json::Value;
 
-use super::{AddressRange, Bounds, Network, Ports, Scope, changes, ranges::Point};
+use super::{AddressRange, Bounds, Network, Pattern, Ports, Scope, changes, ranges::Point};
 use crate::{
     index::{Fact, Index, extract},
     schema::Object,
@@ -80,21 +80,40 @@ fn packets<'a>((from, to): (Host<'a>, Host<'a>)) -> impl Iterator<Item = (Packet
 fn compare(objects: &[Value], hidden: &[(Pick, Pick)]) -> Result<(), TestCaseError> {
     let facts = facts(objects, hidden);
     let index = Index::new(&facts);
-    let network = Network::new(Scope { name: "", index: &index, gaps: &[] });
+    let [network, summed] =
+        [usize::MAX, 0].map(|fewest| Network::with_sums_from(fewest, Scope { name: "", index: &index, gaps: &[] }));
     let focus = vec![true; network.peers.len()];
+    let lines = |network: &Network<'_, '_>| network.connections(&focus).map(|it| format!("{it:?}")).collect::<Vec<_>>();
+    prop_assert_eq!(lines(&network), lines(&summed));
+    compare_cases(&network, &summed)?;
     let listed: Vec<_> =
         network.connections(&focus).map(|it| (network.name(it.from), network.name(it.to), it.ports)).collect();
     for pair in pairs(objects) {
         let lines: Vec<_> =
             listed.iter().filter(|(from, to, _)| is_host(from, pair.0) && is_host(to, pair.1)).collect();
         prop_assert!(lines.len() <= 1, "{lines:?}");
-        let Bounds { sure, possible } = lines.first().map(|line| line.2.clone()).unwrap_or_default();
+        let Bounds { sure, possible } = lines.first().map(|line| Bounds::clone(&line.2)).unwrap_or_default();
         prop_assert!(!hidden.is_empty() || sure == possible, "{pair:?}");
         for (packet, port) in packets(pair) {
             let holds =
                 if naive::is_allowed(objects, packet) { possible.overlaps(&port) } else { !sure.overlaps(&port) };
             prop_assert!(holds, "{packet:?} against {sure} and {possible} in {}", Value::from(objects));
         }
+    }
+    Ok(())
+}
+
+/// A question about everyone, through sums and twins, against each pair's rules as they are written.
+fn compare_cases(written: &Network<'_, '_>, summed: &Network<'_, '_>) -> Result<(), TestCaseError> {
+    let everyone = Pattern::parse("*/*").unwrap();
+    let mut cases = Vec::new();
+    let _ = summed.each_case(&summed.question(&everyone, &everyone, None).unwrap(), false, |case| {
+        cases.push(case);
+        ControlFlow::Continue(())
+    });
+    for case in cases {
+        prop_assert_eq!(&*case.allowed, &written.allowed(case.ends[0], case.ends[1], Ports::all()));
+        prop_assert_eq!(summed.caveats_of(&case), written.caveats_of(&case));
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::{
     hash::Hash,
     io::{self, Write},
+    sync::Arc,
 };
 
 use rayon::prelude::*;
@@ -18,7 +19,7 @@ use super::{
 use crate::{
     catalog::embedded,
     model::networking::Direction,
-    reach::Caveat,
+    reach::{Bounds, Caveat, Caveats},
     report::{snippet::Snippets, text::portable},
     source::Place,
 };
@@ -43,7 +44,7 @@ const SCRIPT: &str = concat!(
 );
 
 /// What a connection shows beside its ends. Many share one.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[derive(Serialize)]
 struct Detail {
     ports: String,
     unknown: String,
@@ -77,14 +78,15 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
             batch.par_iter().map(|(_, it)| [Direction::Egress, Direction::Ingress].map(|way| network.reasons(it, way)));
         for (([from, to], connection), sides) in batch.iter().zip(explained.collect::<Vec<_>>()) {
             let [egress, ingress] = sides.map(|side| side.into_iter().map(|it| reasons.number(it)).collect::<Vec<_>>());
-            let detail = details.number(Detail {
-                ports: connection.ports.sure.to_string(),
-                unknown: connection.ports.unknown().to_string(),
-                notes: connection.caveats.iter().map(Caveat::text).collect(),
-            });
+            let detail = details.number((&connection.ports, connection.caveats));
             edges.push((from, to, detail, egress, ingress));
         }
     }
+    let detail = |&(ports, caveats): &(&Arc<Bounds>, Caveats)| Detail {
+        ports: ports.sure.to_string(),
+        unknown: ports.unknown().to_string(),
+        notes: caveats.iter().map(Caveat::text).collect(),
+    };
     let reasons =
         reasons.items.iter().map(|it| json!({"text": it.text, "excerpt": it.place.map(|place| places.number(place))}));
     let reasons: Vec<Value> = reasons.collect();
@@ -97,7 +99,7 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
         "notes": network.warnings(),
         "nodes": graph.vertices.iter().map(|&vertex| node(listing, vertex, &exposures, &origins)).collect::<Vec<_>>(),
         "edges": edges,
-        "details": details.items,
+        "details": details.items.iter().map(detail).collect::<Vec<_>>(),
         "reasons": reasons,
         "excerpts": places.items.iter().map(|&place| Excerpt::at(place, sources, &snippets)).collect::<Vec<_>>(),
     })

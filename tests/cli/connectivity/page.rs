@@ -99,3 +99,21 @@ fn the_benchmarks_cluster_is_valid_and_meets_its_expectations() {
     assert_eq!(repo.findings(&[]), [""; 0]);
     assert!(repo.run(&["connections"]).stdout.ends_with("60 connections for 24 workloads.\n"));
 }
+
+#[test]
+fn a_dense_cluster_adds_up_and_its_page_shows_only_the_first_rules() {
+    let expectations = "expectations:\n- {from: '*/*', to: '*/*', port: 1038, expect: allow}\n\
+                        - {from: '*/*', to: '*/*', port: 1039, expect: deny}\n";
+    let repo = Repo::new().with(".kubevet.yaml", expectations);
+    cluster::write_dense(repo.path(), 20).unwrap();
+    assert!(!repo.findings(&[]).iter().any(|finding| finding.ends_with("expectation")));
+    let ports = (0..20).map(|number| (1000 + 2 * number).to_string()).collect::<Vec<_>>().join(",");
+    let listing = repo.run(&["connections"]).stdout;
+    let count = |end: &str| listing.lines().filter(|line| line.ends_with(end)).count();
+    assert_eq!(count(&format!("  TCP {ports}")), 20 * 19);
+    assert_eq!(listing.lines().filter(|line| line.contains("-> 10.0.0.0/8 ") && line.contains(" all")).count(), 20);
+    let page = repo.run(&["connections", "--format", "html"]).stdout;
+    assert!(
+        page.contains("port-1018 allows") && !page.contains("port-1038 allows") && page.contains("more rules apply")
+    );
+}
