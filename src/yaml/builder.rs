@@ -9,6 +9,8 @@ use super::{
 };
 use crate::source::Span;
 
+/// The most nodes of one tree. With the aliases and the nesting that may follow a check, they fit in 2^24 slots.
+const MAX_NODES: usize = if cfg!(test) { 1_500_000 } else { 15_000_000 };
 /// The most nodes that the aliases of one document may expand to.
 const MAX_ALIASED_NODES: usize = 1_000_000;
 /// The most text, which is not copied but is checked once for each alias.
@@ -59,6 +61,12 @@ impl<'t> Builder<'t> {
 
     pub fn next_id(&self) -> u32 {
         self.document.slots.len() as u32
+    }
+
+    /// Readers ask this after each child of a collection.
+    #[inline(always)]
+    pub fn has_room(&self, at: usize) -> Result<(), SyntaxError> {
+        if self.document.slots.len() > MAX_NODES { Err(too_many_values(at)) } else { Ok(()) }
     }
 
     /// A string that stands in the source exactly as it is.
@@ -287,6 +295,12 @@ impl<'t> Builder<'t> {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn too_many_values(at: usize) -> SyntaxError {
+    let error = SyntaxError::limit(Span::new(at, at), "this document has more than 15,000,000 values");
+    SyntaxError { help: Some("write its objects as documents of their own, with `---` between them"), ..error }
 }
 
 fn too_deep(span: Span) -> SyntaxError {

@@ -210,6 +210,7 @@ impl Reader<'_> {
     }
 
     fn end_node(&mut self) -> Result<(), SyntaxError> {
+        self.builder.has_room(self.last_end)?;
         let Some(level) = self.levels.last_mut().filter(|level| level.is_map) else { return Ok(()) };
         level.wants_key = !level.wants_key;
         match level.merging.take_if(|_| level.wants_key) {

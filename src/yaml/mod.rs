@@ -7,6 +7,7 @@ mod full;
 mod json;
 mod key;
 mod libyaml;
+mod long_list;
 mod quick;
 mod scalar;
 mod slots;
@@ -31,10 +32,16 @@ pub const MAX_DEPTH: usize = 1000;
 /// Spans in the result refer to the whole of `text`.
 pub fn parse<'t>(text: &'t str, part: &Part) -> Result<Document<'t>, SyntaxError> {
     match &part.syntax {
-        Syntax::Yaml => quick::read(text, part.span).map_or_else(|| full::read(text, part.span), Ok),
-        Syntax::Json => json::read(text, part.span),
+        Syntax::Yaml => read_yaml(text, part.span),
+        Syntax::Json => json::read_spans(text, &[part.span]),
+        Syntax::Piece(piece) => piece.read(text, part.span),
         Syntax::Broken(error) => Err(SyntaxError::clone(error)),
     }
+}
+
+#[inline]
+fn read_yaml(text: &str, span: Span) -> Result<Document<'_>, SyntaxError> {
+    quick::read(text, span).unwrap_or_else(|| full::read(text, span))
 }
 
 /// Every document of a text in turn, empty ones too.
@@ -62,7 +69,7 @@ pub fn assert_readers_agree(text: &str) {
         format!("{:?} {:?}", nodes.collect::<Vec<_>>(), document.oddities)
     };
     for part in split(text).iter().filter(|part| matches!(part.syntax, Syntax::Yaml)) {
-        if let Some(document) = quick::read(text, part.span) {
+        if let Some(Ok(document)) = quick::read(text, part.span) {
             assert_eq!(Ok(describe(&document)), full::read(text, part.span).map(|full| describe(&full)), "{text:?}");
         }
     }

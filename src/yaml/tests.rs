@@ -183,3 +183,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn every_reader_stops_at_the_limit_on_values() {
+    let flow = format!("[{}0]", "0,".repeat(1_500_000));
+    for text in
+        [format!("a: {flow}"), format!("a: !tag {flow}"), format!("{{\"a\": {flow}}}"), "- 0\n".repeat(1_500_001)]
+    {
+        let error = documents(&text).next().unwrap().err().unwrap();
+        assert!(error.is_limit && error.message.contains("values"), "{error:?}");
+    }
+}
+
+#[test]
+fn a_text_with_too_many_objects_is_refused_whole() {
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n{}", format!("- {:300}\n", 0).repeat(30_001));
+    for text in ["a: 1\n---\n".repeat(30_001), "{}".repeat(40_000), list] {
+        let errors: Vec<_> = documents(&text).map(Result::err).collect();
+        assert!(matches!(&errors[..], [Some(error)] if error.is_limit), "{}", errors.len());
+    }
+}

@@ -114,3 +114,40 @@ fn a_huge_selector_is_compared_with_its_template() {
     );
     assert!(matches!(&found[..], [only] if only["field"] == "spec.selector.matchLabels.last"), "{found:?}");
 }
+
+/// Runs `kubevet check` on one thread, under a cap on address space.
+#[cfg(target_os = "linux")]
+fn check_within(megabytes: usize, repo: &Repo) -> std::process::Output {
+    let script = format!("ulimit -v {} && exec \"$0\" check --jobs 1 --format short", megabytes << 10);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_kubevet")]).current_dir(repo.path()).output().unwrap()
+}
+
+/// Its tree would take 200 MB, and twice that while it grows.
+#[cfg(target_os = "linux")]
+fn many_values(item: &str, separator: &str) -> String {
+    vec![item.replace("VALUES", &"0,".repeat(10_000)); 440].join(separator)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_list_is_checked_without_a_tree_of_all_its_items() {
+    let item = r#"{"apiVersion": "example.com/v1", "kind": "A", "metadata": {"generateName": "a"}, "spec": [VALUES0]}"#;
+    let last = r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "Z"}}"#;
+    let yaml = format!("apiVersion: v1\nitems:\n- {}\n- {last}\nkind: List\n", many_values(item, "\n- "));
+    let json =
+        format!("{{\"apiVersion\": \"v1\",\n\"items\":\n[{},\n{last}], \"kind\": \"List\"}}", many_values(item, ",\n"));
+    for (name, text) in [("a.yaml", yaml), ("a.json", json)] {
+        let output = check_within(350, &Repo::new().with(name, text));
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.code() == Some(1) && stdout.starts_with(&format!("{name}:443:")), "{output:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_an_error_and_no_crash() {
+    let text = format!(r#"{{"apiVersion": "v1", "kind": "ConfigMap", "data": [{}0]}}"#, many_values("VALUES", ""));
+    let output = check_within(350, &Repo::new().with("a.json", text));
+    assert!(output.status.code() == Some(2) && output.stderr.starts_with(b"memory allocation"), "{output:?}");
+}

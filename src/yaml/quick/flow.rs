@@ -17,6 +17,7 @@ impl Reader<'_> {
                 b'"' | b'\'' => self.quoted().map(|value| self.push(value))?,
                 _ => self.flow_plain().map(|value| self.push(value))?,
             }
+            self.builder.has_room(self.at).ok()?;
             match self.next_flow_token()? {
                 b',' => self.at += 1,
                 other => (other == closer).then_some(())?,

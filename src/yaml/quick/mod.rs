@@ -1,6 +1,6 @@
 //! Reads everyday YAML without copying it, several times as fast as libyaml.
 //!
-//! It never reports an error. At anything it is unsure of (a merge, a tag, a tab, a mistake) it gives up, and libyaml
+//! It reports no error but a document that is too large. At anything it is unsure of (a merge, a tag, a tab, a mistake) it gives up, and libyaml
 //! reads the document instead. Where it does answer, the tree and the spans are those that libyaml leads to.
 
 mod anchors;
@@ -10,7 +10,7 @@ mod scan;
 
 use rustc_hash::FxHashMap;
 
-use super::{Document, Kind, Style, builder::Builder, key_hash, scalar, tree::Text};
+use super::{Document, Kind, Style, SyntaxError, builder::Builder, key_hash, scalar, tree::Text};
 use crate::source::Span;
 
 /// Deeper documents are left to libyaml, which does not recurse.
@@ -36,7 +36,7 @@ struct Reader<'t> {
     has_infinity: bool,
 }
 
-pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
+pub(super) fn read(text: &str, span: Span) -> Option<Result<Document<'_>, SyntaxError>> {
     let start = span.start as usize;
     if !scan::has_only_ordinary_characters(text[span.range()].as_bytes()) {
         return None;
@@ -55,10 +55,10 @@ pub(super) fn read(text: &str, span: Span) -> Option<Document<'_>> {
         has_infinity: false,
     };
     reader.seek_content()?;
-    if reader.indent != OUTSIDE {
-        reader.node(OUTSIDE)?;
+    if reader.indent != OUTSIDE && reader.node(OUTSIDE).is_none() {
+        return reader.builder.has_room(reader.last_end).err().map(Err);
     }
-    (reader.indent == OUTSIDE && !reader.has_infinity).then(|| reader.builder.finish(start))
+    (reader.indent == OUTSIDE && !reader.has_infinity).then(|| Ok(reader.builder.finish(start)))
 }
 
 /// The end of the text reads as a line end too.
@@ -245,6 +245,7 @@ impl Reader<'_> {
             } else {
                 self.push(Scalar::plain(after_dash, after_dash))
             }
+            self.builder.has_room(self.at).ok()?;
             if self.indent != column || !self.is_dash() {
                 self.close();
                 return (self.indent <= column).then_some(());
@@ -272,6 +273,7 @@ impl Reader<'_> {
             } else {
                 self.value(column)?;
             }
+            self.builder.has_room(self.at).ok()?;
             if self.indent != column {
                 self.close();
                 return (self.indent < column).then_some(());
