@@ -64,7 +64,7 @@ impl Disclosed<'_> {
     pub fn focus(&self, file: FileId) -> Focus {
         let places = iter::once(self.place).chain(self.related.iter().map(|related| related.0));
         let spans = places.filter(|place| place.file == file && self.contact != Contact::Key).map(|place| place.span);
-        Focus { spans: spans.collect(), is_barred: !self.may_show_place() }
+        Focus { is_barred: !self.may_show_place(), ..Focus::on(spans) }
     }
 
     /// Whether the text at its place is no credential, so that it, or a digest of it, may be written out.
@@ -110,8 +110,9 @@ impl Gate<'_> {
         let sites: SmallVec<[Site; 4]> = places.map(|place| Site::new(self.text(place.file), place.span)).collect();
         let by_field = if is_about_secret_data(finding) { Contact::Value } else { Contact::None };
         let contact = sites.iter().map(Site::contact).fold(by_field, Contact::max);
+        let contact = if also_feeds_a_secret(&sites) { Contact::Value } else { contact };
 
-        let mut censor = (contact == Contact::Value).then(|| censor_for(&sites));
+        let mut censor = (contact == Contact::Value).then(|| censor_for(finding.rule, &sites));
         let field = finding.field.as_deref().map(|field| match &censor {
             Some(censor) => censored_field(field, by_field, &sites, censor),
             None => remark(field),
@@ -198,8 +199,15 @@ impl Site {
     }
 }
 
-fn censor_for(sites: &[Site]) -> Censor {
-    let mut censor = Censor { secret: String::new(), shown: String::new() };
+/// One value of a chart may go both into a Secret and into the field that the finding is about.
+fn also_feeds_a_secret(sites: &[Site]) -> bool {
+    let values = || sites.iter().flat_map(|site| site.text.stretches(site.span)).filter(|it| !it.is_key());
+    let mut built = sites.iter().filter_map(|site| site.text.built_secrets());
+    built.any(|secrets| values().any(|value| secrets.contains(value.entry.value())))
+}
+
+fn censor_for(rule: Rule, sites: &[Site]) -> Censor {
+    let mut censor = Censor { secret: String::new(), shown: String::new(), page: rule.page() };
     for Site { text, span } in sites {
         let focus = Focus { is_barred: true, ..Focus::on([*span]) };
         for stretch in text.stretches(*span).filter(|it| !it.is_key() || it.verdict != Verdict::Harmless) {

@@ -120,7 +120,8 @@ impl Entry<'_> {
             }
             Zone::Labels => is_simple(value),
             Zone::Policy => is_one_line,
-            Zone::Free | Zone::SecretNotes => false,
+            Zone::Free => self.key() == "apiVersion" && is_simple(value),
+            Zone::SecretNotes => false,
             _ => return Verdict::Secret,
         };
         if holds_credential(value) || self.form() == Form::Folded && may_patch_a_secret(value) {

@@ -12,7 +12,11 @@ use super::{
 };
 
 /// What kubevet's own advice puts in backticks, beside the names of fields.
-const ADVICE: [&str; 4] = ["true", "false", "key: value", "kubectl create secret docker-registry"];
+#[rustfmt::skip]
+const ADVICE: &[&str] = &[
+    "true", "false", "key: value", "kubectl create secret docker-registry", "kustomize build", "helm template",
+    "helm-values", "ci/NAME-values.yaml", "if", "with", "range", "define", "end",
+];
 /// A shorter secret cannot be told from the words around it.
 const SHORTEST: usize = 4;
 
@@ -57,6 +61,8 @@ pub(super) struct Censor {
     pub secret: String,
     /// What the lines of those places show anyway.
     pub shown: String,
+    /// The page of the finding's rule, whose quotations are kubevet's own.
+    pub page: &'static str,
 }
 
 impl Censor {
@@ -79,7 +85,8 @@ impl Censor {
     fn may_quote(&self, quoted: &str) -> bool {
         let is_the_secret = self.secret.lines().any(|it| it.trim_matches(['"', '\'']).eq_ignore_ascii_case(quoted));
         let is_mark = quoted.len() <= 3 && !quoted.contains(char::is_alphanumeric);
-        self.is_shown(quoted) || !is_the_secret && (is_mark || is_familiar(quoted) || ADVICE.contains(&quoted))
+        let is_advice = || ADVICE.contains(&quoted) || self.page.split('`').any(|own| own == quoted);
+        self.is_shown(quoted) || !is_the_secret && (is_mark || is_familiar(quoted) || is_advice())
     }
 
     pub fn is_shown(&self, word: &str) -> bool {

@@ -53,9 +53,10 @@ pub(super) fn literals(action: &str) -> Vec<Range<usize>> {
         let is_reference = is_spelled_as_code && word.starts_with(['.', '$']);
         let is_function = word.bytes().all(|byte| byte.is_ascii_alphabetic()) || word.starts_with("b64");
         let is_plain = matches!(previous, "include" | "template" | "define" | "indent" | "nindent" | "trunc");
-        is_code |= is_reference || CONTROL.contains(&word);
+        let is_a_message = matches!(previous, "required" | "fail") && word.starts_with('"');
+        is_code |= is_a_message || is_reference || CONTROL.contains(&word);
         // A default whose quotes were left out reads as a function.
-        if !(is_reference || is_plain || is_function && previous != "default") {
+        if !(is_reference || is_plain || is_a_message || is_function && previous != "default") {
             literals.push(at - length..at);
         }
         previous = word;

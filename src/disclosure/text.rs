@@ -6,6 +6,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use base64::{Engine, engine::general_purpose::STANDARD};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{
@@ -19,18 +21,26 @@ use crate::{
     yaml::{self, Part},
 };
 
+/// A shorter value of a Secret, such as a port, says nothing by turning up elsewhere.
+const SHORTEST_SHARED: usize = 6;
+/// No more places of one finding overlap.
+const OVERLAPPING: usize = 16;
+
 /// The places of one file that a report is about.
 #[derive(Clone, Debug, Default)]
 pub struct Focus {
+    /// In order.
     pub(super) spans: SmallVec<[Span; 4]>,
-    /// The finding is about a credential, so even a harmless field at these places may hold it.
+    /// The finding is about a credential, which these places may hold.
     pub(super) is_barred: bool,
 }
 
 impl Focus {
     /// Shows the values there, unless they may be credentials.
     pub fn on(spans: impl IntoIterator<Item = Span>) -> Focus {
-        Focus { spans: spans.into_iter().collect(), is_barred: false }
+        let mut spans: SmallVec<_> = spans.into_iter().collect();
+        spans.sort_unstable();
+        Focus { spans, is_barred: false }
     }
 
     fn shows(&self, stretch: &Stretch<'_>, line: Span) -> bool {
@@ -40,9 +50,13 @@ impl Focus {
                 && span.start < stretch.span.end
                 && stretch.span.start < span.end.max(span.start + 1)
         };
+        let earlier = &self.spans[..self.spans.partition_point(|span| span.start < stretch.span.end)];
+        let is_pointed_at = || earlier.iter().rev().take(OVERLAPPING).any(is_here);
+        // A build can put a credential into any field.
+        let may_be_filled = stretch.entry.outline.role == FileRole::Rendered && !stretch.is_key();
         match stretch.verdict {
-            Verdict::Harmless => !self.is_barred || stretch.is_key() || !self.spans.iter().any(is_here),
-            Verdict::Ordinary => !self.is_barred && self.spans.iter().any(is_here),
+            Verdict::Harmless => !(self.is_barred && may_be_filled && is_pointed_at()),
+            Verdict::Ordinary => !self.is_barred && is_pointed_at(),
             Verdict::Secret => false,
         }
     }
@@ -68,13 +82,14 @@ pub struct Text {
     pub(super) source: Arc<Source>,
     role: FileRole,
     documents: Vec<Document>,
+    built_secrets: OnceLock<FxHashSet<String>>,
 }
 
 impl Text {
     pub fn new(path: &Path, source: Arc<Source>) -> Text {
         let document = |part| Document { part, outline: OnceLock::new(), secrets: OnceLock::new() };
         let documents = yaml::split(&source.text).into_iter().map(document).collect();
-        Text { role: FileRole::of(path, &source.text), documents, source }
+        Text { role: FileRole::of(path, &source.text), documents, source, built_secrets: OnceLock::new() }
     }
 
     pub fn position(&self, offset: u32) -> Position {
@@ -156,6 +171,20 @@ impl Text {
     pub(super) fn secrets_around(&self, offset: u32) -> Option<&Secrets> {
         let document = self.documents(Span { start: offset, end: offset + 1 }).next()?;
         Some(document.secrets.get_or_init(|| Secrets::among(self.stretches(document.part.span))))
+    }
+
+    /// For rendered text, the values of its Secrets, as they stand and decoded.
+    pub(super) fn built_secrets(&self) -> Option<&FxHashSet<String>> {
+        let collect = || {
+            let spans = self.documents.iter().map(|document| document.part.span);
+            let stretches =
+                spans.filter(|&it| self.source.slice(it).contains("kind: Secret")).flat_map(|it| self.stretches(it));
+            let values = stretches.filter(|it| it.verdict == Verdict::Secret).map(|it| it.entry.value());
+            let decoded = |value: &str| String::from_utf8(STANDARD.decode(value).ok()?).ok();
+            let spellings = values.flat_map(|value| decoded(value).into_iter().chain([value.to_owned()]));
+            spellings.filter(|value| value.len() >= SHORTEST_SHARED).collect()
+        };
+        (self.role == FileRole::Rendered).then(|| self.built_secrets.get_or_init(collect))
     }
 
     fn documents(&self, span: Span) -> impl Iterator<Item = &Document> {

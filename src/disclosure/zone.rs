@@ -182,7 +182,7 @@ impl Entry<'_> {
             Zone::Pair
         } else if zone == Zone::Free
             && self.outline.role != FileRole::Values
-            && (has_kind && self.get("metadata").is_some()
+            && (has_kind && self.get("metadata").or(self.get("apiVersion")).is_some()
                 || resource_type().is_some_and(|it| it.starts_with("kubernetes:")))
         {
             Zone::Manifest

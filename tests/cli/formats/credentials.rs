@@ -108,6 +108,12 @@ fn charts() -> Vec<Project> {
         chart("seed: §\n", "{{ fail (printf \"%v is weak\" .Values.seed) }}\n".into()),
         chart("seed: §\n", "{{ range .Values.seed }}{{ end }}\n".into()),
         chart("seed: §\n", format!("{POD}    env:\n    - name: DB_PASSWORD\n      value: {{{{ .Values.seed }}}}\n")),
+        chart(
+            "seed: §\n",
+            format!(
+                "{SECRET}data:\n  a: {{{{ .Values.seed | toString | b64enc }}}}\n---\n{POD}    tty: {{{{ .Values.seed }}}}\n"
+            ),
+        ),
         [chart("seed: §\n", service.into()), vec![("values.schema.json", schema.into())]].concat(),
     ]
 }
@@ -256,6 +262,15 @@ fn no_failure_shows_a_planted_credential() {
         "{}",
         run.stderr
     );
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_charts_own_message_about_a_missing_password_is_whole() {
+    let template = format!("{SECRET}data:\n  password: {{{{ required \"set a password\" .Values.password }}}}\n");
+    let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
+    let output = repo.with("templates/a.yaml", template).run(&[]).stdout;
+    assert!(output.contains("Helm cannot render this: set a password") && !output.contains("<hidden>"), "{output}");
 }
 
 #[test]
