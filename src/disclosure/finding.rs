@@ -120,8 +120,7 @@ impl Gate<'_> {
         if let Some((censor, field)) = censor.as_mut().zip(field.as_deref()) {
             censor.shown += field;
         }
-        // These messages come from users' expressions and templates, which can read any part of the object.
-        let is_computed = matches!(finding.rule, Rule::Policy | Rule::ValidationRule | Rule::RenderFailed);
+        let is_computed = may_be_computed(finding, &sites);
         let clean = |text: &'f str| {
             let mut text = Cow::Borrowed(text);
             for secrets in sites.iter().filter(|_| is_computed).filter_map(|it| it.text.secrets_around(it.span.start)) {
@@ -186,6 +185,10 @@ impl Site {
         Site { text, span: Span { end: span.start + length, ..span } }
     }
 
+    fn text_below(&self) -> &str {
+        self.text.source.slice(Span { start: self.span.end, end: self.text.floor(self.span.end + QUOTED_BYTES / 4) })
+    }
+
     fn contact(&self) -> Contact {
         let contacts = self.text.stretches(self.span).map(|stretch| {
             let is_sealed = stretch.entry.judgement().is_sealed();
@@ -196,6 +199,17 @@ impl Site {
             }
         });
         contacts.max().unwrap_or(Contact::None)
+    }
+}
+
+/// Whether the message may come from a user's expression or template, which can read any part of the object.
+fn may_be_computed(finding: &Finding, sites: &[Site]) -> bool {
+    match (finding.rule, sites) {
+        // Most stand just below the expression, which spares a search of the whole document.
+        (Rule::Policy, [own, .., expression]) if !Arc::ptr_eq(&own.text, &expression.text) => {
+            !expression.text_below().contains(&finding.message)
+        }
+        (rule, _) => matches!(rule, Rule::Policy | Rule::ValidationRule | Rule::RenderFailed),
     }
 }
 

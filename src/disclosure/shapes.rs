@@ -52,7 +52,8 @@ fn at_word(text: &str, word: Range<usize>, reading: Reading) -> Option<Range<usi
     if name.starts_with("--") && name.contains("-BEGIN") {
         return Some(word.start..text.len());
     }
-    if name.len() >= SHORTEST_TOKEN && PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+    let has_prefix = |prefix: &&str| prefix.as_bytes()[..2] == name.as_bytes()[..2] && name.starts_with(prefix);
+    if name.len() >= SHORTEST_TOKEN && PREFIXES.iter().any(has_prefix) {
         return Some(word.start..word.end + unbroken(rest, usize::MAX).len());
     }
     if let Some(address) = rest.strip_prefix("://") {
