@@ -125,7 +125,7 @@ impl Report<'_, '_> {
             None => field
                 .parent()
                 .node()
-                .filter(|_| field.parent().get(name).path() == field.path())
+                .filter(|_| field.parent().entry(name).path() == field.path())
                 .and_then(|map| yaml::edit::add_entry(map, name, json)),
         };
         self.fix(safety, format!("Add `{name}: {}`", json.trim_matches('"')), edit.map(|edit| vec![edit]))

@@ -6,6 +6,7 @@
 
 use super::{
     Absence, Object,
+    declared::Declared,
     object::{HIDDEN, INTENDED, OPAQUE, OPAQUE_KEY, PARTIAL},
 };
 use crate::{
@@ -32,6 +33,7 @@ pub struct Field<'a> {
     steps_missing: u8,
     /// The first and the last of those steps.
     missing: [&'a str; 2],
+    declared: Declared,
 }
 
 /// Where a step down by name leads: far smaller than a field, so cheaper to return.
@@ -47,9 +49,14 @@ impl<'a> Field<'a> {
     /// A null that is not a struct's field stays present, as the zero value: the server reads `- null` as `- {}`.
     #[inline]
     pub(super) fn new(object: &'a Object<'a>, node: Node<'a>) -> Field<'a> {
+        Field::declared_as(Declared::at(object, node), object, node)
+    }
+
+    #[inline]
+    fn declared_as(declared: Declared, object: &'a Object<'a>, node: Node<'a>) -> Field<'a> {
         let (state, key_bits) =
             if object.is_all_known() { (State::Present, node.key_bits()) } else { (state_of(object, node), u32::MAX) };
-        Field { object, id: node.id(), key_bits, state, steps_missing: 0, missing: [""; 2] }
+        Field { object, id: node.id(), key_bits, state, steps_missing: 0, missing: [""; 2], declared }
     }
 
     pub fn object(self) -> &'a Object<'a> {
@@ -62,8 +69,16 @@ impl<'a> Field<'a> {
     }
 
     /// A field of a struct. Null counts as absent. Below an absent field all are absent, below an opaque one opaque.
+    ///
+    /// A debug build panics if the built-in type has no such field.
     #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn get(self, name: &'a str) -> Field<'a> {
+        Field { declared: self.declared.field(name), ..self.step_down(name) }
+    }
+
+    #[inline(always)]
+    fn step_down(self, name: &'a str) -> Field<'a> {
         let hash = key_hash(name.as_bytes());
         if self.key_bits & key_bit(hash) == 0 {
             return self.below(name, if self.is_opaque() { State::Opaque } else { State::Absent });
@@ -90,7 +105,7 @@ impl<'a> Field<'a> {
 
     #[inline(never)]
     fn any_step(object: &'a Object<'a>, map: u32, name: &'a str) -> Step {
-        let map = Field::new(object, object.root.with_id(map));
+        let map = Field::declared_as(Declared::NOTHING, object, object.root.with_id(map));
         let entry = map.entry(name);
         let state = if entry.node().is_some_and(Node::is_null) { map.state_of_missing(name) } else { entry.state };
         let key_bits = if state == State::Present { entry.key_bits } else { 0 };
@@ -100,10 +115,11 @@ impl<'a> Field<'a> {
     /// An entry of a map such as labels or data. Null is present there, as the zero value.
     #[inline]
     pub fn entry(self, key: &'a str) -> Field<'a> {
-        let Some(map) = self.node() else { return self.below(key, self.state) };
+        let declared = self.declared.entry(key);
+        let Some(map) = self.node() else { return Field { declared, ..self.below(key, self.state) } };
         match map.get(key).filter(|child| self.object.marks(child.id()) & HIDDEN == 0) {
-            Some(child) => Field::new(self.object, child),
-            None => self.below(key, self.state_of_missing(key)),
+            Some(child) => Field::declared_as(declared, self.object, child),
+            None => Field { declared, ..self.below(key, self.state_of_missing(key)) },
         }
     }
 
@@ -238,7 +254,7 @@ impl<'a> Field<'a> {
     #[inline(always)]
     pub fn items(self) -> Items<'a> {
         let children = if self.is_present() { self.nearest().children() } else { self.nearest().no_children() };
-        Items { object: self.object, children }
+        Items { object: self.object, children, declared: self.declared }
     }
 
     /// The entries of a map whose keys are known.
@@ -303,6 +319,7 @@ impl<'a> Field<'a> {
 pub struct Items<'a> {
     object: &'a Object<'a>,
     children: Children<'a>,
+    declared: Declared,
 }
 
 impl<'a> Iterator for Items<'a> {
@@ -313,7 +330,7 @@ impl<'a> Iterator for Items<'a> {
         loop {
             let child = self.children.next()?;
             if self.object.marks(child.id()) & HIDDEN == 0 {
-                return Some(Field::new(self.object, child));
+                return Some(Field::declared_as(self.declared.child(child), self.object, child));
             }
         }
     }

@@ -3,6 +3,7 @@
 pub mod behaviour;
 mod context;
 pub mod custom;
+mod declared;
 pub mod expression;
 mod field;
 mod identify;

@@ -3,7 +3,11 @@
 //! Under `## Bad` and `## Good`, each fenced block is a file. A first line such as `# base/kustomization.yaml` names it.
 //! An `sh` block gives the command, and the one under `## Bad` serves both.
 
+mod wording;
+
 use std::{fs, path::Path};
+
+use serde_json::Value;
 
 use crate::support::Repo;
 
@@ -20,44 +24,62 @@ fn repo_of(section: &str) -> Repo {
     })
 }
 
-/// What is wrong with a page, if anything.
-fn fault(id: &str, page: &str) -> Option<String> {
-    let Some((bad, good)) = page.split_once("\n## Bad\n").and_then(|(_, rest)| rest.split_once("\n## Good\n")) else {
-        return Some("it needs `## Bad` and `## Good`".into());
-    };
-    let good = good.split("\n## ").next().unwrap();
-    let command = |section| blocks(section).find(|(language, _)| *language == "sh").map(|(_, text)| text);
-    let run = |section| {
-        let words = command(section).or(command(bad)).unwrap_or_default().split_whitespace();
+struct Page {
+    id: String,
+    text: String,
+}
+
+impl Page {
+    /// Sorted by id.
+    fn all() -> Vec<Page> {
+        let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
+        let page = |path: &Path| {
+            let id = path.file_name()?.to_str()?.strip_suffix(".md")?.to_owned();
+            Some(Page { id, text: fs::read_to_string(path).unwrap() })
+        };
+        let mut pages: Vec<Page> = entries.filter_map(|entry| page(&entry.unwrap().path())).collect();
+        pages.sort_by(|a, b| a.id.cmp(&b.id));
+        assert!(pages.len() > 30);
+        pages
+    }
+
+    /// What stands under a heading such as `Bad`.
+    fn section(&self, heading: &str) -> &str {
+        let Some((_, rest)) = self.text.split_once(&format!("\n## {heading}\n")) else {
+            panic!("{}: it needs `## {heading}`", self.id)
+        };
+        rest.split("\n## ").next().unwrap()
+    }
+
+    fn findings(&self, heading: &str) -> Vec<Value> {
+        let command = |heading| blocks(self.section(heading)).find(|(language, _)| *language == "sh");
+        let words = command(heading).or(command("Bad")).map_or("", |(_, text)| text).split_whitespace();
         let mut args: Vec<&str> = words.skip_while(|word| ["kubevet", "check"].contains(word)).collect();
-        if page.contains("off by default\n") && args.is_empty() {
-            args.extend(["--select", id]);
+        if self.text.contains("off by default\n") && args.is_empty() {
+            args.extend(["--select", &self.id]);
         }
-        repo_of(section).report(&args)["findings"].as_array().unwrap().clone()
-    };
-    let is_this = |finding: &serde_json::Value| finding["rule"].as_str().unwrap().split('/').next() == Some(id);
-    let (bad, good) = (run(bad), run(good));
-    if !page.starts_with(&format!("# {id}\n")) {
-        Some("its title is not its id".into())
-    } else if !bad.iter().any(is_this) {
-        Some(format!("the bad example gives {bad:?}"))
-    } else {
-        good.iter()
-            .find(|finding| is_this(finding) || finding["severity"] != "note")
-            .map(|finding| format!("the good example gives {finding}"))
+        repo_of(self.section(heading)).report(&args)["findings"].as_array().unwrap().clone()
+    }
+
+    /// What is wrong with the page, if anything.
+    fn fault(&self) -> Option<String> {
+        let is_this = |finding: &Value| finding["rule"].as_str().unwrap().split('/').next() == Some(&self.id);
+        let (bad, good) = (self.findings("Bad"), self.findings("Good"));
+        if !self.text.starts_with(&format!("# {}\n", self.id)) {
+            Some("its title is not its id".into())
+        } else if !bad.iter().any(is_this) {
+            Some(format!("the bad example gives {bad:?}"))
+        } else {
+            good.iter()
+                .find(|finding| is_this(finding) || finding["severity"] != "note")
+                .map(|finding| format!("the good example gives {finding}"))
+        }
     }
 }
 
 #[test]
 fn bad_examples_break_their_rule_and_good_ones_are_silent() {
-    let pages =
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap().map(|entry| entry.unwrap().path());
-    let pages: Vec<_> = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect();
-    assert!(pages.len() > 30);
-    let faults = pages.iter().filter_map(|path| {
-        let id = path.file_stem()?.to_str()?;
-        Some(format!("{id}: {}\n", fault(id, &fs::read_to_string(path).unwrap())?))
-    });
-    let faults: String = faults.collect();
+    let faults: String =
+        Page::all().iter().filter_map(|page| Some(format!("{}: {}\n", page.id, page.fault()?))).collect();
     assert!(faults.is_empty(), "{faults}");
 }

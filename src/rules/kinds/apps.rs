@@ -29,7 +29,10 @@ const DEFAULT_PROGRESS_DEADLINE: i64 = 600;
 /// What all these workloads share. Returns the `spec`.
 fn workload<'a>(object: Field<'a>, cx: &mut Context<'_>) -> Option<Field<'a>> {
     let spec = Some(object.get("spec")).filter(|&spec| values::present(spec, cx))?;
-    values::none_negative(spec, &["replicas", "minReadySeconds"], cx);
+    checks::at_least(spec.get("minReadySeconds"), 0, cx);
+    if object.object().kind != "DaemonSet" {
+        checks::at_least(spec.get("replicas"), 0, cx);
+    }
     if pod::has_pod_spec(spec.get("template"), cx) {
         let pod = spec.get("template").get("spec");
         let (policy, kind) = (pod.get("restartPolicy"), object.object().kind);

@@ -32,7 +32,7 @@ pub fn soften_unchecked(object: &Object<'_>, first: usize, cx: &mut Context<'_>)
 /// A StatefulSet's claim template replaces the volume of the same name.
 fn is_in_replaced_volume(object: &Object<'_>, path: &str) -> Option<bool> {
     let (position, _) = path.strip_prefix("spec.template.spec.volumes[")?.split_once(']')?;
-    let spec = object.field().get("spec");
+    let spec = (object.kind == "StatefulSet").then(|| object.field().get("spec"))?;
     let volume = spec.get("template").get("spec").get("volumes").items().nth(position.parse().ok()?)?;
     let name = volume.get("name").text()?;
     Some(spec.get("volumeClaimTemplates").items().any(|claim| Meta::of(claim).name().str() == Some(name)))

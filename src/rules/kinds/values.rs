@@ -103,8 +103,8 @@ pub fn refers_to<'a>(
         && names.clone().all(|name| {
             name.str().is_some_and(|text| Form::DnsLabel.accepts(text))
                 || !name.is_opaque()
-                    && volume::is_dropped(name.parent(), cx.version)
                     && name.parent().name() == "volumes"
+                    && volume::is_dropped(name.parent(), cx.version)
         })
     {
         let report =

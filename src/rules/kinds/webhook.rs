@@ -28,7 +28,9 @@ fn webhook(webhook: Field<'_>, cx: &mut Context<'_>) {
     values::required_one_of(webhook.get("sideEffects"), &["None", "NoneOnDryRun"], cx);
     checks::one_of(webhook.get("failurePolicy"), &["Fail", "Ignore"], cx);
     checks::one_of(webhook.get("matchPolicy"), &["Equivalent", "Exact"], cx);
-    checks::one_of(webhook.get("reinvocationPolicy"), &["Never", "IfNeeded"], cx);
+    if webhook.object().kind == "MutatingWebhookConfiguration" {
+        checks::one_of(webhook.get("reinvocationPolicy"), &["Never", "IfNeeded"], cx);
+    }
     checks::in_range(webhook.get("timeoutSeconds"), 1..=30, cx);
     review_versions(webhook.get("admissionReviewVersions"), cx);
     client_config(webhook.get("clientConfig"), cx);

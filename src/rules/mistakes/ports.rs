@@ -48,7 +48,11 @@ fn probe_ports(container: Field<'_>, cx: &mut Context<'_>) {
         match key {
             "livenessProbe" => named_port(container, field, "the probe can never run", cx),
             "readinessProbe" | "startupProbe" => named_port(container, field, "the pod never becomes ready", cx),
-            "lifecycle" => field.items().for_each(|hook| named_port(container, hook, "the hook fails", cx)),
+            "lifecycle" => {
+                for hook in ["postStart", "preStop"] {
+                    named_port(container, field.get(hook), "the hook fails", cx);
+                }
+            }
             _ => {}
         }
     }

@@ -66,7 +66,8 @@ fn http_get(action: Field<'_>, cx: &mut Context<'_>) {
 
 /// A hook cannot sleep for longer than the pod has to stop.
 pub fn in_container(container: Field<'_>, pod: PodSpec<'_>, cx: &mut Context<'_>) {
-    for sleep in container.get("lifecycle").items().map(|hook| hook.get("sleep")).filter(|sleep| sleep.is_present()) {
+    let hooks = ["postStart", "preStop"].into_iter().map(|name| container.get("lifecycle").get(name));
+    for sleep in hooks.map(|hook| hook.get("sleep")).filter(|sleep| sleep.is_present()) {
         let (seconds, grace) = (sleep.get("seconds"), pod.0.get("terminationGracePeriodSeconds"));
         let shortest = if behaviour::SLEEP_OF_ZERO.holds_in(cx.version) { 0 } else { 1 };
         if shortest > 0 {

@@ -10,24 +10,12 @@ use crate::{
 
 pub const CHECKS: &[Check] = &[on("core.WindowsSecurityContextOptions", options)];
 
-/// In the security context of a pod or of a container.
-const LINUX_ONLY: &[&str] = &[
-    "allowPrivilegeEscalation",
-    "appArmorProfile",
-    "capabilities",
-    "fsGroup",
-    "fsGroupChangePolicy",
-    "privileged",
-    "procMount",
-    "readOnlyRootFilesystem",
-    "runAsGroup",
-    "runAsUser",
-    "seLinuxChangePolicy",
-    "seLinuxOptions",
-    "seccompProfile",
-    "supplementalGroups",
-    "supplementalGroupsPolicy",
-];
+/// The fields of a security context that Windows lacks: in any, and only in a pod's or a container's.
+const LINUX_ONLY: &[&str] = &["appArmorProfile", "runAsGroup", "runAsUser", "seLinuxOptions", "seccompProfile"];
+const LINUX_ONLY_IN_POD: &[&str] =
+    &["fsGroup", "fsGroupChangePolicy", "seLinuxChangePolicy", "supplementalGroups", "supplementalGroupsPolicy"];
+const LINUX_ONLY_IN_CONTAINER: &[&str] =
+    &["allowPrivilegeEscalation", "capabilities", "privileged", "procMount", "readOnlyRootFilesystem"];
 
 fn options(options: Field<'_>, cx: &mut Context<'_>) {
     checks::name(options.get("gmsaCredentialSpecName"), Form::Subdomain, cx);
@@ -70,13 +58,15 @@ pub fn in_pod(pod: PodSpec<'_>, cx: &mut Context<'_>) {
     if !os.is_present() {
         return;
     }
-    let contexts = pod.all_containers().chain([spec]).map(|owner| owner.get("securityContext"));
+    let owners = pod.all_containers().map(|it| (it, LINUX_ONLY_IN_CONTAINER)).chain([(spec, LINUX_ONLY_IN_POD)]);
+    let contexts = owners.map(|(owner, own)| (owner.get("securityContext"), own));
     match values::required_one_of(os.get("name"), &["linux", "windows"], cx) {
         Some("linux") => {
-            contexts.for_each(|it| checks::forbidden(it.get("windowsOptions"), "when `os.name` is `linux`", cx))
+            contexts.for_each(|(it, _)| checks::forbidden(it.get("windowsOptions"), "when `os.name` is `linux`", cx))
         }
         Some(_) => {
-            let in_contexts = contexts.flat_map(|context| LINUX_ONLY.iter().map(move |name| context.get(name)));
+            let in_contexts =
+                contexts.flat_map(|(context, own)| LINUX_ONLY.iter().chain(own).map(move |name| context.get(name)));
             let when_set = [spec.get("hostPID"), spec.get("hostIPC"), spec.get("securityContext").get("sysctls")];
             let users = Some(spec.get("hostUsers")).filter(|_| behaviour::USER_NAMESPACES.holds_in(cx.version));
             let in_spec =

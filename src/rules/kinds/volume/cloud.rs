@@ -16,7 +16,7 @@ pub const CHECKS: &[Check] = &[
     on("core.GCEPersistentDiskVolumeSource", |source, cx| partitioned_disk(source, "pdName", cx)),
     on("core.AzureDiskVolumeSource", azure_disk),
     on("core.AzureFileVolumeSource", azure_file),
-    on("core.AzureFilePersistentVolumeSource", azure_file),
+    on("core.AzureFilePersistentVolumeSource", persistent_azure_file),
     on("core.CinderVolumeSource", cinder),
     on("core.CinderPersistentVolumeSource", cinder),
     on("core.FlexVolumeSource", flex),
@@ -52,6 +52,10 @@ fn azure_disk(source: Field<'_>, cx: &mut Context<'_>) {
 
 fn azure_file(source: Field<'_>, cx: &mut Context<'_>) {
     all_required(source, &["secretName", "shareName"], cx);
+}
+
+fn persistent_azure_file(source: Field<'_>, cx: &mut Context<'_>) {
+    azure_file(source, cx);
     if source.get("secretNamespace").is_present() {
         checks::required(source.get("secretNamespace"), cx);
     }

@@ -10,8 +10,8 @@ use crate::{
 pub const CHECKS: &[Check] = &[
     on("core.SecretVolumeSource", |source, cx| named_source(source, "secretName", cx)),
     on("core.ConfigMapVolumeSource", |source, cx| named_source(source, "name", cx)),
-    on("core.SecretProjection", |source, cx| named_source(source, "name", cx)),
-    on("core.ConfigMapProjection", |source, cx| named_source(source, "name", cx)),
+    on("core.SecretProjection", |source, cx| values::all_required(source, &["name"], cx)),
+    on("core.ConfigMapProjection", |source, cx| values::all_required(source, &["name"], cx)),
     on("core.DownwardAPIVolumeSource", |source, cx| mode(source.get("defaultMode"), cx)),
     on("core.KeyToPath", key_to_path),
     on("core.DownwardAPIVolumeFile", pod_field_to_path),

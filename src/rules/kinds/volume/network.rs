@@ -22,7 +22,7 @@ pub const CHECKS: &[Check] = &[
     on("core.RBDVolumeSource", |source, cx| all_required(source, &["monitors", "image"], cx)),
     on("core.RBDPersistentVolumeSource", |source, cx| all_required(source, &["monitors", "image"], cx)),
     on("core.GlusterfsVolumeSource", gluster),
-    on("core.GlusterfsPersistentVolumeSource", gluster),
+    on("core.GlusterfsPersistentVolumeSource", persistent_gluster),
     on("core.QuobyteVolumeSource", quobyte),
     on("core.StorageOSVolumeSource", storage_os),
     on("core.StorageOSPersistentVolumeSource", storage_os),
@@ -99,6 +99,10 @@ fn fibre_channel(source: Field<'_>, cx: &mut Context<'_>) {
 
 fn gluster(source: Field<'_>, cx: &mut Context<'_>) {
     all_required(source, &["endpoints", "path"], cx);
+}
+
+fn persistent_gluster(source: Field<'_>, cx: &mut Context<'_>) {
+    gluster(source, cx);
     checks::name(source.get("endpointsNamespace"), Form::DnsLabel, cx);
 }
 
