@@ -6,7 +6,7 @@ use std::{env, error::Error, fs, path::Path};
 
 /// The files of each folder that end like this can be read with `embedded!`.
 pub const EMBEDDED: [(&str, &str); 4] =
-    [("rules", ".md"), ("rules/packs", ".yaml"), ("src/policy/stored", ".txt"), ("src/report/connections/page", "")];
+    [("rules", ".md"), ("rules/packs", ".yaml"), ("src/admission/stored", ".txt"), ("src/report/connections/page", "")];
 
 fn main() -> Result<(), Box<dyn Error>> {
     EMBEDDED.iter().for_each(|(folder, _)| println!("cargo::rerun-if-changed={folder}"));

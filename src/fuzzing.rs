@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::{
-    cel::{Program, Scope},
+    cel::{Names, Program},
     config::{Flags, Settings},
     diagnostic::Safety,
     engine::{self, Outcome, Request, Stdin},
@@ -78,7 +78,7 @@ fn pattern(bytes: &[u8]) {
 
 fn expression(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    if let Err(error) = Program::parse(&text, &Scope { inputs: &["self"], variables: Some(&["a"]) }) {
+    if let Err(error) = Program::parse(&text, &Names { inputs: &["self"], variables: Some(&["a"]) }) {
         assert!(text.is_char_boundary(error.at));
     }
 }

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod diagnostic;
+mod parallel;
 mod source;
 mod version;
 
@@ -18,16 +19,23 @@ mod model;
 
 mod index;
 
+mod admission;
+
+mod scope;
+
 mod reach;
 
-mod policy;
 mod rules;
 
 mod config;
 mod disclosure;
 mod project;
 
+mod check;
+mod findings;
+
 mod engine;
+
 mod fix;
 
 mod report;

@@ -11,7 +11,7 @@ use crate::{diagnostic::Quoted, version::Version};
 type Checked<'t> = Result<Type<'t>, CompileError>;
 
 /// The types of a scope's names, and the Kubernetes version whose libraries count.
-pub struct Checker<'t> {
+pub struct TypeChecker<'t> {
     arena: &'t Bump,
     version: Version,
     inputs: &'t [Type<'t>],
@@ -23,7 +23,7 @@ fn fail<T>(expr: &Expr, message: String) -> Result<T, CompileError> {
     Err(CompileError { at: expr.at, message })
 }
 
-impl<'t> Checker<'t> {
+impl<'t> TypeChecker<'t> {
     pub fn new(arena: &'t Bump, version: Version, inputs: &'t [Type<'t>]) -> Self {
         Self { arena, version, inputs, variables: Vec::new(), locals: Vec::new() }
     }

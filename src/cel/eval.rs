@@ -6,7 +6,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use super::Program;
 use super::ast::{Access, Expr, FieldName, Kind};
 use super::library::Function;
-use super::value::{Data, Gap, Halt, ListKind, MapKind, Origin, Value, find};
+use super::value::{Data, Halt, ListKind, MapKind, Origin, Unseen, Value, find};
 
 /// The API server's limits, for one expression and for one object. Our count of the cost stays below the server's
 /// on ordinary expressions, so what runs out here runs out there.
@@ -132,7 +132,7 @@ impl<'a> Evaluator<'a> {
 
     fn evaluate_alone(&mut self, program: &'a Program) -> Outcome<'a> {
         if self.depth + program.root.depth > MAX_DEPTH {
-            return Err(Halt::Unknown(Gap::Nesting).at(Origin::NONE));
+            return Err(Halt::Unknown(Unseen::Nesting).at(Origin::NONE));
         }
         let (started, outer_limit) = (self.runtime.work, self.runtime.limit);
         let outer_locals = std::mem::replace(&mut self.locals, ArenaVec::new_in(self.runtime.arena));
@@ -232,7 +232,7 @@ impl<'a> Evaluator<'a> {
         };
         let found = look_up(holder).map_err(|halt| halt.at(target.origin))?;
         // What the cluster assigns is certain to be there. A placeholder may turn out to be null.
-        let is_there = access == Access::Test && found.is_some_and(|found| found.data.gap() == Some(Gap::Assigned));
+        let is_there = access == Access::Test && found.is_some_and(|found| found.data.gap() == Some(Unseen::Assigned));
         let found = if is_there { found } else { found.map(known).transpose()? };
         let origin = found.map_or(target.origin.key(), |found| found.origin.or(target.origin));
         match found {

@@ -16,12 +16,12 @@ mod tests;
 pub mod types;
 mod value;
 
-pub use checker::Checker;
+pub use checker::TypeChecker;
 pub use eval::{Evaluator, Stop};
-pub use value::{Data, Entry, Gap, Halt, ListKind, MapKind, Origin, Value};
+pub use value::{Data, Entry, Halt, ListKind, MapKind, Origin, Unseen, Value};
 
 /// The names that an expression may use.
-pub struct Scope<'s> {
+pub struct Names<'s> {
     /// An empty name keeps a position free.
     pub inputs: &'s [&'s str],
     /// The names under `variables`, where there is such a thing.
@@ -42,7 +42,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn parse(source: &str, scope: &Scope<'_>) -> Result<Self, CompileError> {
+    pub fn parse(source: &str, scope: &Names<'_>) -> Result<Self, CompileError> {
         parser::parse(source, scope)
     }
 

@@ -2,7 +2,7 @@
 
 use super::ast::{Access, Expr, FieldName, Kind, Loop, LoopKind};
 use super::lexer::{self, Token};
-use super::{CompileError, Program, Scope, library};
+use super::{CompileError, Names, Program, library};
 use crate::syntax::pattern::LazyPattern;
 
 /// The API server's limit too.
@@ -34,7 +34,7 @@ const TYPES: [&str; 17] = [
 
 type Parsed<T = Expr> = Result<T, CompileError>;
 
-pub fn parse(source: &str, scope: &Scope<'_>) -> Parsed<Program> {
+pub fn parse(source: &str, scope: &Names<'_>) -> Parsed<Program> {
     let tokens = lexer::tokens(source)?;
     let mut parser = Parser { tokens, next: 0, scope, locals: Vec::new(), nesting: 0, inputs_read: 0 };
     let root = parser.expression()?;
@@ -47,7 +47,7 @@ pub fn parse(source: &str, scope: &Scope<'_>) -> Parsed<Program> {
 struct Parser<'s> {
     tokens: Vec<(Token<'s>, usize)>,
     next: usize,
-    scope: &'s Scope<'s>,
+    scope: &'s Names<'s>,
     locals: Vec<&'s str>,
     nesting: usize,
     inputs_read: u32,

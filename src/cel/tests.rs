@@ -5,11 +5,11 @@ use super::types::Type;
 use super::*;
 use crate::version::Version;
 
-const SCOPE: Scope<'_> = Scope { inputs: &["unknown", "object"], variables: None };
+const SCOPE: Names<'_> = Names { inputs: &["unknown", "object"], variables: None };
 
 fn compile(source: &str, version: Version) -> Result<Program, CompileError> {
     let (arena, program) = (Bump::new(), Program::parse(source, &SCOPE)?);
-    Checker::new(&arena, version, &[Type::Dyn; 2]).check(&program, Type::Bool).map(|()| program)
+    TypeChecker::new(&arena, version, &[Type::Dyn; 2]).check(&program, Type::Bool).map(|()| program)
 }
 
 /// The answer, and the place that decided it. The object, at place 0, is `{a: [1, 5], b: {}}`, numbered in order.
@@ -20,7 +20,7 @@ fn trace(source: &str) -> (String, Option<usize>) {
         (Data::String("a").into(), Data::List(&items, ListKind::Ordered).at(Origin::new(1))),
         (Data::String("b").into(), Data::Map(&[], MapKind::Map).at(Origin::new(4))),
     ];
-    let inputs = [Data::Unknown(Gap::Placeholder).into(), Data::Map(&entries, MapKind::Map).at(Origin::new(0))];
+    let inputs = [Data::Unknown(Unseen::Placeholder).into(), Data::Map(&entries, MapKind::Map).at(Origin::new(0))];
     match Evaluator::new(&arena, &[]).test(&program, &inputs) {
         Ok((holds, origin)) => (holds.to_string(), origin.place()),
         Err(Stop { halt: Halt::Failed(_) | Halt::NoSuchKey(_), origin }) => ("error".into(), origin.place()),

@@ -40,7 +40,7 @@ impl Origin {
 
 /// Why a value cannot be known offline. Where two meet, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
+pub enum Unseen {
     Authorizer,
     User,
     Namespace,
@@ -55,7 +55,7 @@ pub enum Gap {
     Placeholder,
 }
 
-impl fmt::Display for Gap {
+impl fmt::Display for Unseen {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Authorizer => "it asks the cluster's authorizer",
@@ -121,7 +121,7 @@ pub enum Data<'a> {
     Format(&'static str),
     /// A string literal that is used as a regular expression.
     Pattern(&'a LazyPattern),
-    Unknown(Gap),
+    Unknown(Unseen),
 }
 
 /// Why an evaluation gave no value.
@@ -130,7 +130,7 @@ pub enum Halt<'a> {
     NoSuchKey(&'a str),
     /// Never quotes a value, which may be a secret.
     Failed(&'a str),
-    Unknown(Gap),
+    Unknown(Unseen),
     Budget,
 }
 
@@ -139,8 +139,8 @@ impl Halt<'_> {
     pub const OVERFLOW: Self = Self::Failed("a number overflows");
 }
 
-impl From<Gap> for Halt<'_> {
-    fn from(gap: Gap) -> Self {
+impl From<Unseen> for Halt<'_> {
+    fn from(gap: Unseen) -> Self {
         Self::Unknown(gap)
     }
 }
@@ -211,7 +211,7 @@ impl<'a> Data<'a> {
         }
     }
 
-    pub fn gap(self) -> Option<Gap> {
+    pub fn gap(self) -> Option<Unseen> {
         if let Self::Unknown(gap) = self { Some(gap) } else { None }
     }
 

@@ -14,7 +14,8 @@ use super::{Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, targets
 use crate::{
     config::{Failure, Flags, Settings},
     diagnostic::{Safety, Severity},
-    engine::{self, Outcome, Request},
+    engine::{Outcome, Request},
+    findings,
     report::{
         self, Format, Report, job_summary, summary,
         text::{counted, printable},
@@ -115,15 +116,17 @@ fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         return run_fixing(args, &settings, &flags, safety, terminal);
     }
     let inputs = Inputs::read(&args.paths, args.stdin_filename.as_deref(), &settings)?;
-    let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(&settings, &inputs.paths) };
+    let request =
+        Request { stdin: inputs.stdin.as_ref(), wants_doubts: args.verbose, ..Request::new(&settings, &inputs.paths) };
     if args.diff {
         return fix::show(request, safety, terminal);
     }
     let paths = &inputs.widened(&settings, &flags);
     let outcome = progress::run(Request { paths, wants_every_finding: args.write_baseline.is_some(), ..request })?;
     let exit = match &args.write_baseline {
-        Some(path) if !outcome.summary.is_incomplete => {
-            let recorded = counted(engine::write_baseline(&outcome, &settings, path)?, "finding");
+        Some(path) if !outcome.summary.is_incomplete() => {
+            let recorded =
+                counted(findings::write_baseline(&outcome.findings, &outcome.sources, &settings, path)?, "finding");
             terminal.remark(|out| writeln!(out, "Recorded {recorded} in {}.", printable(&path.to_string_lossy())));
             Exit::Clean
         }
@@ -147,7 +150,8 @@ fn run_fixing(
         stdin.take(MAX_FILE_BYTES + 1).read_to_end(&mut given)?;
         Source::read(&*given, given.len() as u64)
     })?;
-    let request = Request { stdin: inputs.stdin.as_ref(), ..Request::new(settings, &inputs.paths) };
+    let request =
+        Request { stdin: inputs.stdin.as_ref(), wants_doubts: args.verbose, ..Request::new(settings, &inputs.paths) };
     let fixed = fix::apply(request, &inputs.widened(settings, flags), safety, terminal)?;
     terminal.print(|out| out.write_all(fixed.stdin.as_ref().unwrap_or(&given)))?;
     let terminal = if inputs.stdin.is_some() { terminal.diverted() } else { terminal };
@@ -182,20 +186,20 @@ fn conclude(
         terminal.remark(|out| writeln!(out, "Cannot write the job's summary: {error}"));
     }
 
-    let mut failures: Vec<String> = report::failures(outcome).collect();
+    let mut failures: Vec<String> = report::failures(&outcome.summary).collect();
     for (format, path) in &args.output {
         let written = targets::create(path).and_then(|file| report(false).write(*format, &mut BufWriter::new(file)));
         failures.extend(written.err().map(|error| format!("cannot write {}: {error}", path.display())));
     }
     failures.iter().for_each(|failure| terminal.complain(&Failure::new(failure)));
-    let lacks_schemas = args.require_schemas && outcome.summary.skipped > 0;
+    let lacks_schemas = args.require_schemas && outcome.summary.objects_without_schema() > 0;
     if lacks_schemas {
-        let objects = counted(outcome.summary.skipped, "object");
+        let objects = counted(outcome.summary.objects_without_schema(), "object");
         terminal.complain(&Failure::new(format!("--require-schemas is set, and there is no schema for {objects}")));
     }
-    Ok(if outcome.summary.is_incomplete || !failures.is_empty() {
+    Ok(if outcome.summary.is_incomplete() || !failures.is_empty() {
         Exit::NoVerdict
-    } else if lacks_schemas || outcome.fails_at(settings.fail_on) {
+    } else if lacks_schemas || outcome.is_failing {
         Exit::Findings
     } else {
         Exit::Clean

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::{Exit, terminal::Terminal};
 use crate::{
+    admission::packs::{self, Pack},
+    check::policies::find_pack,
     config::Failure,
     diagnostic::{Quoted, Rule, nearest},
-    engine::policies::find_pack,
-    policy::packs::{self, Pack},
     report::text::Paint,
 };
 

@@ -60,8 +60,8 @@ pub(super) fn show(request: Request<'_>, safety: Safety, terminal: Terminal) -> 
         write!(out, "Would fix {} in {}", counted(count, "finding"), counted(plan.changes.len(), "file"))?;
         if withheld > 0 { writeln!(out, ", and {withheld} more with --unsafe-fixes.") } else { writeln!(out, ".") }
     });
-    crate::report::failures(&outcome).for_each(|failure| terminal.complain(&Failure::new(failure)));
-    Ok(if outcome.summary.is_incomplete {
+    crate::report::failures(&outcome.summary).for_each(|failure| terminal.complain(&Failure::new(failure)));
+    Ok(if outcome.summary.is_incomplete() {
         Exit::NoVerdict
     } else if plan.changes.is_empty() {
         Exit::Clean

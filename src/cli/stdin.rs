@@ -23,7 +23,7 @@ fn large_file(stdin: &io::StdinLock<'_>, jobs: Option<NonZeroUsize>) -> Option<V
         os::{fd::AsFd, unix::fs::FileExt},
     };
 
-    use crate::{engine::parallel, source::MAX_FILE_BYTES};
+    use crate::{parallel, source::MAX_FILE_BYTES};
 
     const SHARE: usize = 2 << 20;
 

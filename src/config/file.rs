@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{ConfigFile, Failure, Level, Render, Scope, Selector, Settings, Variable, paths};
+use super::{ConfigFile, DeclaredScope, Failure, Level, Render, Selector, Settings, Variable};
 use crate::{
     diagnostic::{Quoted, Severity, alternatives, nearest},
     source::Span,
+    source::paths,
     yaml::{self, Kind, Node, Oddity},
 };
 
@@ -115,7 +116,7 @@ impl Reader<'_> {
             }
             "scopes" => {
                 for scope in self.entries(entry)? {
-                    settings.scopes.push(Scope { name: scope.key().into(), paths: paths_in(scope)? });
+                    settings.scopes.push(DeclaredScope { name: scope.key().into(), paths: paths_in(scope)? });
                 }
             }
             "expectations" if entry.kind() == Kind::List => settings.has_expectations = !entry.is_empty(),

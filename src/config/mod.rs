@@ -3,7 +3,6 @@
 mod failure;
 mod file;
 mod globs;
-pub mod paths;
 mod selection;
 
 use std::{
@@ -21,7 +20,7 @@ pub use selection::{Level, Selection, Selector};
 
 use crate::{
     diagnostic::Severity,
-    source::{Source, Span},
+    source::{Source, Span, paths},
     version::Version,
 };
 
@@ -40,7 +39,7 @@ pub enum Render {
 
 /// Files and folders that are deployed together.
 #[derive(Clone, Debug)]
-pub struct Scope {
+pub struct DeclaredScope {
     pub name: String,
     pub paths: Vec<PathBuf>,
 }
@@ -84,11 +83,13 @@ pub struct Settings {
     pub helm_values: BTreeMap<PathBuf, Vec<Vec<PathBuf>>>,
     pub render: Render,
     pub render_timeout: Duration,
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<DeclaredScope>,
     /// The expectations themselves are read from `file`, with their places, by the rule that checks them.
     pub has_expectations: bool,
     /// By default, one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// Kept to apply to the configs of other folders too.
+    flags: Flags,
 }
 
 /// What the command line says. Paths are relative to the working directory.
@@ -118,6 +119,14 @@ impl Settings {
         Settings::load_from(Path::new("."), flags)
     }
 
+    /// For a command that has one answer: with the config that is nearest to all of `paths`, if they share one.
+    pub fn load_for(paths: &[PathBuf], flags: &Flags) -> Result<Settings, Failure> {
+        let settings = Settings::load(flags)?;
+        let mut configs = paths.iter().map(|path| settings.other_config_for(&settings.absolute(path)));
+        let first = configs.next().flatten().filter(|first| configs.all(|other| other.as_ref() == Some(first)));
+        first.map_or(Ok(settings.clone()), |config| settings.under(&config))
+    }
+
     /// With the config that is found by walking up from `folder`.
     pub fn load_from(folder: &Path, flags: &Flags) -> Result<Settings, Failure> {
         let working_dir = env::current_dir();
@@ -127,6 +136,24 @@ impl Settings {
             Some(path) => Some(paths::join(&here, path)),
             None => find_config(&paths::join(&here, folder)),
         };
+        Settings::with_config(here, path, flags)
+    }
+
+    /// The config that governs the absolute `folder`, if that is another than this one and no flag has chosen one.
+    pub fn other_config_for(&self, folder: &Path) -> Option<PathBuf> {
+        let is_chosen = self.flags.no_config || self.flags.config.is_some();
+        let own = self.file.as_ref().map(|file| &file.path);
+        (!is_chosen).then(|| find_config(folder)).flatten().filter(|config| Some(config) != own)
+    }
+
+    /// The same flags with another config. A baseline holds files by path, so it carries over.
+    pub fn under(&self, config: &Path) -> Result<Settings, Failure> {
+        let settings = Settings::with_config(self.working_dir.clone(), Some(config.into()), &self.flags)?;
+        Ok(Settings { baseline: settings.baseline.clone().or_else(|| self.baseline.clone()), ..settings })
+    }
+
+    /// `here` stands for the working directory, and `path` is the config's.
+    pub fn with_config(here: PathBuf, path: Option<PathBuf>, flags: &Flags) -> Result<Settings, Failure> {
         let mut settings = Settings::defaults(here);
         if let Some(path) = path {
             let shown = settings.shown(&path);
@@ -163,6 +190,7 @@ impl Settings {
             scopes: Vec::new(),
             has_expectations: false,
             jobs: None,
+            flags: Flags::default(),
         }
     }
 
@@ -177,6 +205,7 @@ impl Settings {
         self.render = flags.render.unwrap_or(self.render);
         self.all_are_patches = flags.patch;
         self.jobs = flags.jobs;
+        self.flags = flags.clone();
         self.exclude.extend(&self.root, &flags.exclude).map_err(|(_, message)| Failure::new(message))?;
         self.rules.select(&flags.select)?;
         for id in &flags.ignore {

@@ -1,9 +1,11 @@
 //! Findings and their fixes, as plain data.
 
+mod gap;
 mod wording;
 
 use std::{borrow::Cow, sync::Arc};
 
+pub use gap::{Gap, GapKind};
 pub use wording::{Quoted, alternatives, is_plain_ascii, nearest, object_label};
 
 pub use crate::catalog::{Rule, Severity};
@@ -24,6 +26,9 @@ pub struct Finding {
     pub object: Option<String>,
     /// Such as `spec.ingress[0].from`.
     pub field: Option<String>,
+    /// What tells it from other findings of its rule on the same place, such as the connection that breaks an
+    /// expectation. Baselines store it.
+    pub instance: Option<Box<str>>,
     pub related: Vec<Related>,
     pub fix: Option<Fix>,
 }
@@ -67,6 +72,7 @@ impl Finding {
             place,
             object: None,
             field: None,
+            instance: None,
             related: Vec::new(),
             fix: None,
         }
@@ -80,6 +86,17 @@ impl Finding {
         self.related.reserve_exact(1);
         self.related.push(Related { place, message: message.into() });
         self
+    }
+
+    /// Its own place, then those that are related to it.
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        [self.place].into_iter().chain(self.related.iter().map(|related| related.place))
+    }
+
+    /// The last step of `field`, which stays the same wherever a patch moves its list item.
+    pub fn field_name(&self) -> &str {
+        let field = self.field.as_deref().unwrap_or_default();
+        field.rsplit('.').next().and_then(|step| step.split('[').next()).unwrap_or_default()
     }
 
     /// The id that users see, select and suppress.

@@ -7,91 +7,71 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Request,
-    extensions::Extensions,
-    selection::stdin_path,
-    task::{Done, Origin},
-};
+use super::reading::Reading;
 use crate::{
+    check::supplied,
     config::{Failure, Settings},
     diagnostic::Finding,
-    project::{Files, Project},
-    source::FileId,
+    project::{Build, Files, Project, Unit},
+    scope::Cluster,
+    source::Source,
 };
 
-/// What is known about the files around those that are checked, kept between runs with the same settings.
+/// Kept between runs with the same settings.
 #[derive(Default)]
-pub struct Cache(Mutex<Option<State>>);
+pub struct Cache(Mutex<Option<Memory>>);
 
 impl Cache {
     /// Call it when a file was saved, created or deleted, or its buffer closed. A changed buffer needs no call.
     pub fn invalidate(&self, path: &Path) {
-        if let Some(state) = &mut *self.lock() {
-            state.files.forget(path);
-            state.projects.clear();
-            state.forget(&[path.into()]);
-            if state.with_namespaces.take().is_some() {
-                state.results.clear();
-            }
+        if let Some(memory) = &mut *self.lock() {
+            Arc::make_mut(&mut memory.files).forget(path);
+            memory.projects.clear();
+            memory.forget(&[path.into()]);
         }
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, Option<State>> {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Option<Memory>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub(super) type Results = FxHashMap<(FileId, usize), Arc<Done>>;
+/// By root; the empty path stands for files that belong to no project.
+pub type Projects = FxHashMap<PathBuf, Arc<Project>>;
+pub type Readings = FxHashMap<Unit, Arc<Reading>>;
 
-pub(super) struct State {
-    pub files: Files,
-    pub extensions: Extensions,
-    /// The same, once it has been given the namespaces of the tree.
-    pub with_namespaces: Option<Extensions>,
-    /// About the files that the extensions came from.
+pub(super) struct Memory {
+    /// Copied before a change if an analysis still holds it.
+    pub files: Arc<Files>,
+    /// What the settings give every scope.
+    pub cluster: Cluster,
+    /// About the files that `cluster` came from.
     pub flaws: Vec<Finding>,
-    pub projects: FxHashMap<PathBuf, Arc<Project>>,
-    pub results: Results,
+    pub projects: Projects,
+    pub readings: Readings,
 }
 
-impl State {
-    pub fn new(settings: &Settings) -> Result<State, Failure> {
-        let (files, mut flaws) = (Files::new(settings.working_dir.clone()), Vec::new());
-        let extensions = Extensions::load(settings, &files.sources, &mut flaws)?;
-        Ok(State {
-            files,
-            extensions,
-            with_namespaces: None,
-            flaws,
-            projects: FxHashMap::default(),
-            results: Results::default(),
-        })
+impl Memory {
+    pub fn new(settings: &Settings) -> Result<Memory, Failure> {
+        let files = Files::new(settings.working_dir.clone());
+        let (cluster, flaws) = supplied::load(settings, &files)?;
+        Ok(Memory { files: files.into(), cluster, flaws, projects: Projects::default(), readings: Readings::default() })
     }
 
-    pub fn take_buffers(&mut self, request: &Request<'_>) {
-        let buffers = request.buffers.iter().map(|(path, source)| (request.settings.absolute(path), source.clone()));
-        let stdin = stdin_path(request).zip(request.stdin.map(|stdin| stdin.source.clone()));
-        let changed = self.files.set_buffers(buffers.chain(stdin).collect());
+    pub fn set_buffers(&mut self, buffers: impl Iterator<Item = (PathBuf, Arc<Source>)>) {
+        let changed = Arc::make_mut(&mut self.files).set_buffers(buffers.collect());
         if changed.iter().any(|path| Project::is_shaped_by(path)) {
             self.projects.clear();
         }
         self.forget(&changed);
     }
 
-    /// Drops the results that rest on these files.
+    /// Drops the readings that rest on these files. What kept a tool from building a unit may lie in any file.
     fn forget(&mut self, paths: &[PathBuf]) {
-        if paths.is_empty() || self.results.is_empty() {
-            return;
+        if !paths.is_empty() {
+            self.readings.retain(|unit, reading| {
+                matches!(reading.build, Build::NotNeeded | Build::Done) && !paths.iter().any(|it| unit.depends_on(it))
+            });
         }
-        let ids: rustc_hash::FxHashSet<FileId> = paths.iter().map(|path| self.files.id(path)).collect();
-        self.results.retain(|(file, _), done| match &done.rendered {
-            Some((_, Origin::Overlay(overlay))) => !paths.iter().any(|path| overlay.inputs.contains_key(path)),
-            Some((_, Origin::Chart(chart, _))) => {
-                !paths.iter().any(|path| path.starts_with(&chart.folder) || chart.uses(path))
-            }
-            // What kept an overlay or chart from being rendered may lie in any file.
-            None => !ids.contains(file) && done.not_rendered.is_none() && !done.texts.is_empty(),
-        });
     }
 }

@@ -1,125 +1,130 @@
-//! From what the checks found to what is reported: once each, at the configured severity, unless suppressed, in order.
+//! The last step: findings move to the user's lines, and are kept once each, at the configured severity, in order,
+//! unless a comment or the baseline accepts them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    STDIN_NAME, Summary,
-    baseline::Baseline,
-    order::{MAX_FINDINGS_IN_A_FILE, is_same_file, limit, sort},
-    parallel,
-    run::Run,
-    selection::stdin_path,
-    suppress::{self, Suppressions},
-    task::Task,
-    text::{Text, Treatment},
+    analysis::Analysis,
+    outcome::Outcome,
+    reading::reported,
+    relate::Relations,
+    request::{Request, STDIN_NAME},
+    tally,
 };
 use crate::{
+    check::{Checker, Contribution},
     diagnostic::{Finding, Rule, Severity},
+    findings::{self, Baseline, Comments},
+    project::{Build, Purpose, Text, Treatment, Unit},
     source::FileId,
 };
 
 pub fn finish(
-    run: &Run<'_>,
-    mut findings: Vec<Finding>,
+    analysis: &Analysis,
+    mut relations: Relations,
     baseline: Option<Baseline<'_>>,
-    summary: &mut Summary,
-) -> Vec<Finding> {
-    let (settings, files) = (run.checker.settings, run.checker.files);
-    let sources = &files.sources;
-    let pack_of = |finding: &Finding| run.checker.extensions.pack_of(finding.policy.as_deref()?);
+    request: &Request<'_>,
+) -> Outcome {
+    let (settings, sources) = (request.settings, analysis.sources());
+    let mut summary = tally::tally(analysis, &mut relations);
+    let mut findings = gather(analysis, &mut relations, request);
+
+    let pack_of = |finding: &Finding| analysis.base.policies.pack_of(finding.policy.as_deref()?);
     let is_on = |finding: &mut Finding| {
         settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
-
     // A duplicate key is found both by us and by Kustomize.
     let failed: FxHashSet<_> = findings.iter().filter(|it| it.rule == Rule::RenderFailed).map(|it| it.place).collect();
     findings.retain_mut(|it| (it.rule != Rule::DuplicateKey || !failed.contains(&it.place)) && is_on(it));
-    // Whoever pipes a file in expects to hear of that file alone.
-    let only = stdin_path(run.request)
-        .filter(|it| run.request.paths.is_empty() && !it.ends_with(STDIN_NAME))
-        .map(|it| files.id(&it));
-    let mut is_excluded = FxHashMap::default();
-    findings.retain(|finding| {
-        let file = finding.place.file;
-        only.is_none_or(|only| file == only || finding.related.iter().any(|related| related.place.file == only))
-            && !*is_excluded.entry(file).or_insert_with(|| settings.exclude.matches(&files.path(file), false))
-    });
-    let files_hit: FxHashSet<FileId> = findings.chunk_by(is_same_file).map(|same| same[0].place.file).collect();
-    let ((), mut comments) = parallel::join(
-        findings.len() > MAX_FINDINGS_IN_A_FILE,
-        settings.jobs,
-        || sort(&mut findings, sources, settings.jobs),
-        || files_hit.into_iter().map(|file| (file, Suppressions::read(file, sources))).collect(),
-    );
-    let mut suppress = |findings: &mut Vec<Finding>, comments: &mut FxHashMap<FileId, Suppressions>| {
-        findings.retain(|finding| {
-            let file = finding.place.file;
-            let comments = comments.entry(file).or_insert_with(|| Suppressions::read(file, sources));
-            let is_suppressed = comments.suppresses(finding, pack_of(finding));
-            summary.suppressed += usize::from(is_suppressed);
-            !is_suppressed
-        });
-    };
-    suppress(&mut findings, &mut comments);
-    let mut faults = Vec::new();
-    for (file, is_judged) in commented_files(run) {
-        faults.extend(
-            comments.entry(file).or_insert_with(|| Suppressions::read(file, sources)).faults(is_judged, settings),
-        );
-    }
+    keep_those_asked_for(&mut findings, analysis, request);
+    findings::sort(&mut findings, sources, settings.jobs);
+
+    let mut comments = Comments::new(sources);
+    summary.suppressed += comments.remove_suppressed(&mut findings, pack_of);
+    let commented = commented_files(analysis, &relations);
+    let mut faults: Vec<_> =
+        commented.into_iter().flat_map(|(file, is_judged)| comments.faults(file, is_judged, settings)).collect();
     faults.retain_mut(|finding| is_on(finding));
-    suppress(&mut faults, &mut comments);
+    summary.suppressed += comments.remove_suppressed(&mut faults, pack_of);
     if !faults.is_empty() {
         findings.extend(faults);
-        sort(&mut findings, sources, settings.jobs);
+        findings::sort(&mut findings, sources, settings.jobs);
     }
 
-    if let Some(mut baseline) = baseline {
-        let before = findings.len();
-        findings.retain(|finding| !baseline.take(finding, sources));
-        summary.baselined = before - findings.len();
-    }
-    crate::fix::vet(&mut findings, sources);
-    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    [summary.errors, summary.warnings, summary.notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
-    if !run.request.wants_every_finding {
-        let hidden = limit(&mut findings, sources, summary);
-        // With no cache the process is about to end, and freeing thousands takes time.
-        if run.request.cache.is_none() {
-            std::mem::forget(hidden);
+    summary.baselined = baseline.map_or(0, |baseline| baseline.remove_accepted(&mut findings, sources));
+    findings::vet_fixes(&mut findings, sources);
+    let is_failing = findings.iter().any(|finding| finding.severity >= settings.fail_on.min(Severity::Error));
+    Outcome { sources: sources.clone(), findings, summary, is_failing, jobs: settings.jobs }
+}
+
+/// The findings of all steps, on the lines that the user wrote.
+fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>) -> Vec<Finding> {
+    let mut groups = Vec::new();
+    for (unit, _, reading) in reported(&analysis.units) {
+        let mut own = reading.findings.clone();
+        for (text, checked) in reading.texts.iter().enumerate() {
+            own.extend(checked.findings_of(relations.verdicts((unit, text), checked)).cloned());
         }
+        groups.extend((!own.is_empty()).then_some(own));
     }
-    findings
+    groups.append(&mut relations.findings);
+    groups.extend([analysis.flaws.clone(), analysis.base.supplied.catalogue.flaws()]);
+
+    let (settings, sources) = (request.settings, analysis.sources());
+    let mut clusters = FxHashMap::default();
+    for scope in analysis.scopes.iter().filter(|scope| !scope.cluster.met.is_empty()) {
+        let readings = scope.units.iter().filter_map(|&at| analysis.units[at].reading.as_ref());
+        clusters.extend(readings.flat_map(|reading| &reading.covered).map(|&file| (file, &scope.cluster)));
+    }
+    let as_written = |file: FileId, treatment: Treatment| {
+        let checker = Checker { settings, sources, cluster: clusters.get(&file).copied().unwrap_or(&analysis.base) };
+        let text = Text { file, written: file, treatment, map: None };
+        checker.check(text, &sources.get(file), &mut Contribution::default()).findings().cloned().collect()
+    };
+    analysis.maps.move_findings(groups, &analysis.files, settings, &as_written)
+}
+
+/// A run may come upon findings in other files, such as the base of an overlay.
+fn keep_those_asked_for(findings: &mut Vec<Finding>, analysis: &Analysis, request: &Request<'_>) {
+    // Whoever pipes a file in expects to hear of that file alone.
+    let piped = request.stdin_path().filter(|it| request.paths.is_empty() && !it.ends_with(STDIN_NAME));
+    let only = piped.map(|path| analysis.files.id(&path));
+    let is_left_out = |file| {
+        let path = analysis.sources().absolute_path(file);
+        let mut handed_over = analysis.discovered.handovers.iter().flat_map(|it| &it.paths);
+        request.settings.exclude.matches(&path, false) || handed_over.any(|other| path.starts_with(other))
+    };
+    let mut known = FxHashMap::default();
+    findings.retain(|finding| {
+        only.is_none_or(|only| finding.places().any(|place| place.file == only))
+            && !*known.entry(finding.place.file).or_insert_with(|| is_left_out(finding.place.file))
+    });
 }
 
 /// The named files that have suppression comments, each with whether all that these could be about was checked.
-fn commented_files(run: &Run<'_>) -> Vec<(FileId, bool)> {
-    let files = run.checker.files;
-    let is_whole =
-        |text: &Text| text.reports().all(|it| !it.has_syntax_error && !it.is_template && it.without_schema.is_empty());
+fn commented_files(analysis: &Analysis, relations: &Relations) -> Vec<(FileId, bool)> {
     let mut commented = Vec::new();
     let mut is_judged: FxHashMap<FileId, bool> = FxHashMap::default();
-    for (index, done) in run.reported() {
-        match &run.plan.jobs[index].task {
+    for (at, unit, reading) in reported(&analysis.units) {
+        let verdicts = || reading.texts.iter().enumerate().flat_map(|(text, it)| relations.verdicts((at, text), it));
+        let is_whole = || verdicts().all(|it| !it.has_syntax_error && !it.is_template && it.without_schema.is_empty());
+        match unit {
             // Other values may need a comment in a template.
-            Task::Chart(..) | Task::File(_, Treatment::Template) => {}
-            Task::File(path, _) => {
-                let texts = done.texts.iter().filter(|text| text.has_suppressions && text.is_manifest());
-                commented.extend(texts.map(|text| {
-                    (
-                        text.written,
-                        is_whole(text) && !matches!(text.treatment, Treatment::Patch(_)) && !path.ends_with(STDIN_NAME),
-                    )
-                }));
+            Unit::Chart { .. } | Unit::File { purpose: Purpose::Template, .. } => {}
+            Unit::File { file, path, purpose } => {
+                if reading.has_comments && reading.texts.iter().any(|text| text.is_manifest(verdicts())) {
+                    commented.push((*file, is_whole() && *purpose != Purpose::Fragment && !path.ends_with(STDIN_NAME)));
+                }
             }
-            Task::Overlay(_) => {
-                let is_whole = done.rendered.is_some() && done.texts.iter().all(is_whole);
-                done.covered.iter().for_each(|file| *is_judged.entry(*file).or_insert(true) &= is_whole);
+            Unit::Overlay(_) => {
+                let is_whole = reading.build == Build::Done && is_whole();
+                reading.covered.iter().for_each(|file| *is_judged.entry(*file).or_insert(true) &= is_whole);
             }
         }
     }
-    let inputs =
-        run.plan.inputs.iter().filter(|path| files.read(path).is_ok_and(|it| suppress::may_occur_in(&it.text)));
-    commented.extend(inputs.map(|path| files.id(path)).map(|file| (file, is_judged.get(&file) == Some(&true))));
+    let has_comments =
+        |file: &FileId| analysis.sources().read(*file).is_ok_and(|it| findings::may_have_comments(&it.text));
+    let inputs = analysis.discovered.inputs.iter().map(|(file, _)| *file).filter(has_comments);
+    commented.extend(inputs.map(|file| (file, is_judged.get(&file) == Some(&true))));
     commented
 }

@@ -1,54 +1,64 @@
-//! Fills in the summary's account of what was checked, and what was not and why.
+//! The summary's account of what was checked, and what was not and why.
 
 use rustc_hash::FxHashSet;
 
-use super::{Remark, Summary, run::Run, task::Task, text::Treatment};
+use super::{analysis::Analysis, reading::reported, relate::Relations};
+use crate::{
+    diagnostic::GapKind,
+    findings::{Doubt, Skip, Summary},
+    project::{Build, Treatment, Unit},
+};
 
-pub fn tally(run: &Run<'_>, summary: &mut Summary) {
-    let files = run.checker.files;
-    let remark = |path: &std::path::Path, reason: &str| Remark { path: files.shown(path), reason: reason.into() };
+pub fn tally(analysis: &Analysis, relations: &mut Relations) -> Summary {
+    let sources = analysis.sources();
+    let mut summary = Summary { skips: analysis.discovered.skips.clone(), ..Summary::default() };
+    summary.gaps.extend(analysis.gaps().filter(|gap| gap.kind != GapKind::Invalid).cloned());
     let (mut manifests, mut counted) = (FxHashSet::default(), FxHashSet::default());
-    for (index, done) in run.reported() {
-        let task = &run.plan.jobs[index].task;
-        manifests.extend(done.covered.iter().copied());
-        summary.rendered += usize::from(done.rendered.is_some());
-        summary.unreadable.extend(done.unreadable.iter().map(|(path, reason)| remark(path, reason)));
-        summary.not_rendered.extend(done.not_rendered.iter().map(|it| remark(task.path(), &it.reason)));
-        summary.is_incomplete |= done.not_rendered.as_ref().is_some_and(|it| it.is_fatal);
-        for text in &done.texts {
-            let is_rendered = done.rendered.as_ref().is_some_and(|(file, _)| *file == text.file);
-            let is_manifest = text.is_manifest();
-            let passed_over = text.reports().find_map(|report| report.passed_over);
-            let is_other =
-                !is_manifest && (matches!(task, Task::File(..)) || matches!(text.treatment, Treatment::Template));
-            let other = || text.reports().find_map(|report| report.other).unwrap_or("not a Kubernetes manifest");
-            if let Some(reason) = passed_over.or_else(|| is_other.then(other)) {
-                summary
-                    .skips
-                    .push(Remark { path: files.sources.path(text.written).to_path_buf(), reason: reason.into() });
-            }
-            manifests.extend((is_manifest && !is_rendered).then_some(text.written));
-            // A file that several overlays share counts once, unless each of them renders it.
-            if !is_manifest || matches!(text.treatment, Treatment::Input) || !counted.insert(text.written) {
+    let mut plain_manifests = 0;
+    for (at, unit, reading) in reported(&analysis.units) {
+        let is_file = matches!(unit, Unit::File { .. });
+        manifests.extend(reading.covered.iter().copied());
+        summary.rendered += usize::from(reading.build == Build::Done);
+        for (index, checked) in reading.texts.iter().enumerate() {
+            let (text, verdicts) = (&checked.text, relations.verdicts((at, index), checked));
+            if !checked.is_manifest(verdicts.clone()) {
+                let has_gap = || reading.gaps.iter().any(|gap| *gap.path == *sources.path(text.written));
+                if (is_file || matches!(text.treatment, Treatment::Template)) && !has_gap() {
+                    let reason = verdicts.clone().find_map(|it| it.other).unwrap_or(unexplained(&text.treatment));
+                    summary.skips.push(Skip::new(sources.path(text.written).to_path_buf(), reason));
+                }
                 continue;
             }
-            for report in text.reports() {
-                summary.checked += report.checked;
-                summary.placeholders += report.placeholders;
-                summary.skipped += report.without_schema.len();
-                report
-                    .without_schema
-                    .iter()
-                    .for_each(|kind| *summary.without_schema.entry(kind.clone()).or_default() += 1);
+            let is_built = text.map.is_some() && text.file == text.written;
+            plain_manifests += usize::from(is_file);
+            manifests.extend((!is_file && !is_built).then_some(text.written));
+            // A file that several overlays share counts once, unless each of them builds it.
+            if matches!(text.treatment, Treatment::Input) || !is_file && !counted.insert(text.written) {
+                continue;
+            }
+            for verdict in verdicts {
+                summary.checked += verdict.checked;
+                summary.placeholders += verdict.placeholders;
+                for kind in &verdict.without_schema {
+                    *summary.without_schema.entry(kind.clone()).or_default() += 1;
+                }
             }
         }
     }
-    summary.files = manifests.len();
-    summary.objects = summary.checked + summary.skipped;
-    summary.skips.extend(run.plan.skipped.iter().map(|(path, reason)| remark(path, reason)));
-    for remarks in [&mut summary.skips, &mut summary.unreadable, &mut summary.not_rendered] {
-        remarks.sort_by(|a, b| a.path.cmp(&b.path));
-        remarks.dedup_by(|a, b| a.path == b.path);
+    summary.files = plain_manifests + manifests.len();
+
+    analysis.relocate(relations.doubts.iter_mut().map(|doubt| &mut doubt.place));
+    summary.doubts.extend(relations.doubts.drain(..).map(|doubt| Doubt {
+        path: sources.path(doubt.place.file).to_path_buf(),
+        line: sources.get(doubt.place.file).line_of(doubt.place.span.start),
+        reason: doubt.message,
+    }));
+    summary
+}
+
+fn unexplained(treatment: &Treatment) -> &'static str {
+    match treatment {
+        Treatment::Template => "a template whose own text shows no manifest",
+        _ => "not a Kubernetes manifest",
     }
-    summary.is_incomplete |= !summary.unreadable.is_empty();
 }

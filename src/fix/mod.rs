@@ -2,10 +2,8 @@
 
 mod draft;
 mod file;
-mod offers;
 mod overlays;
 mod review;
-mod values;
 
 use std::{
     collections::BTreeMap,
@@ -14,12 +12,12 @@ use std::{
 };
 
 pub use file::{encode, replace};
-pub use offers::{is_sealed, vet};
 
 use crate::{
     config::Failure,
     diagnostic::{Finding, Safety},
-    engine::{self, Cache, Outcome, Remark, Request, Stdin},
+    engine::{self, Cache, Outcome, Request, Stdin},
+    findings::{Skip, is_sealed, values},
     source::{FileId, Source},
     yaml,
 };
@@ -35,7 +33,7 @@ pub struct Plan {
     /// Sorted by path.
     pub changes: Vec<Change>,
     /// The files that have fixes, but must not be written.
-    pub refused: Vec<Remark>,
+    pub refused: Vec<Skip>,
     /// How many fixes were tried and did harm.
     pub dropped: usize,
 }
@@ -53,8 +51,7 @@ pub struct Change {
 /// What the fixes up to `safety` make of the files that `request` names. `outcome` is the result of that request.
 pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<Plan, Failure> {
     let settings = request.settings;
-    let stdin_name = |stdin: &Stdin| settings.absolute(stdin.name.as_deref().unwrap_or(Path::new(engine::STDIN_NAME)));
-    let stdin_path = request.stdin.map(stdin_name);
+    let stdin_path = request.stdin_path();
     let named: Vec<PathBuf> =
         request.paths.iter().map(|path| settings.absolute(path)).chain(stdin_path.clone()).collect();
     let mut plan = Plan::default();
@@ -67,18 +64,17 @@ pub fn plan(request: &Request<'_>, outcome: &Outcome, safety: Safety) -> Result<
         }
         let source = outcome.sources.get(file);
         match obstacle(&source) {
-            Some(reason) => plan.refused.push(Remark { path: settings.shown(&path), reason: reason.into() }),
+            Some(reason) => plan.refused.push(Skip { path: settings.shown(&path), reason: reason.into() }),
             None => _ = drafts.insert(path, Draft::new(source, &findings, safety)),
         }
     }
 
-    let buffers = request.buffers.iter().map(|(path, source)| (settings.absolute(path), source.clone()));
-    let buffers: Texts = buffers.chain(stdin_path.clone().zip(request.stdin.map(|it| it.source.clone()))).collect();
+    let buffers: Texts = request.unsaved_texts().collect();
     let mut review = Review::new(&drafts, buffers, safety, settings);
     drafts.retain(|path, _| {
         let obstacle = review.obstacle(path);
         let is_clear = obstacle.is_none();
-        plan.refused.extend(obstacle.map(|reason| Remark { path: settings.shown(path), reason }));
+        plan.refused.extend(obstacle.map(|reason| Skip { path: settings.shown(path), reason }));
         is_clear
     });
 

@@ -9,11 +9,12 @@ use std::{
 
 use crate::{
     config::{Globs, Render, Settings},
-    engine::{STDIN_NAME, parallel},
+    engine::STDIN_NAME,
+    parallel,
     project::{
-        Files, Rendering, discover,
+        Files, Rendering,
         kustomize::{self, Kustomization, Overlay},
-        root_of,
+        listing, root_of,
     },
     source::Source,
 };
@@ -34,14 +35,15 @@ impl<'s> Overlays<'s> {
         let mut files = Files::new(settings.working_dir.clone());
         files.set_buffers(buffers.clone().into_iter().collect());
         // An overlay that is left out of the checks, or lies outside the config's folder, is still deployed.
-        let unbounded = Settings { file: None, exclude: Globs::default(), ..settings.clone() };
+        let mut unbounded = settings.clone();
+        (unbounded.file, unbounded.exclude) = (None, Globs::default());
         let folders: BTreeSet<&Path> =
             paths.iter().filter(|path| !path.ends_with(STDIN_NAME)).filter_map(|path| path.parent()).collect();
         let widest = |folder| [settings, &unbounded].into_iter().filter_map(|it| root_of(folder, false, it)).min();
         let mut all = Vec::new();
         for root in folders.into_iter().filter_map(widest).collect::<BTreeSet<_>>() {
-            let listing = discover::walk(&root, &unbounded);
-            all.extend(kustomize::find(&root, listing.files.iter().map(PathBuf::as_path), &files, settings));
+            let listing = listing::walk(&root, &unbounded);
+            all.extend(kustomize::find(&root, listing.files.iter().map(|path| &**path), &files, settings));
         }
         all.retain(|overlay| !overlay.top().is_component);
         let users = users(paths, &all);

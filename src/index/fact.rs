@@ -1,8 +1,19 @@
 //! What is kept of an object once its tree is dropped.
 
+use smallvec::SmallVec;
+
 use super::{
-    Autoscaler, Budget, GATEWAY_GROUP, Gateway, Grant, Identity, Ingress, IngressClass, Keys, Namespace, PluginPolicy,
-    Policy, Route, Service, Supplier, Workload, admin::AdminPolicy,
+    admin::AdminPolicy,
+    gateway::{GATEWAY_GROUP, Gateway, Grant, Route},
+    ingress::{Ingress, IngressClass},
+    keys::Keys,
+    plugin::PluginPolicy,
+    policy::{Namespace, Policy},
+    references::References,
+    service::Service,
+    supplier::{Output, Supplier},
+    value::Identity,
+    workload::Workload,
 };
 use crate::schema::Object;
 
@@ -20,33 +31,72 @@ pub enum Fact {
     Route(Box<Route>),
     Grant(Box<Grant>),
     Keys(Box<Keys>),
-    Autoscaler(Box<Autoscaler>),
-    Budget(Box<Budget>),
+    References(Box<References>),
     Supplier(Box<Supplier>),
     /// An object of which only the name matters.
     Other(Box<Identity>),
+}
+
+impl Fact {
+    pub fn id(&self) -> &Identity {
+        match self {
+            Fact::Workload(it) => &it.id,
+            Fact::Namespace(it) => &it.id,
+            Fact::Policy(it) => &it.id,
+            Fact::AdminPolicy(it) => &it.id,
+            Fact::PluginPolicy(it) => &it.id,
+            Fact::Service(it) => &it.id,
+            Fact::Ingress(it) => &it.id,
+            Fact::IngressClass(it) => &it.id,
+            Fact::Gateway(it) => &it.id,
+            Fact::Route(it) => &it.id,
+            Fact::Grant(it) => &it.id,
+            Fact::Keys(it) => &it.id,
+            Fact::References(it) => &it.id,
+            Fact::Supplier(it) => &it.id,
+            Fact::Other(id) => id,
+        }
+    }
+}
+
+/// The facts about the objects of one file, overlay or chart.
+#[derive(Default)]
+pub struct FactSet {
+    pub facts: Vec<Fact>,
+    /// For a chart under its default values: the facts if nothing is added when it is deployed.
+    pub as_rendered: Vec<Fact>,
+}
+
+impl FactSet {
+    pub fn as_rendered(&self) -> &[Fact] {
+        if self.as_rendered.is_empty() { &self.facts } else { &self.as_rendered }
+    }
+
+    pub fn absorb(&mut self, mut other: FactSet) {
+        self.facts.append(&mut other.facts);
+        self.as_rendered.append(&mut other.as_rendered);
+    }
 }
 
 /// Adds the facts about an object: at least one.
 pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
     let (root, id) = (object.field(), Identity::of(object));
     let other = |id| Fact::Other(Box::new(id));
+    let mut pod_specs = SmallVec::<[_; 1]>::new();
     let fact = match (object.group(), object.kind) {
         ("", "Pod" | "ReplicationController")
         | ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet")
-        | ("batch", "Job" | "CronJob") => Fact::Workload(Workload::built_in(object, id).into()),
+        | ("batch", "Job" | "CronJob") => {
+            let template = Workload::built_in_template(object);
+            pod_specs.push(template.get("spec"));
+            Fact::Workload(Workload::built_in(template, id).into())
+        }
         ("", "Namespace") => Fact::Namespace(Namespace::read(root, id).into()),
         ("", "Service") => Fact::Service(Service::read(root, id).into()),
         ("", "ConfigMap" | "Secret") => Fact::Keys(Keys::read(root, id).into()),
         ("networking.k8s.io" | "extensions", "NetworkPolicy") => Fact::Policy(Policy::read(root, id).into()),
         ("networking.k8s.io" | "extensions", "Ingress") => Fact::Ingress(Ingress::read(root, id).into()),
         ("networking.k8s.io", "IngressClass") => Fact::IngressClass(IngressClass::read(root, id).into()),
-        ("policy", "PodDisruptionBudget") => Fact::Budget(Budget::read(root, id).into()),
-        ("autoscaling", "HorizontalPodAutoscaler")
-        | ("autoscaling.k8s.io", "VerticalPodAutoscaler")
-        | ("keda.sh", "ScaledObject") => {
-            Autoscaler::read(root, &id).map_or_else(|| other(id), |scaler| Fact::Autoscaler(scaler.into()))
-        }
         ("policy.networking.k8s.io", _) => {
             AdminPolicy::read(root, &id).map_or_else(|| other(id), |policy| Fact::AdminPolicy(policy.into()))
         }
@@ -57,24 +107,17 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
         (group, _) if is_built_in(group) => other(id),
         (group, kind) => {
             let supplier = Supplier::read(root, &id);
-            if supplier.as_ref().is_some_and(|it| it.output == super::Output::Workloads)
-                || (group, kind) == ("argoproj.io", "Rollout")
-            {
-                facts.extend(Workload::custom(object, &id).into_iter().map(|it| Fact::Workload(it.into())));
+            let is_rollout = (group, kind) == ("argoproj.io", "Rollout");
+            if is_rollout || supplier.as_ref().is_some_and(|it| it.output == Output::Workloads) {
+                pod_specs.extend(Workload::custom_specs(object));
+                facts.extend(pod_specs.iter().map(|&spec| Fact::Workload(Workload::custom(spec, id.clone()).into())));
             }
             supplier.map_or_else(|| other(id), |supplier| Fact::Supplier(supplier.into()))
         }
     };
+    let references = References::read(object, fact.id(), &pod_specs);
     facts.push(fact);
-}
-
-/// False for the kinds that take part in no finding across files, unless they are defined twice.
-pub fn matters_to_others(group: &str, kind: &str) -> bool {
-    match group {
-        "" => matches!(kind, "Pod" | "ReplicationController" | "Namespace" | "Service" | "ConfigMap" | "Secret"),
-        "apps" | "autoscaling" | "batch" | "extensions" | "networking.k8s.io" | "policy" => true,
-        _ => !is_built_in(group),
-    }
+    facts.extend(references.map(|it| Fact::References(it.into())));
 }
 
 fn is_built_in(group: &str) -> bool {

@@ -11,8 +11,6 @@ pub struct Gateway {
     pub class: Maybe<Name>,
     pub listeners: List<Listener>,
     pub listeners_place: Place,
-    /// Secrets in another namespace, or in one that is spelled out.
-    pub certificates: Box<[Certificate]>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,36 +33,14 @@ pub enum Allowed {
     Any,
 }
 
-#[derive(Clone, Debug)]
-pub struct Certificate {
-    pub name: Name,
-    pub namespace: Placed<Maybe<Name>>,
-    /// In `listeners`, and in that listener's `certificateRefs`.
-    pub positions: [u32; 2],
-}
-
 impl Gateway {
     pub(super) fn read(root: Field<'_>, id: Identity) -> Gateway {
         let listeners = root.get("spec").get("listeners");
-        let mut certificates = Vec::new();
-        for listener in listeners.items() {
-            for secret in listener.get("tls").get("certificateRefs").items() {
-                let is_wanted = secret.get("namespace").is_set() && refers_to(secret, "", "Secret");
-                let positions = [position(listener), position(secret)];
-                let name = Name::of(secret.get("name")).filter(|_| is_wanted);
-                certificates.extend(name.map(|name| Certificate {
-                    name,
-                    namespace: optional(secret, "namespace"),
-                    positions,
-                }));
-            }
-        }
         Gateway {
             id,
             class: Maybe::of(root.get("spec").get("gatewayClassName")),
             listeners: List::read(listeners, Listener::read),
             listeners_place: listeners.place(),
-            certificates: certificates.into(),
         }
     }
 
@@ -106,8 +82,8 @@ pub struct Route {
     /// The Gateways among its parents.
     pub parents: List<Parent>,
     pub hostnames: List<Placed<Name>>,
-    /// The Services among its backends, each with its position in `rules` and in that rule's `backendRefs`.
-    pub backends: Box<[(Backend, [u32; 2])]>,
+    /// The Services among its backends.
+    pub backends: Box<[Backend]>,
 }
 
 #[derive(Clone, Debug)]
@@ -139,8 +115,7 @@ impl Route {
                 let port = backend.get("port");
                 let port =
                     port_number(port).map(|number| Placed { value: PortRef::Number(number), place: port.place() });
-                let positions = [position(rule), position(backend)];
-                backends.push((Backend { name, namespace: optional(backend, "namespace"), port }, positions));
+                backends.push(Backend { name, namespace: optional(backend, "namespace"), port });
             }
         }
         Route {
@@ -156,25 +131,33 @@ impl Route {
 #[derive(Clone, Debug)]
 pub struct Grant {
     pub id: Identity,
-    /// Kinds and their namespaces.
-    pub from: List<(Name, Name)>,
-    /// Kinds and, if only one object is granted, its name.
-    pub to: List<(Name, Maybe<Name>)>,
+    /// Each with its namespace.
+    pub from: List<(GroupKind, Name)>,
+    /// Each with its name, if only one object is granted.
+    pub to: List<(GroupKind, Maybe<Name>)>,
 }
+
+/// The core group is empty.
+pub type GroupKind = (Name, Name);
 
 impl Grant {
     pub(super) fn read(root: Field<'_>, id: Identity) -> Grant {
         let spec = root.get("spec");
+        let kind = |entry: Field<'_>| {
+            // Some controllers also take this name for the core group.
+            let group = entry.get("group").str_or("").map(|group| if group == "core" { "" } else { group })?;
+            Some((group.into(), Name::of(entry.get("kind"))?))
+        };
         Grant {
             id,
-            from: List::read(spec.get("from"), |from| Name::of(from.get("kind")).zip(Name::of(from.get("namespace")))),
-            to: List::read(spec.get("to"), |to| Some((Name::of(to.get("kind"))?, Maybe::of(to.get("name"))))),
+            from: List::read(spec.get("from"), |from| kind(from).zip(Name::of(from.get("namespace")))),
+            to: List::read(spec.get("to"), |to| Some((kind(to)?, Maybe::of(to.get("name"))))),
         }
     }
 }
 
 /// Whether a reference is to the kind that it has by default.
-fn refers_to(reference: Field<'_>, group: &str, kind: &str) -> bool {
+pub(super) fn refers_to(reference: Field<'_>, group: &str, kind: &str) -> bool {
     let written = reference.get("group");
     (written.is_absent() || written.str() == Some(group)) && reference.get("kind").str_or(kind) == Some(kind)
 }

@@ -3,14 +3,15 @@
 //! What is opaque in an object stays unknown in its facts: as `None`, as an `Unknown` variant, or as an open list.
 
 pub mod admin;
-mod companion;
 mod fact;
 mod gateway;
 mod ingress;
+mod keys;
 mod labels;
 mod lookup;
 mod plugin;
 mod policy;
+pub mod references;
 mod service;
 mod supplier;
 mod value;
@@ -19,24 +20,27 @@ mod workload;
 use std::{ops::Deref, sync::OnceLock};
 
 use admin::AdminPolicy;
-pub use companion::{Autoscaler, Budget, Keys};
-pub use fact::{Fact, extract, matters_to_others};
-pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, Listener, Parent, Route};
+pub use fact::{Fact, FactSet, extract};
+pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, GroupKind, Listener, Parent, Route};
 pub use ingress::{Ingress, IngressClass, IngressPath};
+pub use keys::Keys;
 pub use labels::{Label, Labels, NAMESPACE_NAME_LABEL, Selector, Term};
 pub use lookup::{Group, LabelIndex};
 pub use plugin::PluginPolicy;
 pub use policy::{Namespace, Peer, Policy, PolicyPort, PolicyRule, Ports, Target};
+use references::References;
 pub use service::{Backend, Service, ServicePort};
 pub use supplier::{Output, Supplier};
 pub use value::{Identity, List, Maybe, Name, Placed, PortRef, Protocol, port_number};
-pub use workload::{ContainerPort, KeyUse, Workload, asks_for_injection};
+pub use workload::{ContainerPort, Workload, asks_for_injection};
 
 /// The facts of one scope, by kind, each list in the order that they were given in.
 #[derive(Default)]
 pub struct Facts<'a> {
     /// Every object, once.
     pub objects: Vec<&'a Identity>,
+    /// The first fact about each of `objects`.
+    pub first_facts: Vec<&'a Fact>,
     pub workloads: Vec<&'a Workload>,
     pub namespaces: Vec<&'a Namespace>,
     pub policies: Vec<&'a Policy>,
@@ -48,9 +52,7 @@ pub struct Facts<'a> {
     pub gateways: Vec<&'a Gateway>,
     pub routes: Vec<&'a Route>,
     pub grants: Vec<&'a Grant>,
-    pub keys: Vec<&'a Keys>,
-    pub autoscalers: Vec<&'a Autoscaler>,
-    pub budgets: Vec<&'a Budget>,
+    pub references: Vec<&'a References>,
     pub suppliers: Vec<&'a Supplier>,
 }
 
@@ -72,33 +74,29 @@ impl<'a> Deref for Index<'a> {
 impl<'a> Index<'a> {
     /// Findings follow the order of `facts`, so give them by path and position, never by `FileId`.
     pub fn new(facts: impl IntoIterator<Item = &'a Fact>) -> Index<'a> {
-        fn keep<'a, T>(list: &mut Vec<&'a T>, fact: &'a T) -> &'a T {
-            list.push(fact);
-            fact
-        }
         let mut index = Facts::default();
         for fact in facts {
-            let id = match fact {
-                Fact::Workload(it) => &keep(&mut index.workloads, it).id,
-                Fact::Namespace(it) => &keep(&mut index.namespaces, it).id,
-                Fact::Policy(it) => &keep(&mut index.policies, it).id,
-                Fact::AdminPolicy(it) => &keep(&mut index.admin_policies, it).id,
-                Fact::PluginPolicy(it) => &keep(&mut index.plugin_policies, it).id,
-                Fact::Service(it) => &keep(&mut index.services, it).id,
-                Fact::Ingress(it) => &keep(&mut index.ingresses, it).id,
-                Fact::IngressClass(it) => &keep(&mut index.ingress_classes, it).id,
-                Fact::Gateway(it) => &keep(&mut index.gateways, it).id,
-                Fact::Route(it) => &keep(&mut index.routes, it).id,
-                Fact::Grant(it) => &keep(&mut index.grants, it).id,
-                Fact::Keys(it) => &keep(&mut index.keys, it).id,
-                Fact::Autoscaler(it) => &keep(&mut index.autoscalers, it).id,
-                Fact::Budget(it) => &keep(&mut index.budgets, it).id,
-                Fact::Supplier(it) => &keep(&mut index.suppliers, it).id,
-                Fact::Other(id) => id,
-            };
+            match fact {
+                Fact::Workload(it) => index.workloads.push(it),
+                Fact::Namespace(it) => index.namespaces.push(it),
+                Fact::Policy(it) => index.policies.push(it),
+                Fact::AdminPolicy(it) => index.admin_policies.push(it),
+                Fact::PluginPolicy(it) => index.plugin_policies.push(it),
+                Fact::Service(it) => index.services.push(it),
+                Fact::Ingress(it) => index.ingresses.push(it),
+                Fact::IngressClass(it) => index.ingress_classes.push(it),
+                Fact::Gateway(it) => index.gateways.push(it),
+                Fact::Route(it) => index.routes.push(it),
+                Fact::Grant(it) => index.grants.push(it),
+                Fact::References(it) => index.references.push(it),
+                Fact::Supplier(it) => index.suppliers.push(it),
+                Fact::Keys(_) | Fact::Other(_) => {}
+            }
             // The facts about one object follow each other.
-            if index.objects.last().is_none_or(|last| (last.place, &last.kind) != (id.place, &id.kind)) {
+            let id = fact.id();
+            if index.objects.last().is_none_or(|last| last.place != id.place || last.kind != id.kind) {
                 index.objects.push(id);
+                index.first_facts.push(fact);
             }
         }
         Index { facts: index, pods: OnceLock::new() }

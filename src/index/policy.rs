@@ -114,11 +114,6 @@ impl Policy {
         Policy { id, pod_selector: Selector::of(spec.0.get("podSelector")), sides: Direction::BOTH.map(side) }
     }
 
-    /// Of both directions.
-    pub fn rules(&self) -> impl Iterator<Item = &PolicyRule> {
-        self.sides.iter().flat_map(|side| side.rules.iter())
-    }
-
     pub fn side(&self, direction: Direction) -> &Side {
         &self.sides[direction as usize]
     }

@@ -1,6 +1,6 @@
 //! Custom resources from which a controller makes objects that no manifest shows.
 
-use super::{Identity, Maybe, Name};
+use super::value::{Identity, Maybe, Name};
 use crate::schema::Field;
 
 #[derive(Clone, Debug)]
@@ -17,9 +17,10 @@ pub enum Output {
     Anything,
     /// An operator's pods and Services.
     Workloads,
-
     /// Writes the keys of a Secret.
     Secret,
+    /// Nothing in it suggests that it makes objects. If it does, they are likely to be named after it.
+    Namesakes,
 }
 
 /// Groups whose kinds only configure something that already runs.
@@ -44,6 +45,10 @@ const INERT_GROUPS: [&str; 18] = [
     "traefik.io",
 ];
 
+/// Parts of the field names with which operators describe the pods that they run.
+const POD_WORDS: [&str; 9] =
+    ["eplicas", "mage", "ontainers", "nstances", "podTemplate", "esources", "nodeSets", "tolerations", "ffinity"];
+
 impl Supplier {
     pub(super) fn read(root: Field<'_>, id: &Identity) -> Option<Supplier> {
         let spec = root.get("spec");
@@ -55,18 +60,27 @@ impl Supplier {
             (_, "HelmRelease" | "HelmChart") => (Output::Anything, or_own(spec.get("targetNamespace"))),
             ("kustomize.toolkit.fluxcd.io", _) => (Output::Anything, Maybe::of(spec.get("targetNamespace"))),
             ("argoproj.io", "Application") => (Output::Anything, Maybe::of(spec.get("destination").get("namespace"))),
+            ("operators.coreos.com", "Subscription" | "ClusterServiceVersion") => {
+                (Output::Anything, id.namespace.clone())
+            }
             (_, "ApplicationSet" | "IstioOperator" | "ResourceSet" | "Template" | "Bundle") => {
                 (Output::Anything, Maybe::Unknown)
             }
             (_, "ExternalSecret" | "SealedSecret") => (Output::Secret, id.namespace.clone()),
-
             (group, _) if INERT_GROUPS.contains(&group) => return None,
             (_, "ServiceMonitor" | "PodMonitor" | "PrometheusRule" | "Probe" | "AppProject" | "AnalysisTemplate") => {
                 return None;
             }
+            (_, "VerticalPodAutoscaler" | "ScaledObject") => return None,
             ("argoproj.io", "Rollout") if spec.get("template").is_present() => return None,
-            _ => (Output::Workloads, id.namespace.clone()),
+            (_, kind) if kind.ends_with("Cluster") || describes_pods(spec) => (Output::Workloads, id.namespace.clone()),
+            _ => (Output::Namesakes, id.namespace.clone()),
         };
         Some(Supplier { id: id.clone(), output, namespace })
     }
+}
+
+fn describes_pods(spec: Field<'_>) -> bool {
+    let mut keys = spec.node().into_iter().flat_map(|top| top.descendants()).map(|node| node.key());
+    spec.is_partial() || keys.any(|key| POD_WORDS.iter().any(|word| key.ends_with(word)))
 }

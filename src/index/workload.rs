@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Identity, Labels, List, Maybe, Name, Placed, Protocol, labels::Controller, port_number, value::position};
+use super::{Identity, Labels, List, Maybe, Name, Protocol, labels::Controller, port_number};
 use crate::{
     model::{meta::Meta, workload::is_sidecar},
     schema::{Field, Object},
@@ -31,10 +31,6 @@ pub struct Workload {
     pub uses_cluster_dns: bool,
     /// A mesh or the like is asked to add containers.
     pub is_injected: bool,
-    /// The keys of ConfigMaps and Secrets that the pods cannot start without.
-    pub key_uses: Box<[KeyUse]>,
-    /// The path of the pod's spec in the object.
-    pub spec_path: Name,
 }
 
 #[derive(Clone, Debug)]
@@ -53,19 +49,9 @@ pub struct ContainerPort {
     pub place: Place,
 }
 
-#[derive(Clone, Debug)]
-pub struct KeyUse {
-    pub is_secret: bool,
-    pub source: Name,
-    pub key: Placed<Name>,
-    /// The path below the pod's spec, with `[]` for each of `positions`.
-    pub path: &'static str,
-    pub positions: [u32; 3],
-}
-
 impl Workload {
     /// `template` has the pod's `metadata` and `spec`.
-    fn read(id: Identity, template: Field<'_>, spec_path: &str, controller: Controller) -> Workload {
+    fn read(id: Identity, template: Field<'_>, controller: Controller) -> Workload {
         let (meta, spec) = (Meta::of(template), template.get("spec"));
         let host_network = spec.get("hostNetwork").bool_or(false);
         let uses_cluster_dns = match spec.get("dnsPolicy").str_or("ClusterFirst") {
@@ -86,8 +72,6 @@ impl Workload {
             host_network,
             uses_cluster_dns,
             is_injected: marks.any(|(key, value)| asks_for_injection(key, value.str())),
-            key_uses: key_uses(spec),
-            spec_path: spec_path.into(),
         }
     }
 
@@ -102,45 +86,52 @@ impl Workload {
         Workload {
             owner: owner.map(|it| Owner { kind: Maybe::of(it.get("kind")), name: Maybe::of(it.get("name")) }.into()),
             addresses: addresses.into(),
-            ..Workload::read(id, root, "spec", Controller::None)
+            ..Workload::read(id, root, Controller::None)
         }
     }
 
-    /// A workload of a built-in kind.
-    pub(super) fn built_in(object: &Object<'_>, id: Identity) -> Workload {
-        let (root, name) = (object.field(), id.name.get().cloned());
-        let spec = root.get("spec");
-        let controller = match object.kind {
-            "Pod" => return Workload::pod(root, id),
-            "CronJob" => {
-                let template = spec.get("jobTemplate").get("spec").get("template");
-                return Workload::read(id, template, "spec.jobTemplate.spec.template.spec", Controller::CronJob(name));
-            }
+    /// The pod template of a built-in kind; a Pod is its own.
+    pub(super) fn built_in_template<'o>(object: &'o Object<'_>) -> Field<'o> {
+        let root = object.field();
+        match object.kind {
+            "Pod" => root,
+            "CronJob" => root.get("spec").get("jobTemplate").get("spec").get("template"),
+            _ => root.get("spec").get("template"),
+        }
+    }
+
+    pub(super) fn built_in(template: Field<'_>, id: Identity) -> Workload {
+        let name = id.name.get().cloned();
+        let controller = match id.kind.as_str() {
+            "Pod" => return Workload::pod(template, id),
+            "CronJob" => Controller::CronJob(name),
             "Deployment" => Controller::Deployment,
             "DaemonSet" => Controller::DaemonSet,
             "StatefulSet" => Controller::StatefulSet(name),
             "Job" => Controller::Job(name),
             _ => Controller::None,
         };
-        Workload::read(id, spec.get("template"), "spec.template.spec", controller)
+        Workload::read(id, template, controller)
     }
 
-    /// One workload for each pod template in a custom resource.
-    pub(super) fn custom(object: &Object<'_>, id: &Identity) -> Vec<Workload> {
+    /// The spec of each pod template in a custom resource.
+    pub(super) fn custom_specs<'o>(object: &'o Object<'_>) -> Vec<Field<'o>> {
         let Some(top) = object.field().get("spec").node() else { return Vec::new() };
-        let is_rollout = (object.group(), object.kind) == ("argoproj.io", "Rollout");
         let lists = top.descendants().filter(|node| node.kind() == Kind::List && node.key() == "containers");
         let specs = lists.filter_map(|list| list.parent()).filter(|spec| spec.key() == "spec" && spec.id() != top.id());
-        let read = |spec| {
-            let spec = object.field_at(spec);
-            let controller = if is_rollout { Controller::Rollout } else { Controller::None };
-            let mut workload = Workload::read(id.clone(), spec.parent(), &spec.path(), controller);
-            // A Rollout labels its pods by the part that they play for the moment.
-            let mut roles = top.get("strategy").filter(|_| is_rollout).into_iter().flat_map(|node| node.descendants());
-            workload.labels.is_open |= roles.any(|node| node.key().ends_with("Metadata"));
-            workload
-        };
-        specs.map(read).collect()
+        specs.map(|spec| object.field_at(spec)).collect()
+    }
+
+    pub(super) fn custom(spec: Field<'_>, id: Identity) -> Workload {
+        if (id.group.as_str(), id.kind.as_str()) != ("argoproj.io", "Rollout") {
+            return Workload::read(id, spec.parent(), Controller::None);
+        }
+        let mut workload = Workload::read(id, spec.parent(), Controller::Rollout);
+        // A Rollout labels its pods by the part that they play for the moment.
+        let strategy = spec.root().get("spec").get("strategy").node();
+        let mut roles = strategy.into_iter().flat_map(|node| node.descendants());
+        workload.labels.is_open |= roles.any(|node| node.key().ends_with("Metadata"));
+        workload
     }
 
     /// The port with this name, whatever its protocol.
@@ -182,54 +173,4 @@ fn ports(spec: Field<'_>) -> List<ContainerPort> {
         }
     }
     List::new(ports, is_open)
-}
-
-fn key_uses(spec: Field<'_>) -> Box<[KeyUse]> {
-    let mut uses = Vec::new();
-    let mut add = |source: Field<'_>, name: &'static str, key: Field<'_>, path: &'static str, positions| {
-        let is_needed = source.get("optional").bool_or(false) == Some(false);
-        if let (true, Some(source), Some(key)) = (is_needed, Name::of(source.get(name)), Placed::name(key)) {
-            uses.push(KeyUse { is_secret: path.contains("secret"), source, key, path, positions });
-        }
-    };
-    let variables = [
-        ("containers", "configMapKeyRef", "containers[].env[].valueFrom.configMapKeyRef.key"),
-        ("containers", "secretKeyRef", "containers[].env[].valueFrom.secretKeyRef.key"),
-        ("initContainers", "configMapKeyRef", "initContainers[].env[].valueFrom.configMapKeyRef.key"),
-        ("initContainers", "secretKeyRef", "initContainers[].env[].valueFrom.secretKeyRef.key"),
-    ];
-    for list in ["containers", "initContainers"] {
-        for container in spec.get(list).items() {
-            for variable in container.get("env").items() {
-                for (reference, source) in variable.get("valueFrom").entries() {
-                    if let Some((.., path)) = variables.iter().find(|row| (row.0, row.1) == (list, reference)) {
-                        add(source, "name", source.get("key"), path, [position(container), position(variable), 0]);
-                    }
-                }
-            }
-        }
-    }
-    for volume in spec.get("volumes").items() {
-        let direct = [
-            (volume.get("configMap"), "name", "volumes[].configMap.items[].key"),
-            (volume.get("secret"), "secretName", "volumes[].secret.items[].key"),
-        ];
-        for (source, name, path) in direct {
-            for item in source.get("items").items() {
-                add(source, name, item.get("key"), path, [position(volume), position(item), 0]);
-            }
-        }
-        for part in volume.get("projected").get("sources").items() {
-            let projected = [
-                (part.get("configMap"), "volumes[].projected.sources[].configMap.items[].key"),
-                (part.get("secret"), "volumes[].projected.sources[].secret.items[].key"),
-            ];
-            for (source, path) in projected {
-                for item in source.get("items").items() {
-                    add(source, "name", item.get("key"), path, [position(volume), position(part), position(item)]);
-                }
-            }
-        }
-    }
-    uses.into()
 }

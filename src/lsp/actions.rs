@@ -58,7 +58,7 @@ fn suppression(source: &Source, finding: &Finding) -> Option<Edit> {
     let at = finding.place.span.start;
     let part = yaml::split(&source.text).into_iter().find(|part| (part.span.start..=part.span.end).contains(&at))?;
     let mut line = source.position(at).line;
-    if finding.rule == Rule::SyntaxError || crate::fix::is_sealed(&source.text) {
+    if finding.rule == Rule::SyntaxError || crate::findings::is_sealed(&source.text) {
         return None;
     }
     // A template may not parse as it stands, and still takes a comment.

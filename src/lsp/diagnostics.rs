@@ -80,7 +80,7 @@ pub fn of_failure(document: &Document, failure: &Failure) -> Diagnostic {
     let failure = report::disclosed(failure);
     let point = |at: source::Position| Position { line: at.line as u32 - 1, character: at.column as u32 - 1 };
     let cause = failure.location.as_ref().and_then(|at| {
-        let path = crate::config::paths::join(&env::current_dir().ok()?, &at.path);
+        let path = crate::source::paths::join(&env::current_dir().ok()?, &at.path);
         let location =
             Location { uri: position::uri(&path)?, range: Range { start: point(at.start), end: point(at.end) } };
         Some((path, location))

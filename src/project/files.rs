@@ -1,24 +1,18 @@
 //! Gives each path one id, and reads it from an unsaved buffer or else from the disk.
 
 use std::{
-    collections::hash_map::Entry,
     hash::{Hash, Hasher},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use rustc_hash::FxHashMap;
 
-use crate::{
-    config::paths,
-    source::{FileId, Source, Sources},
-};
-
-type Ids = Mutex<FxHashMap<Spelling, FileId>>;
+use crate::source::{FileId, Source, Sources};
 
 /// A path that is compared by its bytes, which is much quicker than by its components.
-#[derive(Eq)]
+#[derive(Clone, Eq)]
 struct Spelling(Arc<Path>);
 
 impl PartialEq for Spelling {
@@ -33,65 +27,63 @@ impl Hash for Spelling {
     }
 }
 
+#[derive(Clone, Default)]
+struct Ids {
+    of_files: FxHashMap<Spelling, FileId>,
+    /// Apart, since a file could have the name that a derived text is given.
+    of_derived: FxHashMap<Spelling, FileId>,
+}
+
 /// Every path that goes in or comes out is absolute.
 pub struct Files {
     pub sources: Sources,
-    working_dir: PathBuf,
-    ids: Ids,
-    derived_ids: Ids,
+    ids: Mutex<Ids>,
     buffers: FxHashMap<PathBuf, Arc<Source>>,
+}
+
+impl Clone for Files {
+    fn clone(&self) -> Files {
+        Files { sources: self.sources.clone(), ids: Mutex::new(self.ids().clone()), buffers: self.buffers.clone() }
+    }
 }
 
 impl Files {
     pub fn new(working_dir: PathBuf) -> Files {
-        Files {
-            sources: Sources::default(),
-            working_dir,
-            ids: Ids::default(),
-            derived_ids: Ids::default(),
-            buffers: FxHashMap::default(),
-        }
+        Files { sources: Sources::new(working_dir), ids: Mutex::default(), buffers: FxHashMap::default() }
+    }
+
+    fn ids(&self) -> MutexGuard<'_, Ids> {
+        self.ids.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn id_in(&self, ids: &mut FxHashMap<Spelling, FileId>, path: Arc<Path>) -> FileId {
+        *ids.entry(Spelling(path)).or_insert_with_key(|path| self.sources.add(path.0.clone()))
     }
 
     pub fn id(&self, path: &Path) -> FileId {
-        self.id_in(&self.ids, paths::relative(&self.working_dir, path).into()).0
+        self.id_in(&mut self.ids().of_files, path.into())
     }
 
-    /// With whether the id is new.
-    fn id_in(&self, ids: &Ids, shown: Arc<Path>) -> (FileId, bool) {
-        match ids.lock().unwrap_or_else(PoisonError::into_inner).entry(Spelling(shown.clone())) {
-            Entry::Occupied(known) => (*known.get(), false),
-            Entry::Vacant(room) => (*room.insert(self.sources.add(shown)), true),
-        }
-    }
-
-    /// The id and the text of a path that is a regular file, unless its text was given or kept.
-    pub fn fetch(&self, path: &Path) -> (FileId, io::Result<Arc<Source>>) {
-        let shown = paths::relative(&self.working_dir, path);
-        match self.id_in(&self.ids, shown.as_ref().into()) {
-            (file, true) => (file, Source::open_regular(&shown).map(Arc::new)),
-            (file, false) => (file, self.sources.read(file)),
-        }
-    }
-
-    /// Growing the table later would stop every thread that reads.
-    pub fn reserve(&self, files: usize) {
-        self.ids.lock().unwrap_or_else(PoisonError::into_inner).reserve(files);
+    /// The ids of a whole listing at once, which spares the threads that read it a lock.
+    pub fn ids_of(&self, paths: &[Arc<Path>]) -> Vec<FileId> {
+        let ids = &mut self.ids().of_files;
+        ids.reserve(paths.len());
+        paths.iter().map(|path| self.id_in(ids, path.clone())).collect()
     }
 
     pub fn path(&self, file: FileId) -> PathBuf {
-        paths::join(&self.working_dir, self.sources.path(file))
+        self.sources.absolute_path(file).to_path_buf()
     }
 
     pub fn shown(&self, path: &Path) -> PathBuf {
-        paths::relative(&self.working_dir, path).into_owned()
+        self.sources.shown(path).into_owned()
     }
 
     /// Holds text that is made from `path`, under the name `path (remark)`.
     pub fn add_derived(&self, path: &Path, remark: &str, source: Arc<Source>) -> FileId {
         let mut name = self.shown(path).into_os_string();
         name.push(format!(" ({remark})"));
-        let file = self.id_in(&self.derived_ids, Path::new(&name).into()).0;
+        let file = self.id_in(&mut self.ids().of_derived, Path::new(&name).into());
         self.sources.reset(file, Some(source));
         file
     }
@@ -100,21 +92,13 @@ impl Files {
         self.sources.read(self.id(path))
     }
 
-    /// The text of a regular file or a buffer, without giving it an id.
-    pub fn peek(&self, path: &Path) -> io::Result<Arc<Source>> {
-        self.buffers
-            .get(path)
-            .cloned()
-            .map_or_else(|| Source::open_regular(&paths::relative(&self.working_dir, path)).map(Arc::new), Ok)
-    }
-
     /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.
     pub fn is_file(&self, path: &Path) -> bool {
-        self.buffers.contains_key(path) || path.is_file()
+        self.is_buffer(path) || path.is_file()
     }
 
-    pub fn buffered(&self) -> impl Iterator<Item = &Path> {
-        self.buffers.keys().map(PathBuf::as_path)
+    pub fn is_buffer(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path)
     }
 
     /// Whether a renderer, which reads the disk, would see other text than we do in a file that passes `is_input`.

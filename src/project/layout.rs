@@ -8,54 +8,25 @@ use std::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Files,
-    discover::Listing,
-    helm::{self, Chart},
+    Files, Role, Unit, helm,
     kustomize::{self, Overlay},
+    listing::Listing,
 };
-use crate::config::Settings;
-
-/// Files that a renderer turns into objects together.
-#[derive(Clone)]
-pub enum Unit {
-    Overlay(Arc<Overlay>),
-    Chart(Arc<Chart>),
-}
-
-impl Unit {
-    pub fn folder(&self) -> &Path {
-        match self {
-            Unit::Overlay(overlay) => &overlay.folder,
-            Unit::Chart(chart) => &chart.folder,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Checked as it stands.
-    Plain,
-    /// Lies with a kustomization that does not use it, and may be a patch or otherwise incomplete.
-    UnusedPatch,
-    /// Checked through the overlays that use it.
-    Input,
-    /// Checked through its chart.
-    Template,
-    /// Read by a renderer, and no manifest, for this reason.
-    Data(&'static str),
-}
+use crate::{config::Settings, source::FileId};
 
 pub struct Project {
     pub root: PathBuf,
     pub listing: Listing,
-    /// One for each of `listing.files`.
+    /// These two have one item for each of `listing.files`.
+    pub ids: Vec<FileId>,
     pub roles: Vec<Role>,
-    /// Sorted by folder.
+    /// The overlays, and each chart with each of its sets of values in turn. Sorted by folder.
     pub units: Vec<Unit>,
 }
 
 impl Project {
     pub fn new(root: PathBuf, listing: Listing, files: &Files, settings: &Settings) -> Project {
+        let ids = files.ids_of(&listing.files);
         let charts = helm::find(&listing, files, settings);
         let mut roles = vec![Role::Plain; listing.files.len()];
         for chart in &charts {
@@ -64,20 +35,24 @@ impl Project {
             }
         }
         let plain = listing.files.iter().zip(&roles).filter(|(_, role)| **role == Role::Plain);
-        let overlays = kustomize::find(&root, plain.map(|(path, _)| path.as_path()), files, settings);
+        let overlays = kustomize::find(&root, plain.map(|(path, _)| &**path), files, settings);
         if !overlays.is_empty() {
             assign_overlay_roles(&overlays, &listing, &mut roles);
         }
-        let mut units: Vec<Unit> = charts.into_iter().map(|chart| Unit::Chart(chart.into())).collect();
+        let mut units = Vec::new();
+        for chart in charts.into_iter().filter(|chart| !chart.is_library).map(Arc::new) {
+            units.extend((0..chart.variants.len()).map(|variant| Unit::Chart { chart: chart.clone(), variant }));
+        }
         units.extend(overlays.into_iter().map(|overlay| Unit::Overlay(overlay.into())));
-        units.sort_by(|a, b| a.folder().cmp(b.folder()));
-        Project { root, listing, roles, units }
+        units.sort_by(|a, b| a.path().cmp(b.path()));
+        Project { root, listing, ids, roles, units }
     }
 
     pub fn role_of_unlisted(&self, path: &Path) -> Role {
         let role = self.units.iter().find_map(|unit| match unit {
             Unit::Overlay(overlay) => overlay.inputs.get(path).map(|usage| usage.role()),
-            Unit::Chart(chart) => chart.role_of(path),
+            Unit::Chart { chart, .. } => chart.role_of(path),
+            Unit::File { .. } => None,
         });
         role.unwrap_or(Role::Plain)
     }

@@ -1,30 +1,29 @@
-//! What the files of a repository are for: plain manifests, overlays, charts, patches, templates or programs.
+//! What the files of a repository are for, and the text that each part of it sends to a cluster.
 
-pub mod discover;
+mod expand;
 mod files;
 pub mod helm;
 pub mod kustomize;
 mod layout;
+pub mod listing;
 pub mod placeholder;
 mod process;
 pub mod pulumi;
+mod role;
 mod root;
+mod source_map;
 pub mod template;
+mod tracked;
+mod treatment;
+mod unit;
 pub mod variables;
 
+pub use expand::{Build, Expansion, Text, expand};
 pub use files::Files;
-pub use layout::{Project, Role, Unit};
+pub use layout::Project;
+pub use process::Rendering;
+pub use role::Role;
 pub use root::root_of;
-
-use crate::{diagnostic::Finding, source::Source};
-
-/// What came of running a renderer.
-pub enum Rendering {
-    Done(Source),
-    /// The renderer refused the files.
-    Failed(Box<Finding>),
-    /// Why it could not be run, which is no fault of the files.
-    Unavailable(String),
-    /// Names the renderer, and how long it had.
-    Hung(String),
-}
+pub use source_map::{AsWritten, SourceMap};
+pub use treatment::{Marked, Treatment};
+pub use unit::{Purpose, Unit};

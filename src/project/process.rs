@@ -10,8 +10,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Rendering;
-use crate::source::Source;
+use crate::{diagnostic::Finding, source::Source};
+
+/// What came of running a renderer.
+pub enum Rendering {
+    Done(Source),
+    /// The renderer refused the files.
+    Failed(Box<Finding>),
+    /// Why it could not be run, which is no fault of the files.
+    Unavailable(String),
+    /// Names the renderer, and how long it had.
+    Hung(String),
+}
 
 pub struct Output {
     pub succeeded: bool,

@@ -50,8 +50,10 @@ pub fn resources<'a>(file: FileId, root: Node<'a>, findings: &mut Vec<Finding>) 
         return Some(found);
     }
     let is_kubernetes = |resource: &Node<'_>| resource.get_str("type").is_some_and(|it| it.starts_with("kubernetes:"));
+    let components = root.get("components").into_iter().flat_map(Node::children);
+    let lists = [root].into_iter().chain(components).filter_map(|owner| owner.get("resources"));
     let mut declared =
-        root.get("resources").filter(|it| it.kind() == Kind::Map)?.children().filter(is_kubernetes).peekable();
+        lists.filter(|list| list.kind() == Kind::Map).flat_map(Node::children).filter(is_kubernetes).peekable();
     declared.peek()?;
     for resource in declared.filter(|resource| resource.get("get").is_none()) {
         for object in objects(file, resource, resource.get("properties"), findings) {
@@ -65,7 +67,8 @@ pub fn resources<'a>(file: FileId, root: Node<'a>, findings: &mut Vec<Finding>) 
 
 /// Whether text that does not parse was meant as a program with Kubernetes resources.
 pub fn looks_like_program(text: &str) -> bool {
-    text.lines().any(|line| line.trim_end() == "resources:") && text.contains("type: kubernetes:")
+    text.lines().any(|line| ["resources:", "components:"].contains(&line.trim_end()))
+        && text.contains("type: kubernetes:")
 }
 
 fn urn(step: Node<'_>) -> Option<&str> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::placeholder;
+use crate::yaml::{self, Part, SyntaxError};
 
 pub struct Masked {
     pub text: String,
@@ -10,6 +11,8 @@ pub struct Masked {
     block_lines: Vec<usize>,
     /// The conditions and loops that take whole lines.
     blocks: Vec<Range<usize>>,
+    /// The actions that may write or remove structure, which a word in their place does not stand for.
+    shapers: Vec<Range<usize>>,
 }
 
 impl Masked {
@@ -22,18 +25,27 @@ impl Masked {
         };
         let variables: Vec<_> = placeholder::variables(text).map(|(range, _)| range).filter(is_outside).collect();
         spans.extend(variables);
+        spans.retain(|span| !is_flow_map(&text[span.clone()]));
         spans.sort_by_key(|span| span.start);
 
-        let mut block_lines = Vec::new();
+        let (mut block_lines, mut shapers) = (Vec::new(), Vec::new());
         let mut branches = Branches::default();
         for run in spans.chunk_by(|a, b| text[a.end..b.start].bytes().all(|byte| byte == b' ')) {
             let (start, end) = (run[0].start, run[run.len() - 1].end);
             let before = text[..start].trim_end_matches([' ', '\t']);
             let after = text[end..].trim_start_matches([' ', '\t']);
-            let is_block = (before.is_empty() || before.ends_with('\n'))
-                && (after.is_empty() || after.starts_with(['\r', '\n', '#']));
+            let starts_line = before.is_empty() || before.ends_with('\n');
+            let is_block = starts_line && (after.is_empty() || after.starts_with(['\r', '\n', '#']));
             for span in run {
                 let word = keyword(&text[span.clone()]);
+                let position = if is_block {
+                    Position::Alone
+                } else if starts_line {
+                    Position::First
+                } else {
+                    Position::Inside
+                };
+                shapers.extend(may_shape(&text[span.clone()], position).then(|| span.clone()));
                 fill(&mut bytes[span.clone()], if is_block || word.starts_with("/*") { b' ' } else { b'x' });
                 if let Some(unwanted) = branches.step(word, span.clone(), is_block) {
                     fill(&mut bytes[unwanted], b' ');
@@ -42,15 +54,46 @@ impl Masked {
             block_lines.extend(is_block.then_some(start));
         }
         // Whole characters were replaced, so nothing is lost here.
-        Masked { text: String::from_utf8_lossy(&bytes).into_owned(), block_lines, blocks: branches.closed }
+        Masked { text: String::from_utf8_lossy(&bytes).into_owned(), block_lines, blocks: branches.closed, shapers }
     }
 
-    /// Whether masking changed the line at an offset of `original`, or the last line above it that is not blank.
-    pub fn touches(&self, original: &str, offset: usize) -> bool {
-        let (Some(above), Some(below)) = (original.get(..offset), original.get(offset..)) else { return true };
-        let earlier_lines = above[..above.rfind('\n').unwrap_or(0)].trim_end();
-        let lines = earlier_lines.rfind('\n').unwrap_or(0)..offset + below.find('\n').unwrap_or(below.len());
-        self.text.as_bytes()[lines.clone()] != original.as_bytes()[lines]
+    /// Whether rendering may take away a syntax error in a document of the masked text. A placeholder that is just a
+    /// value cannot.
+    pub fn may_cause(&self, error: &SyntaxError, part: &Part) -> bool {
+        let at = error.span.start as usize;
+        let lines = self.lines_that_place(at, part.span.start as usize);
+        let first = self.shapers.partition_point(|shaper| shaper.end <= lines.start);
+        self.shapers.get(first).is_some_and(|shaper| shaper.start < lines.end) || !self.stays_without_branches(at, part)
+    }
+
+    /// The line at an offset, and those above it as far as the one that it is indented under.
+    fn lines_that_place(&self, offset: usize, top: usize) -> Range<usize> {
+        let bytes = self.text.as_bytes();
+        let offset = offset.clamp(top, bytes.len());
+        let end = memchr::memchr(b'\n', &bytes[offset..]).map_or(bytes.len(), |at| offset + at);
+        let indent = |line: &[u8]| line.iter().position(|byte| !byte.is_ascii_whitespace());
+        let mut lines = bytes[top..end].rsplit(|&byte| byte == b'\n');
+        let own = lines.next().unwrap_or_default();
+        let (mut start, own_indent) = (end - own.len(), indent(own).unwrap_or(0));
+        for line in lines {
+            start -= line.len() + 1;
+            if indent(line).is_some_and(|other| other < own_indent) {
+                break;
+            }
+        }
+        start..end
+    }
+
+    /// Whether the error is still there once all conditions around other lines are false, as they may exclude its own.
+    fn stays_without_branches(&self, offset: usize, part: &Part) -> bool {
+        let document = part.span.range();
+        let mut bytes = self.text.as_bytes()[document.clone()].to_vec();
+        let first = self.blocks.partition_point(|block| block.end <= document.start);
+        let inside = self.blocks[first..].iter().take_while(|block| block.end <= document.end);
+        for block in inside.filter(|block| block.start >= document.start && !block.contains(&offset)) {
+            fill(&mut bytes[block.start - document.start..block.end - document.start], b' ');
+        }
+        yaml::documents(&String::from_utf8_lossy(&bytes)).any(|document| document.is_err())
     }
 
     /// Whether a condition or loop holds the first offset but not the second.
@@ -62,6 +105,42 @@ impl Masked {
         let first = self.block_lines.partition_point(|&start| start < range.start);
         self.block_lines.get(first).is_some_and(|&start| start < range.end)
     }
+}
+
+/// Where an action stands on its line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Alone,
+    First,
+    Inside,
+}
+
+fn may_shape(action: &str, position: Position) -> bool {
+    const WRITERS: [&str; 9] =
+        ["include", "template", "tpl", "indent", "toYaml", "to_yaml", "to_nice_yaml", "printf", "\\n"];
+    let word = keyword(action);
+    let steers = action.starts_with("{%")
+        || matches!(word, "if" | "else" | "end" | "with" | "range" | "define")
+        || word.starts_with("/*")
+        || action.starts_with("{{") && action.contains(":=");
+    let joins_lines = action.ends_with("-}}") || action.ends_with("-%}");
+    match position {
+        Position::Alone => !steers || word == "include" || word == "filter" || joins_lines,
+        Position::First => true,
+        Position::Inside => {
+            let is_action = action.starts_with('{');
+            is_action
+                && (steers || joins_lines || action.contains('\n') || WRITERS.iter().any(|it| action.contains(it)))
+        }
+    }
+}
+
+/// Such as `{{name: web}}` or `${name: web}`: a flow map with a slip in front, which no template language would take.
+fn is_flow_map(action: &str) -> bool {
+    let is_key =
+        |key: &str| !key.is_empty() && key.bytes().all(|it| it.is_ascii_alphanumeric() || b"./-_".contains(&it));
+    let unquoted = |key: &str| key.strip_prefix('"').and_then(|it| it.strip_suffix('"')).is_some_and(is_key);
+    action[2..].trim_start().split_once(": ").is_some_and(|(key, _)| is_key(key) || unquoted(key))
 }
 
 /// Finds what cannot be read with the rest: the later branches of a condition, and definitions.

@@ -14,10 +14,10 @@ use crate::{
 impl Network<'_, '_> {
     /// For each peer, what exposes it, such as `Ingress shop/web`.
     pub fn exposures(&self) -> Vec<Vec<String>> {
-        let index = self.scope.index;
+        let index = &self.scope.index;
         let named = |kind: &str, id: &Identity| format!("{kind} {}", short_name(id));
         let of_ingresses = index.ingresses.iter().flat_map(|it| it.backends().map(|backend| (&it.id, backend)));
-        let of_routes = index.routes.iter().flat_map(|it| it.backends.iter().map(|(backend, _)| (&it.id, backend)));
+        let of_routes = index.routes.iter().flat_map(|it| it.backends.iter().map(|backend| (&it.id, backend)));
         let mut fronts = FxHashMap::<_, Vec<String>>::default();
         for (id, backend) in of_ingresses.chain(of_routes) {
             let namespace = backend.namespace.value.get().map(|name| name.as_str()).or(id.namespace());

@@ -28,7 +28,7 @@ pub use addresses::{AddressRange, Addresses};
 pub use caveats::{Caveat, Caveats};
 pub use changes::{Change, changes};
 pub use listing::{Connection, Node};
-pub use network::{Network, Scope};
+pub use network::Network;
 pub use pattern::{Pattern, Problem};
 pub use ports::{Bounds, Ports};
 pub use question::{Case, Question};

@@ -3,7 +3,6 @@
 use std::{borrow::Cow, collections::BTreeMap, sync::OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{
     Addresses,
@@ -14,40 +13,18 @@ use super::{
     twins::LastOutside,
 };
 use crate::{
-    index::{Identity, Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
+    index::{Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
     model::networking::Direction,
+    scope::Indexed,
     syntax::selector::Operator,
 };
 
 /// Policies that name fewer peers between them are as quick to ask one by one as to add up.
 const FEWEST_PARTIES_IN_A_SUM: usize = 16;
 
-/// Objects that are deployed together.
-#[derive(Clone, Copy)]
-pub struct Scope<'a, 'i> {
-    pub name: &'a str,
-    pub index: &'a Index<'i>,
-    /// A sentence for each part that could not be read, and so may hold a policy.
-    pub gaps: &'a [String],
-}
-
-impl<'i> Scope<'_, 'i> {
-    /// A policy or a workload that is defined twice.
-    pub fn repeated(&self) -> Option<&'i Identity> {
-        let mut places = FxHashMap::default();
-        let policies = self.index.policies.iter().map(|&it| &it.id);
-        policies.chain(self.index.workloads.iter().map(|&it| &it.id)).find(|id| {
-            // A custom resource with several pod templates is several workloads in one place.
-            id.namespace()
-                .zip(id.name())
-                .is_some_and(|name| *places.entry((name, &id.kind)).or_insert(id.place) != id.place)
-        })
-    }
-}
-
 /// A pod is a position in the index's workloads, and a peer a position in `peers`.
 pub struct Network<'a, 'i> {
-    pub scope: Scope<'a, 'i>,
+    pub scope: &'a Indexed<'i>,
     pub peers: Vec<Peer<'a>>,
     pub(super) policies: Vec<Policy<'a>>,
     /// The ranges that pods may have their addresses in.
@@ -80,12 +57,12 @@ pub(super) struct Guard {
 }
 
 impl<'a, 'i> Network<'a, 'i> {
-    pub fn new(scope: Scope<'a, 'i>) -> Network<'a, 'i> {
+    pub fn new(scope: &'a Indexed<'i>) -> Network<'a, 'i> {
         Network::with_sums_from(FEWEST_PARTIES_IN_A_SUM, scope)
     }
 
-    pub(super) fn with_sums_from(fewest_parties: usize, scope: Scope<'a, 'i>) -> Network<'a, 'i> {
-        let index = scope.index;
+    pub(super) fn with_sums_from(fewest_parties: usize, scope: &'a Indexed<'i>) -> Network<'a, 'i> {
+        let index = &scope.index;
         let (policies, (peers, by_labels)) =
             rayon::join(|| policies::compile(index), || (peers::gather(&index.workloads), index.pods()));
         let namespaces = namespaces(index);

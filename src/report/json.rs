@@ -2,19 +2,20 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     io::{self, Write},
 };
 
 use serde::Serialize;
 
-use super::{Entry, Location, Report, write_json};
-use crate::diagnostic::Safety;
+use super::{Entry, Location, Report, text::portable, write_json};
+use crate::{diagnostic::Safety, disclosure};
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
     findings: Vec<Finding<'a>>,
-    summary: Summary,
+    summary: Summary<'a>,
 }
 
 #[derive(Serialize)]
@@ -39,24 +40,57 @@ struct Related<'a> {
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct Summary<'a> {
     files: usize,
     objects: usize,
     checked: usize,
     skipped: usize,
     errors: usize,
     warnings: usize,
+    gaps: Vec<Gap<'a>>,
+    /// How many objects each `apiVersion Kind` has.
+    without_schema: BTreeMap<Cow<'a, str>, usize>,
+    skipped_files: Vec<SkippedFile<'a>>,
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    kind: &'static str,
+    file: String,
+    line: Option<usize>,
+    reason: Cow<'a, str>,
+}
+
+#[derive(Serialize)]
+struct SkippedFile<'a> {
+    file: String,
+    reason: Cow<'a, str>,
 }
 
 pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
     let counts = report.summary;
+    let gaps = counts.gaps.iter().map(|gap| Gap {
+        kind: gap.kind.name(),
+        file: portable(&gap.path),
+        line: gap.line,
+        reason: disclosure::remark(&gap.reason),
+    });
+    let skips =
+        counts.skips.iter().map(|it| SkippedFile { file: portable(&it.path), reason: disclosure::remark(&it.reason) });
+    let mut without_schema = BTreeMap::new();
+    for (kind, count) in &counts.without_schema {
+        *without_schema.entry(disclosure::api_and_kind(kind)).or_default() += count;
+    }
     let summary = Summary {
         files: counts.files,
-        objects: counts.objects,
+        objects: counts.checked + counts.objects_without_schema(),
         checked: counts.checked,
-        skipped: counts.skipped,
+        skipped: counts.objects_without_schema(),
         errors: counts.errors,
         warnings: counts.warnings,
+        gaps: gaps.collect(),
+        without_schema,
+        skipped_files: skips.collect(),
     };
     write_json(&Document { version: 1, findings: report.entries().map(finding).collect(), summary }, out)
 }

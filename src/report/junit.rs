@@ -26,7 +26,7 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
         counted(summary.checked, "object"),
         counted(summary.files, "file")
     ));
-    run.add_test_case(checked).add_test_cases(super::failures_in(summary).map(|failure| {
+    run.add_test_case(checked).add_test_cases(super::failures(summary).map(|failure| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(printable(&failure));
         TestCase::new(printable(&failure), status)

@@ -25,7 +25,8 @@ use crate::{
     config::Failure,
     diagnostic::Severity,
     disclosure::{self, Disclosed, Findings},
-    engine::{Outcome, Summary},
+    engine::Outcome,
+    findings::Summary,
     source::Place,
 };
 use snippet::Snippets;
@@ -146,14 +147,9 @@ impl Entry<'_> {
 }
 
 /// What kept a run from a full verdict.
-pub fn failures(outcome: &Outcome) -> impl Iterator<Item = String> {
-    failures_in(&outcome.summary)
-}
-
-fn failures_in(summary: &Summary) -> impl Iterator<Item = String> {
-    let not_rendered = summary.not_rendered.iter().filter(|_| summary.is_incomplete && summary.unreadable.is_empty());
-    let remarks = summary.unreadable.iter().chain(not_rendered);
-    remarks.map(|it| format!("{}: {}", text::portable(&it.path), disclosure::remark(&it.reason)))
+pub fn failures(summary: &Summary) -> impl Iterator<Item = String> {
+    let fatal = summary.gaps.iter().filter(|gap| gap.is_fatal);
+    fatal.map(|gap| format!("{}: {}", text::portable(&gap.path), disclosure::remark(&gap.reason)))
 }
 
 /// A failure with no credential in its words.

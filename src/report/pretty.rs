@@ -6,7 +6,7 @@ use super::{Report, summary, text::printable};
 use crate::{
     diagnostic::Safety,
     disclosure::{Disclosed, Findings},
-    engine::parallel,
+    parallel,
 };
 
 const FINDINGS_IN_A_BATCH: usize = 32;

@@ -7,10 +7,15 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Entry, Location, Report, write_json};
+use super::{
+    Entry, Location, Report,
+    text::{counted, portable},
+    write_json,
+};
 use crate::{
     diagnostic::{Edit, Rule, Safety},
-    disclosure::DisclosedFix,
+    disclosure::{self, DisclosedFix},
+    findings::Summary,
     source::Place,
 };
 
@@ -24,16 +29,37 @@ pub fn write(report: &Report<'_>, out: &mut dyn Write) -> io::Result<()> {
         });
         results.push(result(report, &entry, index, &fingerprint));
     }
-    let failures: Vec<Value> =
-        super::failures_in(report.summary).map(|text| json!({"level": "error", "message": message(&text)})).collect();
+    let (is_complete, notifications) = (!report.summary.is_incomplete(), notifications(report.summary));
     let run = json!({
         "tool": {"driver": {"name": "kubevet", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],
+        "invocations": [{"executionSuccessful": is_complete, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
         "results": results,
     });
     let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
     write_json(&json!({"$schema": schema, "version": "2.1.0", "runs": [run]}), out)
+}
+
+/// What was left out.
+fn notifications(summary: &Summary) -> Vec<Value> {
+    let gaps = summary.gaps.iter().map(|gap| {
+        let file = portable(&gap.path);
+        let mut location = json!({"artifactLocation": {"uri": uri(&file)}});
+        if let Some(line) = gap.line {
+            location["region"] = json!({"startLine": line});
+        }
+        json!({
+            "descriptor": {"id": gap.kind.name()},
+            "level": if gap.is_fatal { "error" } else { "warning" },
+            "message": message(&format!("{file}: {}", disclosure::remark(&gap.reason))),
+            "locations": [{"physicalLocation": location}],
+        })
+    });
+    let kinds = summary.without_schema.iter().map(|(kind, &count)| {
+        let text = format!("no schema for {} ({})", disclosure::api_and_kind(kind), counted(count, "object"));
+        json!({"descriptor": {"id": "no-schema"}, "level": "note", "message": message(&text)})
+    });
+    gaps.chain(kinds).collect()
 }
 
 fn rule(id: &str, rule: Rule) -> Value {

@@ -10,8 +10,9 @@ use super::{
     text::{counted, portable, printable},
 };
 use crate::{
-    diagnostic::{Safety, Severity},
+    diagnostic::{GapKind, Safety, Severity},
     disclosure,
+    findings::Doubt,
 };
 
 /// Without `--verbose`, a list names only this many.
@@ -33,10 +34,15 @@ fn left_out(report: &Report<'_>) -> Vec<String> {
     if report.is_verbose {
         lines.extend(summary.skips.iter().map(|skip| format!("Skipped {}", about(&skip.path, &skip.reason))));
     }
-    let not_rendered = summary.not_rendered.iter().take(limit);
-    lines.extend(not_rendered.map(|remark| format!("Not rendered: {}", about(&remark.path, &remark.reason))));
-    if summary.not_rendered.len() > limit {
-        lines.push(format!("Not rendered: {} more (--verbose names them)", summary.not_rendered.len() - limit));
+    for (kind, title) in [(GapKind::NotRendered, "Not rendered"), (GapKind::NotChecked, "Not checked")] {
+        let mut gaps = summary.gaps.iter().filter(|gap| gap.kind == kind);
+        let named = gaps.by_ref().take(limit);
+        lines.extend(named.map(|gap| format!("{title}: {}", about(&gap.path, &gap.reason))));
+        let more = gaps.count();
+        lines.extend((more > 0).then(|| format!("{title}: {more} more (--verbose names them)")));
+    }
+    for Doubt { path, line, reason } in &summary.doubts {
+        lines.push(format!("Cannot tell: {}:{line}: {}", portable(path), disclosure::remark(reason)));
     }
     if !summary.without_schema.is_empty() {
         let kinds = summary
@@ -65,9 +71,9 @@ fn verdict(report: &Report<'_>) -> String {
         format!("Checked {objects} in {files}: {}", if found.is_empty() { "no findings" } else { &found })
     };
     let asides = [
-        some(summary.skipped, "object", " with no schema"),
+        some(summary.objects_without_schema(), "object", " with no schema"),
         some(summary.skips.len(), "other file", " skipped"),
-        some(summary.unreadable.len(), "path", " not read"),
+        some(summary.gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable).count(), "path", " not read"),
         (summary.rendered > 0).then(|| format!("{} rendered", summary.rendered)),
         some(summary.placeholders, "placeholder", " not checked"),
         (summary.suppressed > 0).then(|| format!("{} suppressed", summary.suppressed)),

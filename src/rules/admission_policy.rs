@@ -2,9 +2,9 @@
 
 use super::{Check, checks, kinds::webhook, on};
 use crate::{
+    admission::{Policy, check_conditions},
     cel,
     diagnostic::{Quoted, Rule},
-    policy::{Policy, check_conditions},
     schema::{Context, Field},
     syntax::name::Form,
 };

@@ -6,12 +6,16 @@ use rayon::prelude::*;
 
 use crate::{
     diagnostic::{Finding, Quoted, Rule, alternatives, nearest},
-    reach::{Case, Network, Outcome, Pattern, Ports, Problem, Question, Scope, spelled},
+    reach::{Case, Network, Outcome, Pattern, Ports, Problem, Question, spelled},
+    scope::{Basis, Indexed},
     source::{FileId, Place},
     yaml::{Kind, Node, Style},
 };
 
 const KEYS: [&str; 5] = ["from", "to", "port", "expect", "scope"];
+/// A wildcard at both ends can fail for millions of pairs. Past this many they are only counted, and then no longer.
+const MOST_PAIRS: usize = 1000;
+const MOST_COUNTED: usize = 1_000_000;
 const EXAMPLE: &str = "write it like `{from: shop/web, to: shop/db, port: 5432, expect: allow}`";
 
 #[derive(Clone, Debug)]
@@ -22,6 +26,8 @@ pub struct Expectation {
     allows: bool,
     scope: Option<(String, Place)>,
     place: Place,
+    /// Such as `deny shop/web shop/db 5432`.
+    written: String,
 }
 
 /// Reads the value of the config's `expectations`.
@@ -70,15 +76,20 @@ fn parse_entry(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding
         peers,
         ports: entry.get("port").map(ports).transpose()?,
         allows: expect.text() == "allow",
+        written: ["expect", "from", "to", "port"]
+            .iter()
+            .filter_map(|key| Some(entry.get(key)?.text()))
+            .collect::<Vec<_>>()
+            .join(" "),
         scope: entry.get("scope").map(|node| (node.text().to_owned(), at(node))),
         place: if entry.style() == Style::Flow { Place { file, span: entry.span() } } else { at(entry) },
     })
 }
 
 /// An expectation must hold in each scope that has both of its peers, and there must be one.
-pub fn check(expectations: &[Expectation], scopes: &[Scope<'_, '_>]) -> Vec<Finding> {
-    let networks: Vec<Network<'_, '_>> = scopes.par_iter().map(|&scope| Network::new(scope)).collect();
-    expectations.par_iter().filter_map(|expectation| expectation.check(&networks)).collect()
+pub fn check(expectations: &[Expectation], scopes: &[Indexed<'_>]) -> Vec<Finding> {
+    let networks: Vec<Network<'_, '_>> = scopes.par_iter().map(Network::new).collect();
+    expectations.par_iter().flat_map_iter(|expectation| expectation.check(&networks)).collect()
 }
 
 fn unanswered(problem: Problem, place: Place) -> Finding {
@@ -86,52 +97,74 @@ fn unanswered(problem: Problem, place: Place) -> Finding {
 }
 
 impl Expectation {
-    fn check(&self, all: &[Network<'_, '_>]) -> Option<Finding> {
-        let is_wanted =
-            |network: &&Network<'_, '_>| self.scope.as_ref().is_none_or(|(name, _)| name == network.scope.name);
+    fn check(&self, all: &[Network<'_, '_>]) -> Vec<Finding> {
+        let is_wanted = |network: &&Network<'_, '_>| {
+            self.scope
+                .as_ref()
+                .is_none_or(|(name, _)| [&network.scope.name_in_config, &network.scope.name].contains(&name))
+        };
         let networks: Vec<_> = all.iter().filter(is_wanted).collect();
         if let Some((name, place)) = self.scope.as_ref().filter(|_| networks.is_empty()) {
-            let names: Vec<&str> = all.iter().map(|network| network.scope.name).take(20).collect();
+            let names: Vec<&str> = all.iter().map(|network| &*network.scope.name_in_config).take(20).collect();
             let finding = Finding::new(Rule::Expectation, *place, format!("there is no scope {}", Quoted(name)));
-            return Some(finding.with_help(format!("write {}", alternatives(&names))));
+            return vec![self.instance(finding.with_help(format!("write {}", alternatives(&names))), "no scope")];
         }
         let [(from, _), (to, _)] = &self.peers;
-        let mut complete = networks.iter().filter(|network| network.has(from) && network.has(to)).peekable();
-        if complete.peek().is_none() {
+        let complete: Vec<_> = networks.iter().filter(|network| network.has(from) && network.has(to)).collect();
+        if complete.is_empty() {
             let (problem, end) = Problem::apart([from, to], &networks);
-            return Some(unanswered(problem, end.map_or(self.place, |end| self.peers[end].1)));
+            return vec![
+                self.instance(unanswered(problem, end.map_or(self.place, |end| self.peers[end].1)), "no peer"),
+            ];
         }
-        complete.find_map(|network| {
-            let mut finding = match network.question(from, to, self.ports.as_ref()) {
-                Ok(question) => self.judge(network, &question)?,
-                Err(problem) => unanswered(problem, self.place),
+        let mut findings = Vec::new();
+        for network in complete {
+            let mut found = match network.question(from, to, self.ports.as_ref()) {
+                Ok(question) => self.judge(network, &question),
+                Err(problem) => vec![self.instance(unanswered(problem, self.place), "no answer")],
             };
-            if all.len() > 1 {
-                finding.message += &format!(" (in scope {})", Quoted(network.scope.name));
+            for finding in found.iter_mut().filter(|_| all.len() > 1) {
+                finding.message += &format!(" (in scope {})", Quoted(&network.scope.name));
             }
-            Some(finding)
-        })
+            for instance in
+                found.iter_mut().flat_map(|it| &mut it.instance).filter(|_| network.scope.basis != Basis::Guessed)
+            {
+                *instance = format!("{instance} in {}", network.scope.name_in_config).into();
+            }
+            findings.append(&mut found);
+        }
+        findings
     }
 
-    fn judge(&self, network: &Network<'_, '_>, question: &Question<'_>) -> Option<Finding> {
-        let (mut broken, mut untold) = (None, None);
+    /// Lets a baseline tell this failure from the others, of this expectation and of the rest.
+    fn instance(&self, finding: Finding, failure: &str) -> Finding {
+        Finding { instance: Some(format!("{}: {failure}", self.written).into()), ..finding }
+    }
+
+    /// One finding for each pair of peers that breaks it, so that accepting one hides no other.
+    fn judge(&self, network: &Network<'_, '_>, question: &Question<'_>) -> Vec<Finding> {
+        let (mut findings, mut more) = (Vec::new(), 0_usize);
         let _ = network.each_case(question, !self.allows, |case| {
             match if self.allows { case.connects } else { case.is_blocked() } {
                 Some(true) => {}
-                Some(false) => broken = Some(case),
-                None => untold = untold.take().or(Some(case)),
+                _ if findings.len() == MOST_PAIRS => more += 1,
+                holds => findings.push(self.counterexample(network, &case, holds.is_some())),
             }
-            if broken.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if more < MOST_COUNTED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        let is_broken = broken.is_some();
-        match (broken.or(untold), network.scope.gaps.first()) {
-            (Some(case), _) => Some(self.counterexample(network, &case, is_broken)),
-            (None, Some(gap)) => Some(
-                Finding::new(Rule::Expectation, self.place, format!("cannot tell whether this holds: {gap}"))
-                    .with_help("correct that, or leave it out with `exclude`"),
-            ),
-            (None, None) => None,
+        if more > 0 {
+            let count = if more < MOST_COUNTED { more.to_string() } else { format!("at least {more}") };
+            let finding = Finding::new(Rule::Expectation, self.place, format!("this fails for {count} more pairs"));
+            findings.push(self.instance(finding, &format!("{more} more")));
         }
+        if let Some(gap) = network.scope.gaps.first().filter(|_| findings.is_empty()) {
+            let finding = Finding::new(Rule::Expectation, self.place, format!("cannot tell whether this holds: {gap}"));
+            let finding = finding.with_help("correct that, or leave it out with `exclude`");
+            findings.push(
+                self.instance(finding, &format!("gap at {}", gap.path.file_name().unwrap_or_default().display())),
+            );
+        }
+        findings
     }
 
     fn counterexample(&self, network: &Network<'_, '_>, case: &Case<'_>, is_broken: bool) -> Finding {
@@ -151,7 +184,8 @@ impl Expectation {
             _ if ports.is_empty() || ports.is_all() => format!("cannot tell whether {from} can reach {to}"),
             _ => format!("cannot tell whether {from} can reach {to} on {ports}"),
         };
-        let mut finding = Finding::new(Rule::Expectation, self.place, message);
+        let pair = format!("{from} to {to} on {ports}{}", if is_broken { "" } else { ", unknown" });
+        let mut finding = self.instance(Finding::new(Rule::Expectation, self.place, message), &pair);
         let mut notes = Vec::new();
         // A denial needs only the direction that denies. Ingress comes first, as where most would look.
         let rulings = network.rulings_on(case, &ports).into_iter().rev();

@@ -33,7 +33,9 @@ pub fn check(object: &Object<'_>, origin: Origin, cx: &mut Context<'_>) {
         // These are requests that the server answers and does not store.
         Some(kind) if kind.ends_with("Review") || matches!(kind, "TokenRequest" | "Eviction" | "Scale") => return,
         Some("Binding") => {
-            checks::required_name(meta.name(), Form::PathSegment, cx);
+            if !lacks_the_name_of_its_target(meta, cx) {
+                checks::required_name(meta.name(), Form::PathSegment, cx);
+            }
             return;
         }
         _ => {}
@@ -119,12 +121,20 @@ fn names(meta: Meta<'_>, form: Form, cx: &mut Context<'_>) {
         }
     } else if object.needs_name && name.is_unset() && prefix.is_unset() && !is_named_by_server {
         checks::missing(Rule::RequiredField, name, cx).help("give the object a `metadata.name`");
-    } else if object.needs_name
-        && object.absence == Absence::Patch
-        && name.written().is_none_or(|node| node.text().is_empty())
-    {
+    } else {
+        lacks_the_name_of_its_target(meta, cx);
+    }
+}
+
+/// Reports a patch that has no name, which to the other checks is merely something that it leaves out.
+fn lacks_the_name_of_its_target(meta: Meta<'_>, cx: &mut Context<'_>) -> bool {
+    let (name, object) = (meta.name(), meta.0.object());
+    let is_left_out = name.written().is_none_or(|node| node.text().is_empty());
+    let lacks_it = object.needs_name && object.absence == Absence::Patch && is_left_out;
+    if lacks_it {
         cx.report_key(Rule::RequiredField, name, "a patch needs `metadata.name`, to say which object it changes");
     }
+    lacks_it
 }
 
 /// Also for the annotations of a template.

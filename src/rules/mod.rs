@@ -3,12 +3,12 @@
 mod admission_policy;
 pub mod checks;
 pub mod crd;
-pub mod cross;
 pub mod expectations;
 mod kinds;
 pub mod meta;
 pub mod mistakes;
 mod network;
+pub mod scope;
 mod selector;
 
 use std::sync::OnceLock;

@@ -1,4 +1,4 @@
-//! Collects the findings about one object.
+//! The one way in which a rule reports a finding.
 
 use rustc_hash::FxHashSet;
 
@@ -17,18 +17,54 @@ pub struct Context<'f> {
     faulty: FxHashSet<(Place, String)>,
 }
 
+/// What a finding is about.
+pub enum Subject<'a> {
+    Field(Field<'a>),
+    /// A field whose tree is gone, as the rules across objects know it.
+    Recorded {
+        object: String,
+        place: Place,
+        path: String,
+    },
+}
+
+impl<'a> From<Field<'a>> for Subject<'a> {
+    fn from(field: Field<'a>) -> Subject<'a> {
+        Subject::Field(field)
+    }
+}
+
+impl From<Field<'_>> for Place {
+    fn from(field: Field<'_>) -> Place {
+        field.place()
+    }
+}
+
 impl<'f> Context<'f> {
     pub fn new(version: Version, findings: &'f mut Vec<Finding>) -> Context<'f> {
         Context { version, findings, faulty: FxHashSet::default() }
     }
 
-    /// Reports a field, unless it is opaque or is a value that already has an error.
+    /// A field is not reported if it is opaque, or is a value that already has an error.
     #[cold]
-    pub fn report<'a>(&mut self, rule: Rule, field: Field<'a>, message: impl Into<String>) -> Report<'_, 'a> {
-        if field.is_opaque() {
-            return Report { finding: None, field };
+    pub fn report<'a>(
+        &mut self,
+        rule: Rule,
+        subject: impl Into<Subject<'a>>,
+        message: impl Into<String>,
+    ) -> Report<'_, 'a> {
+        match subject.into() {
+            Subject::Field(field) if field.is_opaque() => Report { finding: None, field: Some(field) },
+            Subject::Field(field) => self.add(Finding::new(rule, field.place(), message), field),
+            Subject::Recorded { object, place, path } => {
+                self.findings.push(Finding {
+                    object: Some(object),
+                    field: Some(path),
+                    ..Finding::new(rule, place, message)
+                });
+                Report { finding: self.findings.last_mut(), field: None }
+            }
         }
-        self.add(Finding::new(rule, field.place(), message), field)
     }
 
     /// Reports the key of an entry, whatever its value.
@@ -40,6 +76,11 @@ impl<'f> Context<'f> {
     /// Adds a finding that is not about one field.
     pub fn push(&mut self, finding: Finding) {
         self.findings.push(finding);
+    }
+
+    /// Adds what another context has collected.
+    pub fn extend(&mut self, mut findings: Vec<Finding>) {
+        if self.findings.is_empty() { *self.findings = findings } else { self.findings.append(&mut findings) }
     }
 
     /// The findings so far, which may include those of earlier objects.
@@ -55,21 +96,22 @@ impl<'f> Context<'f> {
         let key = (finding.place, field.path());
         let is_one_value = !field.node().is_some_and(yaml::Node::is_collection);
         if is_one_value && self.faulty.contains(&key) {
-            return Report { finding: None, field };
+            return Report { finding: None, field: Some(field) };
         }
         let path = Some(key.1.clone()).filter(|path| !path.is_empty());
         if is_one_value && finding.severity == Severity::Error {
             self.faulty.insert(key);
         }
         self.findings.push(Finding { object: Some(field.object().label()), field: path, ..finding });
-        Report { finding: self.findings.last_mut(), field }
+        Report { finding: self.findings.last_mut(), field: Some(field) }
     }
 }
 
 /// Adds to a finding that has just been reported.
 pub struct Report<'r, 'a> {
     finding: Option<&'r mut Finding>,
-    field: Field<'a>,
+    /// Only a field, which still has its tree, can be fixed.
+    field: Option<Field<'a>>,
 }
 
 impl Report<'_, '_> {
@@ -84,8 +126,8 @@ impl Report<'_, '_> {
     }
 
     /// Points to the other side of the mistake.
-    pub fn label(self, other: Field<'_>, message: impl Into<String>) -> Self {
-        self.with(|finding| finding.related.push(Related { place: other.place(), message: message.into() }))
+    pub fn label(self, other: impl Into<Place>, message: impl Into<String>) -> Self {
+        self.with(|finding| finding.related.push(Related { place: other.into(), message: message.into() }))
     }
 
     pub fn severity(self, severity: Severity) -> Self {
@@ -99,16 +141,18 @@ impl Report<'_, '_> {
 
     /// Offers to make the reported value this string.
     pub fn fix_value(self, safety: Safety, value: &str) -> Self {
+        let Some(field) = self.field else { return self };
         // The object's own API version decides what its other fields mean, so it is never changed alone.
-        if self.field.name() == "apiVersion" && self.field.path() == "apiVersion" {
+        if field.name() == "apiVersion" && field.path() == "apiVersion" {
             return self.fix_api_version(safety, value);
         }
-        let edit = self.field.written().and_then(|node| yaml::edit::set_string(node, value));
+        let edit = field.written().and_then(|node| yaml::edit::set_string(node, value));
         self.fix(safety, format!("Write `{value}`"), edit.map(|edit| vec![edit]))
     }
 
     fn fix_api_version(self, safety: Safety, api_version: &str) -> Self {
-        let object = self.field.object();
+        let Some(field) = self.field else { return self };
+        let object = field.object();
         if let Some(change) = moves::change_of_meaning(object) {
             return self.help(format!("move to `{api_version}` by hand: there {change}"));
         }
@@ -119,7 +163,8 @@ impl Report<'_, '_> {
 
     /// Offers to add the reported field, which is absent, with `json` as its value.
     pub fn fix_by_adding(self, safety: Safety, json: &str) -> Self {
-        let (field, name) = (self.field, self.field.name());
+        let Some(field) = self.field else { return self };
+        let name = field.name();
         let edit = match field.written() {
             Some(null) => yaml::edit::set_json(null, json),
             None => field

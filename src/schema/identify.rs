@@ -1,10 +1,14 @@
 //! Tells manifests from other YAML, and finds the objects in a document.
 
-use super::{KindDef, Object, lookup};
+use super::{
+    KindDef, Object,
+    header::{has_whole_header, looks_like_manifest},
+    lookup,
+};
 use crate::{
     diagnostic::{Finding, Quoted, Rule, nearest},
-    source::{FileId, Place},
-    yaml::{Kind, Node},
+    source::{FileId, Place, Span},
+    yaml::{Kind, Node, Oddity},
 };
 
 pub enum Content<'a> {
@@ -39,7 +43,8 @@ const TOOL_GROUPS: &[&str] = &[
     "kubeadm.k8s.io",
 ];
 
-pub fn identify<'a>(file: FileId, root: Node<'a>) -> Content<'a> {
+/// `written` is the document's text, which shows a header that a slip has taken out of the tree.
+pub fn identify<'a>(file: FileId, root: Node<'a>, written: &str) -> Content<'a> {
     let (mut objects, mut faults) = (Vec::new(), Vec::new());
     match (root.kind(), header(root)) {
         (Kind::Null, _) => return Content::Empty,
@@ -47,12 +52,15 @@ pub fn identify<'a>(file: FileId, root: Node<'a>) -> Content<'a> {
             fault(Rule::NotAManifest, file, root, "kubectl does not take a bare list of objects")
                 .with_help("separate the objects with `---`, or put them under `items` of a `v1` `List`"),
         ),
-        (_, Some((api_version, kind))) => match why_not_for_a_cluster(root, api_version, kind) {
+        (_, Some((api_version, kind))) => match why_not_for_a_cluster(root, api_version, kind, written) {
             Some(reason) => return Content::Config(reason),
             None if is_list(root, kind) => add_items(file, root, (api_version, kind), &mut objects, &mut faults),
             None => objects = vec![Object::new(file, root, api_version, kind)],
         },
-        _ if has_half_a_header(root) => faults.push(broken_header(file, root)),
+        _ if (!root.is_collection() || ignored_text(root).is_some()) && looks_like_manifest(written) => {
+            faults.push(cut_short(file, root));
+        }
+        _ if has_half_a_header(root) || has_slip_in_header(root, written) => faults.push(broken_header(file, root)),
         _ => return Content::Other,
     }
     Content::Objects { objects, faults }
@@ -62,24 +70,6 @@ pub fn identify<'a>(file: FileId, root: Node<'a>) -> Content<'a> {
 pub fn stray_document(file: FileId, root: Node<'_>) -> Finding {
     fault(Rule::NotAManifest, file, root, "this document has no `apiVersion` and `kind`, so kubectl refuses the file")
         .with_help("remove it or make it a comment; if it belongs to the object above, remove the `---` between them")
-}
-
-/// Whether text that does not parse was meant as a manifest: its outermost keys include `apiVersion` and `kind`.
-pub fn looks_like_manifest(text: &str) -> bool {
-    let text = text.strip_prefix("--- ").filter(|rest| rest.starts_with('{')).unwrap_or(text);
-    let is_filler = |line: &&str| line.is_empty() || line.starts_with(['#', '%']) || line.starts_with("---");
-    let first = text.lines().find(|line| !is_filler(&line.trim_start_matches('\u{feff}').trim())).unwrap_or_default();
-    if first.trim_start().starts_with('{') && !first.trim_start().starts_with("{{") {
-        return ["apiVersion", "kind", "metadata"].iter().all(|key| text.contains(key));
-    }
-    let indent = &first[..first.len() - first.trim_start().len()];
-    let has_key = |key: &str| {
-        text.split(['\n', '\r']).any(|line| {
-            let line = line.strip_prefix(indent).unwrap_or(line).trim_start_matches(['\u{feff}', '"', '\'']);
-            line.strip_prefix(key).is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
-        })
-    };
-    ["apiVersion", "kind", "metadata"].into_iter().filter(|key| has_key(key)).count() >= 2
 }
 
 fn header<'a>(node: Node<'a>) -> Option<(&'a str, &'a str)> {
@@ -98,30 +88,48 @@ fn is_list(node: Node<'_>, kind: &str) -> bool {
     })
 }
 
-fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str) -> Option<&'static str> {
-    if KindDef::find(api_version, kind).is_some() || is_list(root, kind) && root.get("items").is_some() {
-        return None;
-    }
+/// Whether an API version is that of a tool which reads its own files.
+pub fn is_for_a_tool(api_version: &str) -> bool {
     let group = api_version.split_once('/').map_or("", |(group, _)| group);
     let is_under =
         |domain: &&str| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+    TOOL_GROUPS.iter().any(is_under)
+}
+
+fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str, written: &str) -> Option<&'static str> {
+    if KindDef::find(api_version, kind).is_some()
+        || is_list(root, kind) && (root.get("items").is_some() || api_version == "v1")
+    {
+        return None;
+    }
+    let has_body =
+        entry_like(root, "metadata").is_some() || api_version == "v1" && has_items(root) || has_whole_header(written);
+    let is_builtin_api = lookup::is_builtin_api(api_version);
     match (api_version, kind) {
         ("v1", "Config") => Some("a kubeconfig"),
-        _ if group == "kustomize.config.k8s.io" => Some("a kustomization"),
-        _ if TOOL_GROUPS.iter().any(is_under) => Some("the configuration of another tool"),
+        _ if api_version.starts_with("kustomize.config.k8s.io/") => Some("a kustomization"),
+        _ if is_for_a_tool(api_version) => Some("the configuration of another tool"),
         _ if lookup::resembles_builtin_kind(kind) => None,
-        _ if root.get("metadata").is_some() && lookup::is_builtin_api(api_version) => None,
-        _ if lookup::is_builtin_api(api_version)
-            && nearest(kind, KindDef::all().iter().map(|it| it.kind)).is_some() =>
-        {
-            None
-        }
-        // Every resource has metadata, and every group that is not built in has a dot.
-        _ if root.get("metadata").is_none() || !(group.contains('.') || lookup::is_builtin_api(api_version)) => {
-            Some("the configuration of another tool")
-        }
-        _ => None,
+        _ if is_builtin_api && nearest(kind, KindDef::all().iter().map(|it| it.kind)).is_some() => None,
+        _ if !has_body => Some("it has no `metadata`, so it is taken for another tool's file"),
+        _ if is_builtin_api || has_a_domain(api_version) => None,
+        _ => Some("its `apiVersion` has no domain, so it is taken for another tool's file"),
     }
+}
+
+/// Every group that is not built in is a domain name. A slip may have cost it the dot, or the slash behind it.
+fn has_a_domain(api_version: &str) -> bool {
+    const ENDINGS: [&str; 8] = ["io", "com", "org", "net", "dev", "sh", "cloud", "test"];
+    let is_word = |part: &str| part.bytes().take(2).filter(u8::is_ascii_alphabetic).count() == 2;
+    match api_version.rsplit_once('/') {
+        Some((group, _)) => group.contains('.') || ENDINGS.iter().any(|it| group.len() > 5 && group.ends_with(it)),
+        None => api_version.split('.').skip(1).any(is_word),
+    }
+}
+
+/// The text has a whole header, and the tree at least a part of it.
+fn has_slip_in_header(root: Node<'_>, written: &str) -> bool {
+    ["apiVersion", "kind"].iter().any(|key| root.get(key).is_some()) && has_whole_header(written)
 }
 
 fn add_items<'a>(
@@ -158,22 +166,58 @@ fn add_items<'a>(
     }
 }
 
+fn has_items(root: Node<'_>) -> bool {
+    root.get("items").is_some_and(|items| items.is_null() || items.kind() == Kind::List)
+}
+
+/// The entry whose key is `name`, but for a slip.
+fn entry_like<'a>(map: Node<'a>, name: &str) -> Option<Node<'a>> {
+    let is_like = |entry: &Node<'_>| {
+        // In JSON, a lost quote makes one key of a whole entry.
+        let letters: String =
+            entry.key().chars().take(64).take_while(|&it| it != ':').filter(char::is_ascii_alphabetic).collect();
+        nearest(&letters, [name]).is_some()
+    };
+    map.get(name).or_else(|| map.children().find(is_like))
+}
+
 /// A built-in kind or a plausible API version, beside the body of an object.
 fn has_half_a_header(root: Node<'_>) -> bool {
-    let value = |name: &str| root.children().find(|entry| nearest(entry.key(), [name]).is_some());
-    let (api_version, kind) = (value("apiVersion"), value("kind"));
+    let (api_version, kind) = (entry_like(root, "apiVersion"), entry_like(root, "kind"));
     let has_metadata = root.get("metadata").is_some_and(|metadata| metadata.kind() == Kind::Map);
     let is_builtin_kind = kind.is_some_and(|kind| !KindDef::named(kind.text()).is_empty());
     let is_api = api_version.is_some_and(|api| lookup::is_builtin_api(api.text()) || api.text().contains(".io/v"));
-    let is_list = kind.is_some_and(|kind| kind.text() == "List") && root.get("items").is_some();
+    let is_list = has_items(root) && (is_api || kind.is_some_and(|kind| kind.text() == "List"));
     is_list
         || is_builtin_kind && (has_metadata || api_version.is_some())
         || has_metadata && (is_api || api_version.and(kind).is_some())
 }
 
+/// What follows the first value of a document, which kubectl does not read.
+fn ignored_text(root: Node<'_>) -> Option<Span> {
+    root.document().oddities.iter().find_map(|it| if let Oddity::IgnoredText(span) = it { Some(*span) } else { None })
+}
+
+/// For a manifest whose first line makes YAML read it as something else.
+fn cut_short(file: FileId, root: Node<'_>) -> Finding {
+    let first_line = root.source()[root.span().range()].lines().next().unwrap_or_default();
+    let start = root.span().start;
+    let place = Place { file, span: Span { start, end: start + first_line.len() as u32 } };
+    let (message, help) = match root.kind() {
+        Kind::Map | Kind::List => {
+            ("the lines below are indented less than this one, so the document ends early", "align it with them")
+        }
+        _ if first_line.contains('\u{a0}') => {
+            ("a no-break space makes this line one string, not a key and a value", "replace them with plain spaces")
+        }
+        _ => ("this line is read as one string, not as a key and a value", "write a colon and a space after the key"),
+    };
+    Finding::new(Rule::SyntaxError, place, message).with_help(help)
+}
+
 fn broken_header(file: FileId, root: Node<'_>) -> Finding {
     let name = if root.get_str("kind").is_none_or(str::is_empty) { "kind" } else { "apiVersion" };
-    let misspelt = root.children().find(|entry| nearest(entry.key(), [name]).is_some());
+    let misspelt = entry_like(root, name);
     let finding = match (root.get(name), misspelt.and_then(Node::key_span)) {
         (Some(value), _) => {
             fault(Rule::RequiredField, file, value, &format!("`{name}` must be a string, and not empty"))

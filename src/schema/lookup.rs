@@ -6,7 +6,7 @@ use crate::{
     version::Version,
 };
 
-pub enum Lookup {
+pub enum KindLookup {
     Builtin(&'static KindDef),
     /// Of a group that is not built in.
     Custom,
@@ -14,16 +14,16 @@ pub enum Lookup {
     Refused,
 }
 
-pub fn look_up(object: &Object<'_>, cx: &mut Context<'_>) -> Lookup {
+pub fn look_up(object: &Object<'_>, cx: &mut Context<'_>) -> KindLookup {
     let (api_version, kind) = (object.api_version, object.kind);
     let header = |name| object.field().get(name);
     if let Some(found) = object.builtin.filter(|found| found.versions.has(cx.version)) {
         report_deprecation(found, object, cx);
-        return Lookup::Builtin(found);
+        return KindLookup::Builtin(found);
     }
     let is_placeholder = |name| header(name).is_opaque() && header(name).written().is_some();
     if is_placeholder("apiVersion") || is_placeholder("kind") {
-        return Lookup::Custom;
+        return KindLookup::Custom;
     }
     match object.builtin.map(|found| (found.versions.first(), found.versions.last())) {
         Some((first, _)) if first > cx.version => {
@@ -35,11 +35,11 @@ pub fn look_up(object: &Object<'_>, cx: &mut Context<'_>) -> Lookup {
         Some((_, last)) => report_removal(object, Version(last.0 + 1), cx),
         None => match retired::removed_in(api_version, kind) {
             Some(version) => report_removal(object, version, cx),
-            None if !report_misspelling(object, cx) => return Lookup::Custom,
+            None if !report_misspelling(object, cx) => return KindLookup::Custom,
             None => {}
         },
     }
-    Lookup::Refused
+    KindLookup::Refused
 }
 
 /// The API version in which a kind is best written for a release: the most stable, then the newest.

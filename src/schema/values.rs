@@ -4,11 +4,11 @@ use bumpalo::{Bump, collections::Vec as ArenaVec};
 
 use super::{Field, Object};
 use crate::{
-    cel::{Data, Entry, Gap, ListKind, MapKind, Origin, Value},
+    cel::{Data, Entry, ListKind, MapKind, Origin, Unseen, Value},
     yaml::{Kind, Node},
 };
 
-pub const OPAQUE: Value<'static> = Value { data: Data::Unknown(Gap::Placeholder), origin: Origin::NONE };
+pub const OPAQUE: Value<'static> = Value { data: Data::Unknown(Unseen::Placeholder), origin: Origin::NONE };
 
 pub fn origin(node: Node<'_>) -> Origin {
     Origin::new(node.id() as usize)

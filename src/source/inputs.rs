@@ -6,69 +6,99 @@ use std::{
     sync::{Arc, OnceLock, PoisonError, RwLock},
 };
 
-use super::{FileId, Source};
+use super::{FileId, Source, paths};
 
-/// A text stays in memory only if it cannot be read again, or a finding needs it.
+/// A text stays in memory only if it cannot be read again, or a later step needs it.
 #[derive(Debug, Default)]
 pub struct Sources {
-    entries: RwLock<Vec<Arc<Entry>>>,
+    /// Reports show paths from here. The process's own working directory is never consulted.
+    working_dir: PathBuf,
+    entries: RwLock<Vec<Entry>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     path: Arc<Path>,
     kept: OnceLock<Arc<Source>>,
 }
 
+/// A copy has the same ids, and later changes to the original leave it alone.
+impl Clone for Sources {
+    fn clone(&self) -> Sources {
+        let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Sources { working_dir: self.working_dir.clone(), entries: RwLock::new(entries) }
+    }
+}
+
 impl Sources {
-    /// `path` is what reports show, so it is relative to the working directory.
+    pub fn new(working_dir: PathBuf) -> Sources {
+        Sources { working_dir, entries: RwLock::default() }
+    }
+
+    /// `path` is absolute, or else the name of a text that is not on disk.
     pub fn add(&self, path: impl Into<Arc<Path>>) -> FileId {
-        let entry = Arc::new(Entry { path: path.into(), kept: OnceLock::new() });
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        entries.push(entry);
+        entries.push(Entry { path: path.into(), kept: OnceLock::new() });
         FileId(entries.len() as u32 - 1)
     }
 
-    /// Adds text that is not on disk: standard input, an editor's buffer, a renderer's output.
+    /// Adds text that is not on disk, such as a policy pack.
     pub fn add_text(&self, name: PathBuf, source: Arc<Source>) -> FileId {
         let file = self.add(name);
         self.keep(file, source);
         file
     }
 
-    pub fn keep(&self, file: FileId, source: Arc<Source>) {
-        self.entry(file).kept.get_or_init(|| source);
+    /// Takes over the inputs of another run, and returns what to add to their ids.
+    pub fn append(&mut self, other: Sources) -> u32 {
+        let entries = self.entries.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let offset = entries.len() as u32;
+        entries.extend(other.entries.into_inner().unwrap_or_else(PoisonError::into_inner));
+        offset
     }
 
-    /// A copy with the same ids, which later changes to this one leave alone.
-    pub fn fork(&self) -> Sources {
-        Sources { entries: RwLock::new(self.entries.read().unwrap_or_else(PoisonError::into_inner).clone()) }
+    pub fn keep(&self, file: FileId, source: Arc<Source>) {
+        self.with_entry(file, |entry| _ = entry.kept.set(source));
     }
 
     /// Replaces the text of a file that has changed; with `None` it is read from disk again.
     pub fn reset(&self, file: FileId, source: Option<Arc<Source>>) {
-        let entry = Entry { path: self.path(file), kept: source.map_or_else(OnceLock::new, OnceLock::from) };
-        self.entries.write().unwrap_or_else(PoisonError::into_inner)[file.0 as usize] = Arc::new(entry);
+        let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
+        entries[file.0 as usize].kept = source.map_or_else(OnceLock::new, OnceLock::from);
     }
 
+    /// As reports show it.
     pub fn path(&self, file: FileId) -> Arc<Path> {
-        self.entry(file).path.clone()
+        self.with_entry(file, |entry| {
+            if entry.path.is_absolute() { self.shown(&entry.path).into() } else { entry.path.clone() }
+        })
+    }
+
+    pub fn absolute_path(&self, file: FileId) -> Arc<Path> {
+        let path = self.with_entry(file, |entry| entry.path.clone());
+        if path.is_absolute() { path } else { paths::join(&self.working_dir, path).into() }
+    }
+
+    /// An absolute path as reports show it.
+    pub fn shown<'p>(&self, path: &'p Path) -> std::borrow::Cow<'p, Path> {
+        paths::relative(&self.working_dir, path)
     }
 
     /// The text, without keeping it.
     pub fn read(&self, file: FileId) -> io::Result<Arc<Source>> {
-        let entry = self.entry(file);
-        entry.kept.get().cloned().map_or_else(|| Source::open(&entry.path).map(Arc::new), Ok)
+        let kept = self.with_entry(file, |entry| entry.kept.get().cloned().ok_or_else(|| entry.path.clone()));
+        kept.or_else(|path| Source::open(&path).map(Arc::new))
     }
 
     /// The text, kept from now on. Empty if the file has gone since it was checked.
     pub fn get(&self, file: FileId) -> Arc<Source> {
-        let entry = self.entry(file);
-        let read_again = || Arc::new(Source::open(&entry.path).unwrap_or_else(|_| Source::new(String::new())));
-        entry.kept.get_or_init(read_again).clone()
+        self.with_entry(file, |entry| entry.kept.get().cloned()).unwrap_or_else(|| {
+            let source = self.read(file).unwrap_or_else(|_| Arc::new(Source::new(String::new())));
+            self.with_entry(file, |entry| entry.kept.get_or_init(|| source).clone())
+        })
     }
 
-    fn entry(&self, file: FileId) -> Arc<Entry> {
-        self.entries.read().unwrap_or_else(PoisonError::into_inner)[file.0 as usize].clone()
+    fn with_entry<T>(&self, file: FileId, act: impl FnOnce(&Entry) -> T) -> T {
+        act(&self.entries.read().unwrap_or_else(PoisonError::into_inner)[file.0 as usize])
     }
 }

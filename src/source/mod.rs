@@ -2,6 +2,7 @@
 
 mod inputs;
 mod lines;
+pub mod paths;
 mod place;
 
 use std::{
@@ -66,21 +67,13 @@ impl Source {
     }
 
     pub fn open(path: &Path) -> io::Result<Source> {
-        let file = File::open(path)?;
-        Source::read(&file, file.metadata()?.len())
-    }
-
-    /// The same with fewer system calls, for a path that is known to be a regular file.
-    pub fn open_regular(path: &Path) -> io::Result<Source> {
-        /// A shorter read ends at the end of the file: no file system splits one into pieces below a page.
-        const PAGE: usize = 4096;
-        let (mut file, mut start) = (File::open(path)?, [0; PAGE]);
-        match file.read(&mut start) {
-            Ok(length @ ..PAGE) => Ok(Source::decode(&start[..length])),
-            Ok(_) => Source::read(start.chain(&file), file.metadata()?.len()),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => Source::open(path),
-            Err(error) => Err(error),
+        /// Most manifests end within this many bytes, which spares them the system call that asks for their size.
+        const SMALL: usize = 16 << 10;
+        let (file, mut start) = (File::open(path)?, Vec::with_capacity(SMALL));
+        if (&file).take(SMALL as u64).read_to_end(&mut start)? < SMALL {
+            return Ok(Source::decode(&start));
         }
+        Source::read(start.as_slice().chain(&file), file.metadata()?.len())
     }
 
     fn lines(&self) -> &Lines {
@@ -116,5 +109,30 @@ impl Source {
     /// Empty for a span that does not fit the text.
     pub fn slice(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{io::Write, process::Command, thread};
+
+    use super::*;
+
+    #[test]
+    fn a_short_read_is_not_the_end_of_a_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
+        let read = thread::scope(|scope| {
+            scope.spawn(|| {
+                let mut pipe = File::options().write(true).open(&path).unwrap();
+                for piece in ["a: 1\n", "b: 2\n"] {
+                    pipe.write_all(piece.as_bytes()).unwrap();
+                    thread::sleep(std::time::Duration::from_millis(20));
+                }
+            });
+            Source::open(&path).unwrap()
+        });
+        assert_eq!(read.text, "a: 1\nb: 2\n");
     }
 }

@@ -163,3 +163,26 @@ metadata: {name: mesh, namespace: shop}
 spec:
   parentRefs: [{group: "", kind: Service, name: store}]
   rules: [{backendRefs: [{name: private, namespace: data, port: 80}]}]
+---
+# A grant names kinds by their groups too.
+apiVersion: gateway.networking.k8s.io/v1beta1
+kind: ReferenceGrant
+metadata: {name: wrong-source, namespace: archive}
+spec:
+  from: [{group: networking.k8s.io, kind: GRPCRoute, namespace: shop}]
+  to: [{group: "", kind: Service}]
+---
+apiVersion: gateway.networking.k8s.io/v1beta1
+kind: ReferenceGrant
+metadata: {name: wrong-target, namespace: archive}
+spec:
+  from: [{group: gateway.networking.k8s.io, kind: GRPCRoute, namespace: shop}]
+  to: [{group: serving.knative.dev, kind: Service}]
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata: {name: archive, namespace: shop}
+spec:
+  parentRefs: [{name: elsewhere}]
+  rules:
+    - backendRefs: [{name: records, namespace: archive, port: 80}]  #! missing-reference-grant

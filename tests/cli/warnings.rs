@@ -150,8 +150,16 @@ fn what_a_release_or_an_operator_could_supply_is_unknown() {
         found.iter().filter(|finding| !finding.starts_with("a/r.yaml")).count()
     };
     assert_eq!(rules("helm.toolkit.fluxcd.io/v2", "HelmRelease"), 0);
-    assert_eq!(rules("db.example.com/v1", "Cluster"), 0);
+    // An operator may make a Service of any name, but hardly pods with a misspelling of another's label.
+    assert_eq!(rules("db.example.com/v1", "Cluster"), 1);
     assert_eq!(rules("monitoring.coreos.com/v1", "ServiceMonitor"), 2);
+    assert_eq!(rules("secrets.example.com/v1", "Store"), 2);
+
+    let namesake = resource("db.example.com/v1", "Cluster").replace("other", "fronted");
+    let repo = broken().with("a/r.yaml", namesake);
+    assert_eq!(repo.findings(&[]), [""; 0]);
+    let reason = "Cannot tell: a/s.yaml:4: the pods of this selector, as Cluster `fronted` may make objects";
+    assert!(repo.run(&["--verbose"]).stdout.contains(reason) && !repo.run(&[]).stdout.contains("Cannot tell"));
 }
 
 #[test]

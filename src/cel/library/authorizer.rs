@@ -2,12 +2,12 @@
 
 use super::{Function, Signatures, method};
 use crate::cel::types::{AUTHORIZER, Type as T};
-use crate::cel::value::{Gap, Halt};
+use crate::cel::value::{Halt, Unseen};
 
 const STEP: Signatures = &[&[AUTHORIZER, T::String, AUTHORIZER]];
 
 const fn unanswered(name: &'static str, signatures: Signatures) -> Function {
-    method(name, signatures, |_, _| Err(Halt::Unknown(Gap::Authorizer)))
+    method(name, signatures, |_, _| Err(Halt::Unknown(Unseen::Authorizer)))
 }
 
 pub const FUNCTIONS: &[Function] = &[

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::{A, Answer, B, Function, LIST, Signatures, function, method, on, time};
 use crate::cel::eval::Runtime;
 use crate::cel::types::{DURATION, TIMESTAMP, Type as T};
-use crate::cel::value::{self, Data, Data::*, Gap, Halt, ListKind, Value};
+use crate::cel::value::{self, Data, Data::*, Halt, ListKind, Unseen, Value};
 
 const ORDERED: Signatures = &[
     &[T::Int, T::Int, T::Bool],
@@ -142,7 +142,7 @@ fn concatenate<'a>(rt: &mut Runtime<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>],
             let union = super::lists::distinct(rt, a.iter().chain(b))?;
             Ok(List(rt.arena.alloc_slice_copy(&union), kind))
         }
-        ListKind::Keyed => Err(Halt::Unknown(Gap::ListMerge)),
+        ListKind::Keyed => Err(Halt::Unknown(Unseen::ListMerge)),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Answer, Function, STRINGS, Signatures, function, method, on, printf};
 use crate::cel::eval::Runtime;
 use crate::cel::types::Type as T;
-use crate::cel::value::{Data, Data::*, Gap, Halt};
+use crate::cel::value::{Data, Data::*, Halt, Unseen};
 use crate::syntax::pattern::{Flaw, LazyPattern, Regex};
 
 const TEST: Signatures = &[&[T::String, T::String, T::Bool]];
@@ -112,7 +112,7 @@ fn search<'a>(
     match pattern.regex() {
         Ok(regex) => apply(rt, regex, text),
         Err(Flaw::Syntax(_)) => Err(Halt::Failed("one of its patterns is not valid")),
-        Err(Flaw::Unsupported) => Err(Halt::Unknown(Gap::Pattern)),
+        Err(Flaw::Unsupported) => Err(Halt::Unknown(Unseen::Pattern)),
     }
 }
 

@@ -6,7 +6,7 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::{Answer, Function, Signatures, function, method, on};
 use crate::cel::types::{DURATION, TIMESTAMP, Type as T};
-use crate::cel::value::{Data, Data::*, Gap, Halt};
+use crate::cel::value::{Data, Data::*, Halt, Unseen};
 use crate::syntax::{duration, time::is_timestamp};
 
 const OF_DATE: Signatures = &[&[TIMESTAMP, T::Int], &[TIMESTAMP, T::String, T::Int]];
@@ -59,7 +59,7 @@ fn clock<'a>(args: &[Data<'a>], unit: i64, read: fn(DateTime) -> i16) -> Answer<
 fn part<'a>(args: &[Data<'a>], read: fn(DateTime) -> i16) -> Answer<'a> {
     let (at, zone) = match *args {
         [Timestamp(at)] | [Timestamp(at), String("UTC" | "")] => (at, TimeZone::UTC),
-        [Timestamp(at), String(zone)] => (at, fixed_zone(zone).ok_or(Halt::Unknown(Gap::TimeZone))?),
+        [Timestamp(at), String(zone)] => (at, fixed_zone(zone).ok_or(Halt::Unknown(Unseen::TimeZone))?),
         _ => return Err(Halt::MISMATCH),
     };
     Ok(Int(read(zone.to_datetime(at)).into()))

@@ -10,12 +10,12 @@ use super::{Exit, inputs::Inputs, settings::SettingsArgs, terminal::Terminal};
 use crate::{
     config::{Failure, Settings},
     diagnostic::Severity,
-    engine::Survey,
     reach::{Network, Pattern, Ports, Problem},
     report::{
         connections::{Format, Listing, answer::Answer, html},
         text::{Paint, printable},
     },
+    scope::Indexed,
 };
 
 const CONNECTIONS_EXAMPLES: &str = "\
@@ -98,60 +98,61 @@ impl From<Problem> for Failure {
 
 pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let patterns: Vec<Pattern> = args.focus.iter().map(|text| Pattern::parse(text)).collect::<Result<_, _>>()?;
-    let settings = Settings::load(&args.settings.flags())?;
+    let settings = Settings::load_for(&args.input.paths, &args.settings.flags())?;
     let inputs = Inputs::read(&args.input.paths, None, &settings)?;
     if let Some(reference) = &args.since {
         return since::run(args, reference, &patterns, &settings, &inputs, terminal);
     }
-    scopes::survey(&settings, &inputs, terminal, |survey, _| {
-        let network = Network::new(scopes::choose(&survey.scopes, args.input.scope.as_deref())?);
-        warn_about(&network, survey, terminal);
-        let mut focus = match patterns[..] {
-            [] => scopes::reported(&network, survey, &settings, &inputs),
-            _ => vec![false; network.peers.len()],
-        };
-        patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
-        let listing = Listing { network: &network, focus: &focus, survey, paint: Paint(terminal.has_colour()) };
-        if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
-            return Err(Failure::new(refusal).with_help("narrow it with --focus"));
-        }
-        terminal.print(|out| listing.write(args.format, out))?;
-        Ok(Exit::Clean)
-    })
+    let (analysis, _) = scopes::analyse(&settings, &inputs, terminal)?;
+    let deployed = analysis.deployed();
+    let network = Network::new(scopes::choose(&deployed, args.input.scope.as_deref())?);
+    warn_about(&network, &deployed, terminal);
+    let mut focus = match patterns[..] {
+        [] => scopes::reported(&network, &analysis, &settings, &inputs),
+        _ => vec![false; network.peers.len()],
+    };
+    patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
+    let listing =
+        Listing { network: &network, focus: &focus, analysis: &analysis, paint: Paint(terminal.has_colour()) };
+    if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
+        return Err(Failure::new(refusal).with_help("narrow it with --focus"));
+    }
+    terminal.print(|out| listing.write(args.format, out))?;
+    Ok(Exit::Clean)
 }
 
 pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
     let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
-    let settings = Settings::load(&args.settings.flags())?;
-    scopes::survey(&settings, &Inputs::read(&args.input.paths, None, &settings)?, terminal, |survey, _| {
-        let candidates = scopes::candidates(&survey.scopes, args.input.scope.as_deref())?;
-        let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
-        let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
-        let network = match complete[..] {
-            [network] => network,
-            [] => {
-                networks.iter().for_each(|network| warn(&network.warnings(), terminal));
-                return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
-            }
-            _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
-        };
-        warn_about(network, survey, terminal);
-        let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, survey);
-        terminal.print(|out| match args.format {
-            AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
-            AnswerFormat::Json => answer.write_json(out),
-        })?;
-        Ok(match answer.verdict() {
-            Some(true) => Exit::Clean,
-            Some(false) => Exit::Findings,
-            None => Exit::NoVerdict,
-        })
+    let settings = Settings::load_for(&args.input.paths, &args.settings.flags())?;
+    let (analysis, _) = scopes::analyse(&settings, &Inputs::read(&args.input.paths, None, &settings)?, terminal)?;
+    let deployed = analysis.deployed();
+    let candidates = scopes::candidates(&deployed, args.input.scope.as_deref())?;
+    let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
+    let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
+    let network = match complete[..] {
+        [network] => network,
+        [] => {
+            networks.iter().for_each(|network| warn(&network.warnings(), terminal));
+            return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
+        }
+        _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
+    };
+    warn_about(network, &deployed, terminal);
+    let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, &analysis);
+    terminal.print(|out| match args.format {
+        AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
+        AnswerFormat::Json => answer.write_json(out),
+    })?;
+    Ok(match answer.verdict() {
+        Some(true) => Exit::Clean,
+        Some(false) => Exit::Findings,
+        None => Exit::NoVerdict,
     })
 }
 
-fn warn_about(network: &Network<'_, '_>, survey: &Survey<'_, '_>, terminal: Terminal) {
+fn warn_about(network: &Network<'_, '_>, deployed: &[Indexed<'_>], terminal: Terminal) {
     warn(&network.warnings(), terminal);
-    warn(scopes::policies_apart(&survey.scopes, network.scope).as_slice(), terminal);
+    warn(scopes::policies_apart(deployed, network.scope).as_slice(), terminal);
 }
 
 fn warn(warnings: &[String], terminal: Terminal) {

@@ -1,23 +1,19 @@
 //! `kubevet connections --since`.
 
-use std::{env, path::Path};
+use std::path::Path;
 
-use super::{
-    ConnectionsArgs,
-    checkout::Checkout,
-    scopes::{self, Scopes},
-    warn,
-};
+use super::{ConnectionsArgs, checkout::Checkout, scopes, warn};
 use crate::{
     cli::{Exit, inputs::Inputs, terminal::Terminal},
     config::{Failure, Flags, Settings},
     diagnostic::Quoted,
-    index::Index,
-    reach::{Network, Pattern, Scope, changes},
+    engine::Surroundings,
+    reach::{Network, Pattern, changes},
     report::{
         connections::{Format, changes::Changes},
         text::Paint,
     },
+    scope::{Indexed, Scope},
 };
 
 pub(super) fn run(
@@ -35,43 +31,37 @@ pub(super) fn run(
         return Err(Failure::new("--since compares files, and standard input has no history"));
     }
     let checkout = Checkout::of(reference, settings.absolute(&inputs.paths[0]).as_path())?;
-    scopes::survey(settings, inputs, terminal, |new, reads_around| {
-        let show = |old: Scopes<'_, '_>| show(args, reference, patterns, (old, &new.scopes), &checkout.gaps, terminal);
-        let at_reference = |failure: Failure| Failure {
-            help: failure.help.clone(),
-            ..Failure::new(format!("at {}: {failure}", Quoted(reference)))
-        };
-        // A new folder may belong to an old scope, but a new overlay must not be compared with its neighbour.
-        let is_in_old_scope = |old: &(Scope<'_, '_>, bool)| new.scopes.iter().any(|(new, _)| new.name == old.0.name);
-        let shown = enter(&checkout, args.settings.flags(), settings, inputs).and_then(|(old, mut inputs)| {
-            let is_new = inputs.paths.iter().any(|path| !path.exists());
-            for path in &mut inputs.paths {
-                *path = path.ancestors().find(|it| reads_around && it.exists()).unwrap_or(path).into();
-            }
-            inputs.paths.retain(|path| path.exists());
-            scopes::read(&old, &inputs, reads_around, |old| {
-                Ok(show(&Vec::from_iter(old.scopes.iter().copied().filter(|it| !is_new || is_in_old_scope(it)))))
-            })
-        });
-        // Some systems cannot remove the working directory.
-        let _ = env::set_current_dir(&settings.working_dir);
-        shown.map_err(at_reference)?
-    })
+    let (new, surroundings) = scopes::analyse(settings, inputs, terminal)?;
+    let at_reference = |failure: Failure| Failure {
+        help: failure.help.clone(),
+        ..Failure::new(format!("at {}: {failure}", Quoted(reference)))
+    };
+    let (old_settings, mut old_inputs) =
+        at(&checkout, &args.settings.flags(), settings, inputs).map_err(at_reference)?;
+    let is_new = old_inputs.paths.iter().any(|path| !path.exists());
+    for path in &mut old_inputs.paths {
+        *path = path.ancestors().find(|it| surroundings == Surroundings::Scopes && it.exists()).unwrap_or(path).into();
+    }
+    old_inputs.paths.retain(|path| path.exists());
+    let old = scopes::read(&old_settings, &old_inputs, surroundings).map_err(at_reference)?;
+    let empty = Scope::default();
+    let (mut before, after) = (old.deployed(), new.deployed());
+    // A new folder may belong to an old scope, but a new overlay must not be compared with its neighbour.
+    before.retain(|old| !is_new || after.iter().any(|new| new.name == old.name));
+    show(args, reference, patterns, (&before, &after, &empty.indexed()), &checkout.gaps, terminal)
 }
 
-fn show(
+fn show<'s>(
     args: &ConnectionsArgs,
     reference: &str,
     patterns: &[Pattern],
-    (old, new): (Scopes<'_, '_>, Scopes<'_, '_>),
+    (old, new, empty): (&[Indexed<'s>], &[Indexed<'s>], &Indexed<'s>),
     gaps: &[String],
     terminal: Terminal,
 ) -> Result<Exit, Failure> {
     let (old, new) = scopes::pair(old, new, args.input.scope.as_deref())?;
-    let name = new.map(|scope| scope.name).or(old.map(|scope| scope.name)).unwrap_or(".");
-    let (no_old, no_new) = (Index::default(), Index::default());
-    let before = Network::new(old.unwrap_or(Scope { name, index: &no_old, gaps: &[] }));
-    let after = Network::new(new.unwrap_or(Scope { name, index: &no_new, gaps: &[] }));
+    let name = new.map(|scope| &*scope.name).or(old.map(|scope| &*scope.name)).unwrap_or(".");
+    let (before, after) = (Network::new(old.unwrap_or(empty)), Network::new(new.unwrap_or(empty)));
     let [mut old_focus, mut new_focus] =
         [before.peers.len(), after.peers.len()].map(|count| vec![patterns.is_empty(); count]);
     for pattern in patterns {
@@ -93,13 +83,8 @@ fn show(
     Ok(Exit::Clean)
 }
 
-/// Moves into the copy, and gives the same settings and paths there.
-fn enter(
-    checkout: &Checkout,
-    flags: Flags,
-    settings: &Settings,
-    inputs: &Inputs,
-) -> Result<(Settings, Inputs), Failure> {
+/// The same settings and paths in the copy.
+fn at(checkout: &Checkout, flags: &Flags, settings: &Settings, inputs: &Inputs) -> Result<(Settings, Inputs), Failure> {
     let copy = |path: &Path| checkout.copy_of(&settings.absolute(path));
     let outside = |path: &Path| Failure::new(format!("{} is outside the repository", path.display()));
     let paths = inputs.paths.iter().map(|path| copy(path).ok_or_else(|| outside(path))).collect::<Result<_, _>>()?;
@@ -119,11 +104,11 @@ fn enter(
                 None => {}
             }
         }
-        checkout.make_folder(&here).and_then(|()| env::set_current_dir(&here))
+        checkout.make_folder(&here)
     };
     prepare().map_err(|error| Failure::new(format!("cannot use a temporary folder: {error}")))?;
-    let old = Settings::load(&Flags { config, ..flags })?;
+    let mut old = Settings::with_config(here, config, flags)?;
     // These do not bear on connections.
-    let old = Settings { crds: Vec::new(), schemas: Vec::new(), policies: Vec::new(), baseline: None, ..old };
+    (old.crds, old.schemas, old.policies, old.baseline) = Default::default();
     Ok((old, Inputs { paths, stdin: None }))
 }

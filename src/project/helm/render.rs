@@ -6,7 +6,10 @@ use std::{
     process::Command,
 };
 
-use super::{Chart, Tracer, cause, source_file, trace::SOURCE};
+use super::{
+    Chart, Tracer, cause,
+    chart::{SOURCE, source_file},
+};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Rule, Severity},

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Chart,
+    chart::{SOURCE, source_file, with_root},
     lines::{Line, ancestors, lines, source_document, source_line},
-    source_file, with_root,
 };
 use crate::{
     diagnostic::Related,
@@ -19,9 +19,6 @@ use crate::{
     source::{Place, Span},
     yaml::Node,
 };
-
-/// The comment that Helm puts above each document.
-pub(super) const SOURCE: &str = "# Source: ";
 
 pub struct Traced {
     pub place: Place,

@@ -8,7 +8,7 @@ use super::{
     trace::{counterpart, pointer},
 };
 use crate::{
-    schema::{Absence, Object, Shape},
+    schema::{Absence, KindDef, Object, Shape},
     source::FileId,
     version::Version,
     yaml::{Kind, Node},
@@ -67,7 +67,10 @@ pub fn mark_patch(object: &mut Object<'_>, amendments: Option<&Amendments>, part
     let (root, definition) = (object.root, object.builtin);
     let target = amendments.map_or(Some(&None), |it| it.targets.get(&part));
     if let Some(kind) = target {
-        if definition.is_none_or(|it| !it.versions.has(version)) || kind.as_ref().is_some_and(|it| it != object.kind) {
+        // Without a target that says otherwise, a custom kind is the one that the patch is for.
+        let is_custom = amendments.is_none() && object.group().contains('.') && KindDef::named(object.kind).is_empty();
+        let is_served = definition.map_or(is_custom, |it| it.versions.has(version));
+        if !is_served || kind.as_ref().is_some_and(|it| it != object.kind) {
             return false;
         }
         root.get("metadata").and_then(|it| it.get("name")).into_iter().for_each(|name| object.make_opaque(name));

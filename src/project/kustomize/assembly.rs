@@ -96,7 +96,7 @@ impl Assembly<'_> {
     pub fn with<T>(overlay: &Overlay, files: &Files, act: impl FnOnce(&Assembly<'_>) -> T) -> T {
         let mut texts = Vec::new();
         for (path, usage) in &overlay.inputs {
-            if *usage != Usage::Data || crate::project::discover::has_manifest_extension(path) {
+            if *usage != Usage::Data || crate::project::listing::has_manifest_extension(path) {
                 texts.extend(files.read(path).ok().map(|source| ((files.id(path), None), source)));
             }
         }

@@ -120,14 +120,22 @@ impl Kustomization {
                 comment.trim_start_matches(['#', ' ', '-']).trim_start_matches("path:").split_whitespace().next();
             entry.is_some_and(|entry| entry.trim_matches(['"', '\'']).trim_start_matches("./") == name)
         };
-        let (is_commented_out, is_patch) =
-            (comments.into_iter().any(is_entry), name.to_ascii_lowercase().contains("patch"));
+        let (is_commented_out, is_patch) = (comments.into_iter().any(is_entry), is_named_as_a_patch(&name));
         if is_commented_out && is_patch {
             return Role::Data("a patch that is commented out of its kustomization");
         }
         // In a kustomization that cannot be read in full, any file may be meant as a patch.
         let is_unclear = !self.faults.is_empty() || self.references.is_empty() && self.obstacle.is_some();
         let is_beside_overlay = !name.contains('/') && (self.is_component || self.included().next().is_some());
-        if is_unclear || is_beside_overlay || is_commented_out || is_patch { Role::UnusedPatch } else { Role::Plain }
+        if is_unclear || is_beside_overlay || is_commented_out || is_patch { Role::Fragment } else { Role::Plain }
     }
+}
+
+/// By a whole word of its path, such as in `patches/a.yaml` or `envPatch.yaml`, but not in `dispatcher.yaml`.
+fn is_named_as_a_patch(path: &str) -> bool {
+    let is_patch = |word: &str| {
+        let word = word.strip_suffix("es").unwrap_or(word);
+        word.ends_with("Patch") || ["patch", "jsonpatch", "mergepatch"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    path.split(|character: char| !character.is_ascii_alphabetic()).any(is_patch)
 }

@@ -25,7 +25,7 @@ use crate::{config::Settings, source::Source, yaml::Node};
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub fn is_kustomization(path: &Path) -> bool {
-    let name = crate::config::paths::name_of(path);
+    let name = crate::source::paths::name_of(path);
     FILE_NAMES.iter().any(|known| name == known.as_bytes())
 }
 

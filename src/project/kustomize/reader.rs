@@ -10,9 +10,9 @@ use super::{
     file::{Body, Kustomization, Reference, Usage},
 };
 use crate::{
-    config::paths,
     diagnostic::{Finding, Quoted, Rule, nearest},
     project::{Files, placeholder},
+    source::paths,
     source::{Place, Source, Span},
     yaml::{self, Kind, Node, Style},
 };

@@ -9,10 +9,11 @@ use ipnet::IpNet;
 use proptest::{prelude::*, sample::Index as Pick, test_runner::Config};
 use serde_json::Value;
 
-use super::{AddressRange, Bounds, Network, Pattern, Ports, Scope, changes, ranges::Point};
+use super::{AddressRange, Bounds, Network, Pattern, Ports, changes, ranges::Point};
 use crate::{
-    index::{Fact, Index, extract},
+    index::{Fact, FactSet, extract},
     schema::Object,
+    scope::Scope,
     source::FileId,
     yaml,
 };
@@ -77,11 +78,14 @@ fn packets<'a>((from, to): (Host<'a>, Host<'a>)) -> impl Iterator<Item = (Packet
     ports.map(move |(protocol, port)| (Packet { from, to, protocol, port }, Ports::range(protocol, port, port)))
 }
 
+fn scope_of(facts: Vec<Fact>) -> Scope {
+    Scope { facts: vec![FactSet { facts, ..FactSet::default() }.into()], ..Scope::default() }
+}
+
 fn compare(objects: &[Value], hidden: &[(Pick, Pick)]) -> Result<(), TestCaseError> {
-    let facts = facts(objects, hidden);
-    let index = Index::new(&facts);
-    let [network, summed] =
-        [usize::MAX, 0].map(|fewest| Network::with_sums_from(fewest, Scope { name: "", index: &index, gaps: &[] }));
+    let scope = scope_of(facts(objects, hidden));
+    let scope = scope.indexed();
+    let [network, summed] = [usize::MAX, 0].map(|fewest| Network::with_sums_from(fewest, &scope));
     let focus = vec![true; network.peers.len()];
     let lines = |network: &Network<'_, '_>| network.connections(&focus).map(|it| format!("{it:?}")).collect::<Vec<_>>();
     prop_assert_eq!(lines(&network), lines(&summed));
@@ -145,9 +149,9 @@ proptest! {
     fn changes_agree_with_judging_each_packet_twice(before in clusters::cluster(), other in clusters::cluster()) {
         let is_pod = |object: &&Value| object["kind"] == "Pod";
         let after: Vec<Value> = before.iter().filter(is_pod).chain(other.iter().filter(|it| !is_pod(it))).cloned().collect();
-        let facts = [facts(&before, &[]), facts(&after, &[])];
-        let indexes = facts.each_ref().map(Index::new);
-        let [old, new] = indexes.each_ref().map(|index| Network::new(Scope { name: "", index, gaps: &[] }));
+        let scopes = [facts(&before, &[]), facts(&after, &[])].map(scope_of);
+        let scopes = scopes.each_ref().map(Scope::indexed);
+        let [old, new] = scopes.each_ref().map(Network::new);
         let focus = vec![true; old.peers.len()];
         let changes = changes((&old, &focus), (&new, &focus));
         for pair in pairs(&before) {

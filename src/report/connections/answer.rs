@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{excerpt::Excerpt, json::notes};
 use crate::{
-    engine::Survey,
+    engine::Analysis,
     model::networking::Direction,
     reach::{Case, Network, Outcome, Question, Reason, Ruling, spelled},
     report::{
@@ -26,7 +26,7 @@ const VERDICTS: [Option<bool>; 3] = [Some(false), None, Some(true)];
 
 pub struct Answer<'n, 'a, 'i> {
     network: &'n Network<'a, 'i>,
-    survey: &'n Survey<'a, 'i>,
+    analysis: &'n Analysis,
     /// For each of [`VERDICTS`], the first pairs, and how many there are.
     groups: [(Vec<Case<'a>>, usize); 3],
 }
@@ -49,7 +49,7 @@ fn ruling_word(outcome: Outcome) -> (&'static str, AnsiColor) {
 }
 
 impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
-    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, survey: &'n Survey<'a, 'i>) -> Self {
+    pub fn new(network: &'n Network<'a, 'i>, question: &Question<'a>, analysis: &'n Analysis) -> Self {
         let mut groups: [(Vec<Case<'a>>, usize); 3] = Default::default();
         let _ = network.each_case(question, false, |case| {
             let (cases, count) = &mut groups[VERDICTS.iter().take_while(|&&verdict| verdict != case.connects).count()];
@@ -57,7 +57,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             cases.extend((*count <= MOST_PAIRS).then_some(case));
             ControlFlow::Continue(())
         });
-        Answer { network, survey, groups }
+        Answer { network, analysis, groups }
     }
 
     /// Allowed only if every pair is.
@@ -71,7 +71,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
     fn rulings(&self, case: &Case<'_>) -> Vec<Ruling> {
         let mut rulings = self.network.rulings(case);
-        self.survey.relocate(rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons).flat_map(|it| &mut it.place));
+        self.analysis.relocate(rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons).flat_map(|it| &mut it.place));
         rulings
     }
 
@@ -103,7 +103,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
         let total: usize = self.groups.iter().map(|group| group.1).sum();
         let mut lead = "";
         if let Some(gap) = self.network.scope.gaps.first() {
-            writeln!(out, "{}: {}\n\nBy the rest:", painted(word(None)), printable(gap))?;
+            writeln!(out, "{}: {}\n\nBy the rest:", painted(word(None)), printable(&gap.to_string()))?;
         } else if total > 1 {
             let counts = VERDICTS.iter().zip(&self.groups).filter(|(_, group)| group.1 > 0);
             let counts: Vec<String> =
@@ -111,7 +111,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
             writeln!(out, "{}: of {total} pairs, {}", painted(word(self.verdict())), counts.join(", "))?;
             lead = "\n";
         }
-        let snippets = Snippets::new(self.survey.sources, false);
+        let snippets = Snippets::new(self.analysis.sources(), false);
         for (cases, count) in self.groups.iter().filter(|group| group.1 > 0) {
             write!(out, "{}", std::mem::replace(&mut lead, "\n"))?;
             for case in cases {
@@ -132,7 +132,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                     reason
                         .place
                         .iter()
-                        .try_for_each(|&it| draw(&Excerpt::at(it, self.survey.sources, &snippets), paint, out))?;
+                        .try_for_each(|&it| draw(&Excerpt::at(it, self.analysis.sources(), &snippets), paint, out))?;
                 }
             }
             let caveats = self.network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned());
@@ -145,8 +145,8 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let reason = |reason: Reason| {
-            let file = reason.place.map(|place| portable(&self.survey.sources.path(place.file)));
-            let position = reason.place.map(|place| self.survey.sources.get(place.file).position(place.span.start));
+            let file = reason.place.map(|place| portable(&self.analysis.sources().path(place.file)));
+            let position = reason.place.map(|place| self.analysis.sources().get(place.file).position(place.span.start));
             json!({"message": reason.text, "file": file, "line": position.map(|it| it.line), "column": position.map(|it| it.column)})
         };
         let pair = |case: &Case<'_>| {

@@ -70,7 +70,7 @@ pub(super) fn write(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> io::R
 }
 
 fn data(listing: &Listing<'_, '_, '_>) -> Value {
-    let (network, sources, graph) = (listing.network, listing.survey.sources, Graph::of(listing));
+    let (network, sources, graph) = (listing.network, listing.analysis.sources(), Graph::of(listing));
     let (mut details, mut reasons, mut places) = (Table::default(), Table::default(), Table::default());
     let mut edges = Vec::new();
     for batch in graph.edges.chunks(4096) {
@@ -92,7 +92,7 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
     let reasons: Vec<Value> = reasons.collect();
     let snippets = Snippets::new(sources, false);
     let mut origins: Vec<Place> = network.peers.iter().map(|peer| network.workload(peer.pods[0]).id.place).collect();
-    listing.survey.relocate(places.items.iter_mut().chain(&mut origins));
+    listing.analysis.relocate(places.items.iter_mut().chain(&mut origins));
     let exposures = network.exposures();
     json!({
         "scope": network.scope.name,
@@ -113,7 +113,7 @@ fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>]
     };
     let peer = &network.peers[at];
     let workload = network.workload(peer.pods[0]);
-    let (sources, place) = (listing.survey.sources, origins[at]);
+    let (sources, place) = (listing.analysis.sources(), origins[at]);
     let line = sources.get(place.file).position(place.span.start).line;
     json!({
         "id": peer.id,

@@ -48,7 +48,7 @@ pub(super) fn notes(caveats: Caveats) -> Vec<Note> {
 pub(super) fn write(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> io::Result<()> {
     let network = listing.network;
     let (mut allowed, mut unknown, mut workloads) = (Items::default(), Items::default(), Items::default());
-    write!(out, "{{\"version\": 1, \"scope\": {},\n\"connections\": [", serde_json::to_string(network.scope.name)?)?;
+    write!(out, "{{\"version\": 1, \"scope\": {},\n\"connections\": [", serde_json::to_string(&network.scope.name)?)?;
     for connection in listing.connections() {
         let (from, to) = (network.name(connection.from), network.name(connection.to));
         for (items, ports) in [(&mut allowed, &connection.ports.sure), (&mut unknown, &connection.ports.unknown())] {

@@ -12,7 +12,7 @@ mod table;
 use std::io::{self, Write};
 
 use crate::{
-    engine::Survey,
+    engine::Analysis,
     model::networking::Direction,
     reach::{Connection, Network},
     report::text::Paint,
@@ -38,7 +38,7 @@ pub struct Listing<'n, 'a, 'i> {
     pub network: &'n Network<'a, 'i>,
     /// For each peer, whether its connections are wanted.
     pub focus: &'n [bool],
-    pub survey: &'n Survey<'a, 'i>,
+    pub analysis: &'n Analysis,
     pub paint: Paint,
 }
 

@@ -5,7 +5,7 @@ use bumpalo::{Bump, collections::Vec as ArenaVec};
 use super::structure::{self, Position};
 use crate::{
     cel::{
-        Checker, Program,
+        Program, TypeChecker,
         types::{DURATION, TIMESTAMP, Type},
     },
     diagnostic::{Quoted, Rule},
@@ -43,7 +43,7 @@ pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         }
         let optional = entry.get("optionalOldSelf");
         let old = if optional.is_set() { Type::Optional(arena.alloc(own)) } else { own };
-        let mut checker = Checker::new(&arena, cx.version, arena.alloc([own, old]));
+        let mut checker = TypeChecker::new(&arena, cx.version, arena.alloc([own, old]));
         compile(entry.get("messageExpression"), Type::String, &mut checker, cx);
         match compile(entry.get("rule"), Type::Bool, &mut checker, cx).map(|program| program.reads(OLD_SELF)) {
             Some(true) if position.is_in_unkeyed_list => {
@@ -80,7 +80,12 @@ pub fn one_line_message(message: Field<'_>, cx: &mut Context<'_>) {
     }
 }
 
-fn compile<'t>(field: Field<'_>, wanted: Type<'t>, checker: &mut Checker<'t>, cx: &mut Context<'_>) -> Option<Program> {
+fn compile<'t>(
+    field: Field<'_>,
+    wanted: Type<'t>,
+    checker: &mut TypeChecker<'t>,
+    cx: &mut Context<'_>,
+) -> Option<Program> {
     let program = Program::parse(field.text()?, &RULE_SCOPE);
     program
         .and_then(|program| checker.check(&program, wanted).map(|()| program))

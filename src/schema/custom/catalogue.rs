@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Rule},
-    schema::{Context, Object},
+    schema::Object,
     source::{FileId, Place, Sources},
     syntax::name::Form,
+    version::Version,
     yaml::{self, Kind},
 };
 
@@ -23,18 +24,22 @@ type Slot = Arc<OnceLock<Option<Arc<Definition>>>>;
 
 #[derive(Default)]
 pub struct Catalogue {
-    /// Relative to the working directory.
     folders: Vec<PathBuf>,
+    flaws: Mutex<Vec<Finding>>,
     loaded: Mutex<FxHashMap<String, Slot>>,
 }
 
 impl Catalogue {
     pub fn new(folders: Vec<PathBuf>) -> Self {
-        Self { folders, loaded: Mutex::default() }
+        Self { folders, ..Self::default() }
     }
 
-    /// The first look-up of a broken file reports it.
-    pub fn find(&self, object: &Object<'_>, sources: &Sources, cx: &mut Context<'_>) -> Option<Arc<Definition>> {
+    /// What is wrong with the files that have been read. It belongs to the run, not to the object that asked first.
+    pub fn flaws(&self) -> Vec<Finding> {
+        self.flaws.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn find(&self, object: &Object<'_>, sources: &Sources, release: Version) -> Option<Arc<Definition>> {
         let (group, version) = object.api_version.split_once('/').filter(|_| !self.folders.is_empty())?;
         let kind = object.kind.to_lowercase();
         // These come from the manifest, and must not lead out of the folder.
@@ -47,21 +52,30 @@ impl Catalogue {
         let load = || {
             let mut paths = self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
             let file = sources.add(paths.find(|path| path.is_file())?);
-            read(file, version, sources, cx).map_err(|finding| cx.push(*finding)).ok().map(Arc::new)
+            let mut flaws = Vec::new();
+            let read = read(file, version, sources, release, &mut flaws).map_err(|finding| flaws.push(*finding));
+            self.flaws.lock().unwrap_or_else(PoisonError::into_inner).append(&mut flaws);
+            read.ok().map(Arc::new)
         };
         slot.get_or_init(load).clone()
     }
 }
 
-fn read(file: FileId, version: &str, sources: &Sources, cx: &mut Context<'_>) -> Result<Definition, Box<Finding>> {
+fn read(
+    file: FileId,
+    version: &str,
+    sources: &Sources,
+    release: Version,
+    flaws: &mut Vec<Finding>,
+) -> Result<Definition, Box<Finding>> {
     let broken =
         |message: String| Box::new(Finding::new(Rule::InvalidSchema, Place { file, ..Place::default() }, message));
     let source = sources.read(file).map_err(|error| broken(format!("the schema cannot be read: {error}")))?;
     let document = yaml::documents(&source.text).next().transpose().map_err(|error| error.into_finding(file))?;
     let document = document.filter(|document| document.root().kind() == Kind::Map);
     let document = document.ok_or_else(|| broken("a schema must be a JSON object".into()))?;
-    let mut compiler = Compiler::new(file, cx.version, Dialect::JsonSchema);
+    let mut compiler = Compiler::new(file, release, Dialect::JsonSchema);
     let schema = compiler.root(document.root());
-    compiler.flaws.into_iter().for_each(|flaw| cx.push(flaw));
+    flaws.append(&mut compiler.flaws);
     Ok(Definition::from_schema(version, schema))
 }

@@ -8,7 +8,7 @@ use super::{
     schema::{OLD_SELF, Others, Schema, Types, Validation, path_steps},
 };
 use crate::{
-    cel::{Data, Evaluator, Gap, Halt, MapKind, Origin, Stop, Value},
+    cel::{Data, Evaluator, Halt, MapKind, Origin, Stop, Unseen, Value},
     diagnostic::{Quoted, Rule},
     schema::values::OPAQUE,
     syntax::duration,
@@ -102,7 +102,7 @@ impl<'a> Runner<'a, '_> {
             Err(error) => return Some(not_checked(&error.message)),
         };
         let (origin, message) = match self.evaluator.test(program, inputs) {
-            Ok((true, _)) | Err(Stop { halt: Halt::Unknown(Gap::Placeholder), .. }) => return None,
+            Ok((true, _)) | Err(Stop { halt: Halt::Unknown(Unseen::Placeholder), .. }) => return None,
             Err(Stop { halt: Halt::Unknown(gap), .. }) => return Some(not_checked(&gap)),
             Err(Stop { halt: Halt::Failed(_) | Halt::NoSuchKey(_), .. }) if self.has_errors => return None,
             Ok((false, origin)) => {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value as Json;
 
 use crate::{
-    cel::{CompileError, Data, ListKind, Program, Scope},
+    cel::{CompileError, Data, ListKind, Names, Program},
     source::Place,
     syntax::{pattern::LazyPattern, string_format::StringFormat},
 };
@@ -177,7 +177,7 @@ pub struct Expression {
     program: OnceLock<Result<Program, CompileError>>,
 }
 
-pub const RULE_SCOPE: Scope<'static> = Scope { inputs: &["self", "oldSelf"], variables: None };
+pub const RULE_SCOPE: Names<'static> = Names { inputs: &["self", "oldSelf"], variables: None };
 pub const OLD_SELF: usize = 1;
 
 impl Expression {

@@ -46,6 +46,9 @@ fn a_broken_one_is_an_error_on_its_line_with_a_counterexample() {
         [
             ".kubevet.yaml:2 analytics/reports[Deployment] can reach shop/db[StatefulSet] on TCP 5432, but is expected not to",
             ".kubevet.yaml:3 shop/api[Deployment] cannot reach shop/db[StatefulSet] on TCP 5432, but is expected to",
+            ".kubevet.yaml:3 shop/cache[Deployment] cannot reach shop/db[StatefulSet] on TCP 5432, but is expected to",
+            ".kubevet.yaml:3 shop/cart[Deployment] cannot reach shop/db[StatefulSet] on TCP 5432, but is expected to",
+            ".kubevet.yaml:3 shop/web[Deployment] cannot reach shop/db[StatefulSet] on TCP 5432, but is expected to",
             ".kubevet.yaml:4 payments/charges[Deployment] cannot reach 203.0.112.0/24 on any port, but is expected to",
             ".kubevet.yaml:5 `shop/bd` matches no workload or Service",
         ]

@@ -193,7 +193,6 @@ fn assert_no_report_leaks(repo: &Repo, flags: &[&str], least_findings: usize) {
 }
 
 #[test]
-#[ignore = "the baseline does not take its fields from the gate yet"]
 fn no_baseline_holds_a_planted_credential() {
     let (repo, names) = planted(&[manifests(), overlays()].concat(), 12);
     let run = repo.run(&["--write-baseline", ".git/baseline"]);

@@ -31,7 +31,7 @@ fn a_checkout_with_crlf_builds_the_same() {
     let files = generated(&checkout("\r\n")).unwrap();
     assert_eq!(Ok(&files), generated(&checkout("\n")).as_ref());
     assert!(files["rules/packs/network.yaml.rs"].contains("\"network-ingress-tls\""));
-    for name in ["rules/port-range.md", "src/policy/stored/zero_values.txt", "src/report/connections/page/app.js"] {
+    for name in ["rules/port-range.md", "src/admission/stored/zero_values.txt", "src/report/connections/page/app.js"] {
         assert!(files[name].contains('\n') && !files[name].contains('\r'), "{name}");
     }
 }

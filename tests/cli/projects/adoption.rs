@@ -1,6 +1,6 @@
 //! Suppression comments and baselines.
 
-use super::{NOTHING, SERVICE, assert_contains, bad_service, only_finding};
+use super::{DEPLOYMENT, NOTHING, SERVICE, assert_contains, bad_service, only_finding};
 use crate::support::Repo;
 
 const WITH_BASELINE: &[&str] = &["--baseline", "ci/baseline.json"];
@@ -58,7 +58,7 @@ fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
 
 #[test]
 fn a_baseline_that_cannot_be_used_stops_the_run() {
-    for (content, words) in [("{\"version\": 2}", "it has version 2"), ("{\"version\": 1,\n", "line 2")] {
+    for (content, words) in [("{\"version\": 3}", "it has version 3"), ("{\"version\": 1,\n", "line 2")] {
         let run = Repo::new().with("ci/baseline.json", content).run(WITH_BASELINE);
         assert_contains(&run.stderr, words);
         assert_eq!(run.code, 2);
@@ -75,4 +75,68 @@ fn a_run_that_fails_leaves_the_old_baseline_whole() {
         &repo.run(&["--write-baseline", "gone/new.json"]).stderr,
         "cannot write the baseline gone/new.json",
     );
+}
+
+#[test]
+fn a_comment_at_the_end_of_a_document_does_not_cover_the_next() {
+    let text = format!("{DEPLOYMENT}        # kubevet: ignore[unsupported-value]\n---\n{}", bad_service());
+    assert_eq!(
+        Repo::new().with("a.yaml", text).findings(&[]),
+        ["a.yaml:17 unused-suppression", "a.yaml:29 unsupported-value"]
+    );
+}
+
+fn accept(repo: Repo) -> Repo {
+    let repo = repo.with("ci/readme", "");
+    assert_eq!(repo.run(&["--write-baseline", "ci/baseline.json"]).code, 0);
+    assert_eq!(repo.findings(WITH_BASELINE), NOTHING);
+    repo
+}
+
+#[test]
+fn an_accepted_expectation_hides_no_other_and_no_new_pair() {
+    let closed = |app: &str| {
+        let spec = format!("spec: {{podSelector: {{matchLabels: {{app: {app}}}}}}}");
+        format!("apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {{name: a}}\n{spec}\n")
+    };
+    for targets in [&["db", "pay"][..], &["'default/*'"]] {
+        let expectations: String =
+            targets.iter().map(|to| format!("- from: web\n  to: {to}\n  expect: deny\n")).collect();
+        let repo =
+            Repo::new().with(".kubevet.yaml", format!("expectations:\n{expectations}")).with("n.yaml", closed("pay"));
+        let repo = ["web", "db", "pay"]
+            .iter()
+            .fold(repo, |repo, it| repo.with(format!("{it}.yaml"), DEPLOYMENT.replace("web", it)));
+        let finding = only_finding(&accept(repo).with("n.yaml", closed("db")), WITH_BASELINE);
+        assert_contains(finding["message"].as_str().unwrap(), "can reach default/pay");
+    }
+}
+
+#[test]
+fn mending_an_accepted_fault_makes_no_room_for_another() {
+    let (broken, repeated) =
+        (SERVICE.replace("  ports", "   ports"), SERVICE.replace("  selector:\n", "  selector:\n    app: a\n"));
+    for faulty in [broken, repeated] {
+        let other = |text: &str| text.replace("name: web", "name: other\n  namespace: a");
+        let repo = accept(Repo::new().with("a.yaml", format!("{faulty}---\n{}", other(SERVICE))));
+        assert_eq!(repo.with("a.yaml", format!("{SERVICE}---\n{}", other(&faulty))).findings(WITH_BASELINE).len(), 1);
+    }
+    let pod = |first: bool| {
+        let context = |is_privileged| format!("        securityContext: {{privileged: {is_privileged}}}\n");
+        format!("{DEPLOYMENT}{}      - name: more\n        image: more:1\n{}", context(first), context(!first))
+    };
+    let repo =
+        Repo::new().with(".kubevet.yaml", "rules: {'pack:pod-security-baseline': error}").with("a.yaml", pod(true));
+    assert_eq!(only_finding(&accept(repo).with("a.yaml", pod(false)), WITH_BASELINE)["line"], 20);
+}
+
+#[test]
+fn a_baseline_of_version_1_still_holds_all_that_it_did() {
+    let folder = crate::support::testdata("baselines");
+    let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
+    let repo = Repo::new().with("a.yaml", read("faulty.txt")).with(".kubevet.yaml", read("config.txt"));
+    assert!(repo.findings(&[]).len() >= 6);
+    let repo = repo.with("ci/baseline.json", read("version-1.json"));
+    assert_eq!(repo.findings(WITH_BASELINE), NOTHING);
+    assert_eq!(repo.with("b.yaml", bad_service()).findings(WITH_BASELINE), ["b.yaml:11 unsupported-value"]);
 }

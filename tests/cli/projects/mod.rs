@@ -9,6 +9,7 @@ mod pulumi;
 #[cfg(unix)]
 mod renderers;
 mod scopes;
+mod skipping;
 
 use serde_json::Value;
 

@@ -72,8 +72,8 @@ fn a_template_that_cannot_be_read_is_named_as_skipped() {
     let text = SERVICE.replace("  - name: http", "  {{ if .a }}- {{ end }}name: {{ .b }}: c");
     let run =
         Repo::new().with("a.yaml", text).with("b.yaml", SERVICE.replace("kind: Service", "kind: ${KIND}")).run(&["-v"]);
-    assert_contains(&run.stdout, "Skipped a.yaml: a template that is not YAML until it is rendered");
-    assert_contains(&run.stdout, "Skipped b.yaml: ");
+    assert_contains(&run.stdout, "Not checked: a.yaml: a template that is not YAML until it is rendered");
+    assert_contains(&run.stdout, "Not checked: b.yaml: ");
     assert_eq!(run.code, 0);
 }
 

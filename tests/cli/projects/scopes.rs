@@ -74,3 +74,59 @@ fn each_overlay_is_a_scope_and_its_findings_name_source_lines() {
     let places = super::places(&super::only_finding(&repo, &[]));
     assert!(places[0].starts_with("prod/a.yaml:") && places.contains(&"base/b.yaml:11".into()), "{places:?}");
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_crd_counts_as_its_overlay_builds_it() {
+    let patch = "patches:\n- target: {kind: CustomResourceDefinition}\n  patch: |\n    - op: add\n      \
+        path: /spec/versions/0/schema/openAPIV3Schema/properties/colour\n      value: {type: string}\n";
+    let widget = WIDGET.replace("large", "1\ncolour: red");
+    let repo = Repo::new()
+        .with("base/kustomization.yaml", "resources: [crd.yaml]")
+        .with("base/crd.yaml", CRD)
+        .with("prod/kustomization.yaml", format!("resources: [../base, a.yaml]\n{patch}"))
+        .with("prod/a.yaml", &widget)
+        .with("apps/a.yaml", &widget);
+    for path in [".", "prod/a.yaml", "apps/a.yaml"] {
+        assert_eq!(repo.findings(&[path]), NOTHING, "{path}");
+    }
+    let repo = repo.with("dev/kustomization.yaml", "resources: [../base, a.yaml]").with("dev/a.yaml", &widget);
+    assert_eq!(repo.findings(&[]), ["dev/a.yaml:5 unknown-field"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_policy_sees_the_labels_that_an_overlay_gives_a_namespace() {
+    let policy = "\
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: no-services}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {tier: locked}}
+    resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [services]}]
+  validations: [{expression: 'false'}]
+";
+    let objects = format!("{SERVICE}---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}\n");
+    let repo = Repo::new()
+        .with(".kubevet.yaml", "policies: [policy.yaml]")
+        .with("policy.yaml", policy)
+        .with("base/kustomization.yaml", "resources: [a.yaml]\nnamespace: shop")
+        .with("base/a.yaml", objects)
+        .with("dev/kustomization.yaml", "resources: [../base]");
+    assert_eq!(repo.findings(&[]), NOTHING);
+    let repo = repo.with("prod/kustomization.yaml", "resources: [../base]\nlabels: [{pairs: {tier: locked}}]");
+    assert_eq!(super::only_finding(&repo, &[])["rule"], "policy/no-services");
+}
+
+#[test]
+fn the_faults_of_supplied_schemas_belong_to_the_run() {
+    let large = format!("{CRD}---\n# {}\nkind: [\n", "x".repeat(100 << 10));
+    let repo = Repo::new().with(".gitignore", "vendor").with("vendor/crds.yaml", large).with("a.yaml", SERVICE);
+    assert_eq!(repo.run(&["--crds", "vendor/crds.yaml"]).code, 1);
+
+    // The object that first asks for the schema is in a file that is not reported on.
+    let repo = repo.with("vendor/example.test/widget_v1.json", "[").with("b.yaml", WIDGET).with("c.yaml", WIDGET);
+    let found = repo.findings(&["--schemas", "vendor", "--jobs", "1", "c.yaml"]);
+    assert_eq!(found, ["vendor/example.test/widget_v1.json:1 syntax-error"]);
+}

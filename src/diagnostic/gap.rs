@@ -1,0 +1,66 @@
+//! What a run could not see.
+
+use std::{fmt, io, path::PathBuf};
+
+/// A part of the input whose objects are unknown. It silences a warning that something is missing, keeps connections
+/// from being told, and is always named in the summary.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// A file or a folder, as reports show it.
+    pub path: PathBuf,
+    pub line: Option<usize>,
+    /// Reads well after `PATH: `. May hold users' text.
+    pub reason: String,
+    /// The run has no full verdict because of it.
+    pub is_fatal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GapKind {
+    /// A path that the system would not let us read.
+    Unreadable,
+    /// An overlay or a chart that was checked from its files alone.
+    NotRendered,
+    /// A document that is meant to become a manifest, but is none yet.
+    NotChecked,
+    /// Text that has an error for being invalid or too large, so the summary need not name it again.
+    Invalid,
+}
+
+impl GapKind {
+    /// The name in JSON and SARIF.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::NotRendered => "not-rendered",
+            Self::NotChecked => "not-checked",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+impl Gap {
+    pub fn new(kind: GapKind, path: PathBuf, reason: impl Into<String>) -> Gap {
+        Gap { kind, path, line: None, reason: reason.into(), is_fatal: kind == GapKind::Unreadable }
+    }
+
+    /// Leaves out the number that the system gives the error.
+    pub fn unreadable(path: PathBuf, error: &io::Error) -> Gap {
+        let text = error.to_string();
+        let cause = text.split(" (os error").next().unwrap_or(&text).to_lowercase();
+        Gap::new(GapKind::Unreadable, path, format!("cannot be read: {cause}"))
+    }
+}
+
+/// A sentence.
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.kind {
+            GapKind::Unreadable => "",
+            GapKind::NotRendered => "was not rendered: ",
+            GapKind::NotChecked | GapKind::Invalid => "was not read in full: ",
+        };
+        write!(f, "{} {verb}{}", self.path.display(), self.reason)
+    }
+}

@@ -1,0 +1,141 @@
+//! The third step: puts the facts together into scopes, each with its cluster as it is built.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    discover::Outline,
+    reading::{ReadUnit, Reading, reported},
+};
+use crate::{
+    check::{Offer, Offered},
+    config::Settings,
+    diagnostic::GapKind,
+    parallel,
+    project::{Build, Files, Unit},
+    schema::custom::Definitions,
+    scope::{Basis, Cluster, Folder, Prerequisite, Scope},
+    source::FileId,
+    yaml,
+};
+
+/// The objects that meet each prerequisite, in the order of their units.
+type Offers<'u> = BTreeMap<&'u Prerequisite, Vec<&'u Offered>>;
+
+struct Assembler<'a> {
+    units: &'a [ReadUnit],
+    files: &'a Files,
+    settings: &'a Settings,
+    /// What the settings give, with the CRDs of all scopes.
+    base: Cluster,
+    /// Those of all scopes.
+    shared: Offers<'a>,
+}
+
+pub fn assemble(
+    outlines: Vec<Outline>,
+    units: &[ReadUnit],
+    base: &Cluster,
+    files: &Files,
+    settings: &Settings,
+) -> Vec<Scope> {
+    let needed: FxHashSet<&Prerequisite> = reported(units).flat_map(|(.., reading)| reading.needs()).collect();
+    let serving = units.iter().filter(|it| it.unit.serves_other_scopes()).filter_map(|it| it.reading.as_deref());
+    let mut assembler = Assembler { units, files, settings, base: base.clone(), shared: offers(serving, &needed) };
+    assembler.base.other_crds = Arc::new(assembler.compile(&assembler.shared));
+    let is_worth_it = outlines.len() > 8;
+    parallel::map(outlines, is_worth_it, settings.jobs, |outline| assembler.scope(outline))
+}
+
+fn offers<'u>(readings: impl Iterator<Item = &'u Reading>, needed: &FxHashSet<&Prerequisite>) -> Offers<'u> {
+    let mut offers = Offers::new();
+    for Offer { meets, object } in readings.flat_map(|it| &it.offers).filter(|it| needed.contains(&it.meets)) {
+        offers.entry(meets).or_default().push(object);
+    }
+    offers
+}
+
+impl Assembler<'_> {
+    fn scope(&self, Outline { name, name_in_config, basis, units }: Outline) -> Scope {
+        let members = || units.iter().filter_map(|&at| Some((&self.units[at], self.units[at].reading.as_deref()?)));
+        let gaps: Vec<_> = members().flat_map(|(_, reading)| reading.gaps.iter().cloned()).collect();
+        let is_guess = basis == Basis::Guessed || gaps.iter().any(|gap| gap.kind == GapKind::NotRendered);
+        let needs = members().filter(|(it, _)| it.is_reported).flat_map(|(_, reading)| reading.needs()).collect();
+        // A guess may hold several clusters, so its own copy of a CRD is no likelier to be deployed than any other.
+        let own = members().map(|(_, reading)| reading).filter(|_| basis != Basis::Guessed);
+        Scope {
+            name,
+            name_in_config,
+            basis: if basis == Basis::Built && units.iter().any(|&at| self.is_trial(at)) {
+                Basis::Trial
+            } else {
+                basis
+            },
+            facts: members().map(|(_, reading)| reading.facts.clone()).collect(),
+            folders: is_guess.then(|| self.folders(members())),
+            cluster: self.cluster(&offers(own, &needs), &needs),
+            gaps,
+            units,
+        }
+    }
+
+    fn cluster(&self, own: &Offers<'_>, needs: &FxHashSet<&Prerequisite>) -> Cluster {
+        let mut cluster = Cluster { own_crds: self.compile(own), ..self.base.clone() };
+        for &need in needs {
+            let Some(objects) = own.get(need).or_else(|| self.shared.get(need)) else { continue };
+            cluster.met.insert(need.clone());
+            for object in objects {
+                if let Offered::Namespace(namespace) = object {
+                    cluster.policies.add_namespace(namespace);
+                }
+            }
+        }
+        cluster
+    }
+
+    /// The CRDs among the offers. Each has a check of its own, which reports what is wrong with it.
+    fn compile(&self, offers: &Offers<'_>) -> Definitions {
+        let documents = offers.values().flatten().filter_map(|object| match object {
+            Offered::Crd(file, part) => Some((*file, self.files.sources.get(*file), part)),
+            Offered::Namespace(_) => None,
+        });
+        let documents: Vec<_> = documents.collect();
+        let (mut definitions, mut places, mut texts) =
+            (Definitions::default(), FxHashSet::default(), FxHashSet::default());
+        for (file, source, part) in &documents {
+            // A list holds many CRDs, and a repository often holds one CRD many times.
+            if places.insert((*file, part.span))
+                && texts.insert(source.slice(part.span))
+                && !source.slice(part.span).is_empty()
+                && let Ok(document) = yaml::parse(&source.text, part)
+            {
+                definitions.add(*file, document.root(), self.settings.version, &mut Vec::new());
+            }
+        }
+        definitions
+    }
+
+    fn folders<'u>(&self, members: impl Iterator<Item = (&'u ReadUnit, &'u Reading)>) -> FxHashMap<FileId, Folder> {
+        let mut manifests = Vec::new();
+        for (member, reading) in members {
+            for checked in reading.texts.iter().filter(|checked| checked.verdicts().any(|it| it.has_manifest)) {
+                let path = match &member.unit {
+                    Unit::File { path, .. } => path.clone(),
+                    _ => self.files.sources.absolute_path(checked.text.written),
+                };
+                manifests.push((checked.text.file, path));
+            }
+        }
+        let folders = Folder::of_each(manifests.iter().map(|(_, path)| &**path));
+        manifests.iter().map(|(file, _)| *file).zip(folders).collect()
+    }
+
+    /// A chart is deployed once: with the config's values, else its defaults, else the first of its `ci` values.
+    fn is_trial(&self, at: usize) -> bool {
+        let Unit::Chart { chart, variant } = &self.units[at].unit else { return false };
+        let with_defaults = self.units[at - variant].reading.as_ref();
+        let needs_values = with_defaults.is_some_and(|it| it.build == Build::LeftToOtherValues);
+        *variant != if chart.deployed_variant == 0 { usize::from(needs_values) } else { chart.deployed_variant }
+    }
+}

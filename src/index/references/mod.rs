@@ -1,0 +1,238 @@
+//! Reads the references of an object, as the table describes them.
+
+mod row;
+mod table;
+
+use std::sync::LazyLock;
+
+use row::{By, KindField, Owner, PartField};
+pub use row::{Complaint, Row, Target};
+pub use table::{GATEWAY, REFERENCES, SECRET};
+
+use super::{
+    gateway::refers_to,
+    labels::Selector,
+    value::{Identity, Maybe, Name, Placed, PortRef},
+};
+use crate::schema::{Field, Object};
+
+/// Those of one object.
+#[derive(Clone, Debug)]
+pub struct References {
+    pub id: Identity,
+    pub all: Box<[Reference]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub row: &'static Row,
+    /// In the object, of the struct that holds the name, or of the selector.
+    pub path: Box<str>,
+    pub link: Link,
+}
+
+#[derive(Clone, Debug)]
+pub enum Link {
+    Name(NameLink),
+    Selector(Selector),
+}
+
+#[derive(Clone, Debug)]
+pub struct NameLink {
+    pub name: Placed<Name>,
+    pub field: &'static str,
+    /// Unset for the owner's.
+    pub namespace: Placed<Maybe<Name>>,
+    /// If the reference picks one of the target's kinds.
+    pub kind: Option<Box<Placed<Name>>>,
+    /// Each with its path in the object.
+    pub parts: Box<[(Placed<Part>, Box<str>)]>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Port(PortRef),
+    Key(Name),
+}
+
+/// The rows of one owner, merged so that a list which several of them go through is read once.
+#[derive(Default)]
+struct Step {
+    name: &'static str,
+    is_list: bool,
+    rows: Vec<&'static Row>,
+    next: Vec<Step>,
+}
+
+static PATHS: LazyLock<Vec<(Owner, Step)>> = LazyLock::new(|| {
+    let mut owners: Vec<(Owner, Step)> = Vec::new();
+    for row in REFERENCES {
+        if owners.iter().all(|(owner, _)| *owner != row.owner) {
+            owners.push((row.owner, Step::default()));
+        }
+        owners.iter_mut().filter(|(owner, _)| *owner == row.owner).for_each(|(_, top)| top.add(row.path, row));
+    }
+    owners
+});
+
+/// The names that the first step of a path may take, whether they are lists, and the rest of the path.
+fn first_step(path: &'static str) -> (impl Iterator<Item = &'static str>, bool, &'static str) {
+    let (step, rest) = path.split_once('.').unwrap_or((path, ""));
+    (step.trim_end_matches("[]").split('|'), step.ends_with("[]"), rest)
+}
+
+impl Step {
+    fn add(&mut self, path: &'static str, row: &'static Row) {
+        if path.is_empty() {
+            return self.rows.push(row);
+        }
+        let (names, is_list, rest) = first_step(path);
+        for name in names {
+            if self.next.iter().all(|step| step.name != name) {
+                self.next.push(Step { name, is_list, ..Step::default() });
+            }
+            self.next.iter_mut().filter(|step| step.name == name).for_each(|step| step.add(rest, row));
+        }
+    }
+
+    fn read(&self, field: Field<'_>, found: &mut Vec<Reference>) {
+        found.extend(self.rows.iter().filter_map(|row| Reference::read(row, field)));
+        for step in &self.next {
+            match field.get(step.name) {
+                list if step.is_list => list.items().for_each(|item| step.read(item, found)),
+                inner if inner.is_present() => step.read(inner, found),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl References {
+    /// `None` if the object has none. `pod_specs` are those of its pods.
+    pub(super) fn read(object: &Object<'_>, id: &Identity, pod_specs: &[Field<'_>]) -> Option<References> {
+        let mut all = Vec::new();
+        for (owner, top) in PATHS.iter() {
+            match *owner {
+                Owner::Pods => pod_specs.iter().for_each(|&spec| top.read(spec, &mut all)),
+                Owner::Kinds(group, kinds) if group == object.group() && kinds.contains(&object.kind) => {
+                    top.read(object.field(), &mut all);
+                }
+                Owner::Kinds(..) => {}
+            }
+        }
+        (!all.is_empty()).then(|| References { id: id.clone(), all: all.into() })
+    }
+}
+
+impl Reference {
+    fn read(row: &'static Row, holder: Field<'_>) -> Option<Reference> {
+        let link = match row.by {
+            By::Name(field) => Link::Name(NameLink::read(row, holder, field)?),
+            By::Selector => Link::Selector(Selector::of(holder)),
+        };
+        Some(Reference { row, path: holder.path().into(), link })
+    }
+}
+
+impl NameLink {
+    /// `None` if it leads to another kind, or if no finding can come of it.
+    fn read(row: &Row, holder: Field<'_>, field: &'static str) -> Option<NameLink> {
+        let target = row.target;
+        let kind = match row.kind {
+            KindField::None => None,
+            KindField::Filters if refers_to(holder, target.group?, target.kinds.first()?) => None,
+            KindField::Filters => return None,
+            KindField::Picks(default) => {
+                let is_target = |kind: &&str| target.kinds.iter().any(|known| known.eq_ignore_ascii_case(kind));
+                let value = holder.get("kind").str_or(default).filter(is_target)?.into();
+                Some(Box::new(Placed { value, place: holder.get("kind").place() }))
+            }
+        };
+        let parts = read_parts(row, holder)?;
+        let written = row.namespace.map(|field| holder.get(field));
+        let namespace =
+            Placed { value: written.map_or(Maybe::Unset, Maybe::of), place: written.unwrap_or(holder).place() };
+        let matters = row.if_missing.is_some() || !parts.is_empty() || namespace.value.get().is_some();
+        let name = matters.then(|| Placed::name(holder.get(field)))??;
+        Some(NameLink { name, field, namespace, kind, parts: parts.into() })
+    }
+}
+
+/// `None` if the reference is optional, or is none after all.
+fn read_parts(row: &Row, holder: Field<'_>) -> Option<Vec<(Placed<Part>, Box<str>)>> {
+    let mut parts = Vec::new();
+    let mut add = |part: Option<Part>, field: Field<'_>| {
+        parts.extend(part.map(|value| (Placed { value, place: field.place() }, field.path().into())));
+    };
+    match row.part {
+        None => {}
+        Some(PartField::Key(_)) if holder.get("optional").bool_or(false) != Some(false) => return None,
+        Some(PartField::Key(path)) => each_at(holder, path, &mut |key| add(Name::of(key).map(Part::Key), key)),
+        Some(PartField::Port(path)) => {
+            let mut is_service = true;
+            each_at(holder, path, &mut |port| {
+                // To the AWS load balancer controller, this port makes the Service's name that of an annotation.
+                let is_unknown_name = port.name() == "name" && port.is_opaque() && port.written().is_some();
+                is_service &= port.str() != Some("use-annotation") && !is_unknown_name;
+                add(PortRef::of(port).map(Part::Port), port);
+            });
+            is_service.then_some(())?;
+        }
+    }
+    Some(parts)
+}
+
+fn each_at<'a>(field: Field<'a>, path: &'static str, visit: &mut dyn FnMut(Field<'a>)) {
+    if path.is_empty() {
+        return visit(field);
+    }
+    let (names, is_list, rest) = first_step(path);
+    for inner in names.map(|name| field.get(name)) {
+        if is_list { inner.items().for_each(|item| each_at(item, rest, visit)) } else { each_at(inner, rest, visit) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::{KindDef, Shape, TypeId};
+
+    /// The types that a path leads to. Panics at a step that names no field, or is wrong about being a list.
+    fn follow(from: TypeId, path: &'static str) -> Vec<TypeId> {
+        if path.is_empty() {
+            return vec![from];
+        }
+        let (names, is_list, rest) = first_step(path);
+        let step = |name| match (from.field_in_any_version(name).next().map(|field| field.shape), is_list) {
+            (Some(Shape::List(&Shape::Struct(inner))), true) | (Some(Shape::Struct(inner)), false) => {
+                follow(inner, rest)
+            }
+            (Some(_), false) if rest.is_empty() => Vec::new(),
+            _ => panic!("{} has no such field as `{name}` in `{path}`", from.definition().name),
+        };
+        names.flat_map(step).collect()
+    }
+
+    #[test]
+    fn the_rows_of_built_in_kinds_name_their_fields() {
+        let mut count = 0;
+        for row in REFERENCES {
+            let top = match row.owner {
+                Owner::Pods => TypeId::named("core.PodSpec").next(),
+                Owner::Kinds(_, kinds) => {
+                    KindDef::named(kinds[0]).iter().find(|it| it.api_version.ends_with("/v1")).map(|it| it.type_id)
+                }
+            };
+            for holder in top.into_iter().flat_map(|top| follow(top, row.path)) {
+                count += 1;
+                if let By::Name(field) = row.by {
+                    follow(holder, field);
+                }
+                if let Some(PartField::Port(path) | PartField::Key(path)) = row.part {
+                    follow(holder, path);
+                }
+            }
+        }
+        assert!(count >= 12, "{count}");
+    }
+}

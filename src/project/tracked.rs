@@ -1,0 +1,44 @@
+//! Asks git which files it tracks. Those are deployed even if a `.gitignore` matches them.
+
+use std::{
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+};
+
+use super::process;
+use crate::source::paths;
+
+/// A question that git works on while the folders are walked.
+pub(super) struct Query(Result<Child, String>);
+
+impl Query {
+    /// `None` outside a repository, or in one that tracks nothing yet.
+    pub fn start(root: &Path) -> Option<Query> {
+        let git_dir = root.ancestors().map(|folder| folder.join(".git")).find(|path| path.exists())?;
+        // In a worktree or a submodule, `.git` is a file that names the folder.
+        if git_dir.is_dir() && !git_dir.join("index").exists() {
+            return None;
+        }
+        let started = process::find("git").ok_or_else(|| "`git` is not installed".to_owned()).and_then(|program| {
+            let mut command = Command::new(program);
+            // A file system monitor is a program that the repository's own config may name.
+            command.arg("-C").arg(root).args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"]);
+            // A hook has these set for the repository that is being committed to, which need not be this one.
+            command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+            command.spawn().map_err(|error| format!("`git` could not be run: {error}"))
+        });
+        Some(Query(started))
+    }
+
+    /// The tracked files below `root` whose names pass `is_wanted`, or why git could not tell.
+    pub fn finish(self, root: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, String> {
+        let output = self.0?.wait_with_output().map_err(|error| format!("`git` could not be run: {error}"))?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(format!("`git` says: {:.200}", said.lines().next().unwrap_or_default()));
+        }
+        let names = String::from_utf8_lossy(&output.stdout);
+        Ok(names.split('\0').map(Path::new).filter(|it| is_wanted(it)).map(|it| paths::join(root, it)).collect())
+    }
+}

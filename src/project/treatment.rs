@@ -1,0 +1,81 @@
+//! How far a text is what the server will get, and what that leaves unknown in its objects.
+
+use std::sync::Arc;
+
+use super::kustomize::{self, Amendments};
+use crate::{
+    schema::{Absence, Object},
+    version::Version,
+};
+
+#[derive(Clone, Debug)]
+pub enum Treatment {
+    /// Applied as it stands.
+    Whole,
+    /// The same, but its name does not suggest a manifest, so only what clearly is one counts.
+    Doubtful,
+    ServerSidePatch,
+    /// Judged in what is built from it. Only what building loses is checked here.
+    Input,
+    /// A resource of an overlay that was not built.
+    Resource(Arc<Amendments>),
+    /// A patch of an overlay that was not built.
+    Patch(Arc<Amendments>),
+    /// It may be a patch, for a target that we do not know.
+    Fragment,
+    /// A template of a chart that was not rendered.
+    Template,
+    /// What an overlay builds.
+    Built,
+    /// What a chart renders with a values file.
+    Rendered,
+    /// What a chart renders with its defaults alone: an absent or empty field may be given when it is deployed.
+    RenderedWithDefaults,
+}
+
+/// What is left to do with an object once its unknown parts are marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marked {
+    /// It reaches the cluster.
+    Deployed,
+    /// Its values are checked, but it is no object of its own.
+    Partial,
+    /// It is judged elsewhere, or never reaches the server.
+    Ignored,
+}
+
+impl Treatment {
+    /// `document` is the index of the object's document in its text.
+    pub fn mark(&self, object: &mut Object<'_>, document: usize, version: Version) -> Marked {
+        let mut as_patch = |amendments| {
+            let has_content = kustomize::mark_patch(object, amendments, document, version);
+            if has_content { Marked::Partial } else { Marked::Ignored }
+        };
+        match self {
+            Self::Input => return Marked::Ignored,
+            Self::Patch(amendments) => return as_patch(Some(amendments)),
+            Self::Fragment => return as_patch(None),
+            Self::Resource(_) if kustomize::is_local_config(object.root) => return Marked::Ignored,
+            Self::Resource(amendments) => amendments.mark_resource(object, document),
+            Self::ServerSidePatch => object.absence = Absence::Patch,
+            Self::Template | Self::RenderedWithDefaults => object.absence = Absence::Unknown,
+            Self::Whole | Self::Doubtful | Self::Built | Self::Rendered => {}
+        }
+        Marked::Deployed
+    }
+
+    /// The text has been through a template engine, so a `{{` in it is final.
+    pub fn is_rendered(&self) -> bool {
+        matches!(self, Self::Rendered | Self::RenderedWithDefaults)
+    }
+
+    /// A patch may be a list of operations, or leave its header to a target.
+    pub fn may_lack_a_header(&self) -> bool {
+        matches!(self, Self::Input | Self::Patch(_) | Self::Fragment)
+    }
+
+    /// A tool takes the text for manifests, whatever it looks like.
+    pub fn is_known_to_be_deployed(&self) -> bool {
+        matches!(self, Self::Input | Self::Resource(_) | Self::Patch(_) | Self::Built) || self.is_rendered()
+    }
+}

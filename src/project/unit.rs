@@ -1,0 +1,104 @@
+//! One thing that gets applied to a cluster.
+
+use std::{
+    hash::{Hash, Hasher},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rustc_hash::FxHashSet;
+
+use super::{helm::Chart, kustomize::Overlay};
+use crate::source::FileId;
+
+/// Equal units give equal output while their files stay as they are, so a unit is its own cache key.
+#[derive(Clone)]
+pub enum Unit {
+    File {
+        file: FileId,
+        path: Arc<Path>,
+        purpose: Purpose,
+    },
+    Overlay(Arc<Overlay>),
+    /// A chart with one of its sets of values.
+    Chart {
+        chart: Arc<Chart>,
+        variant: usize,
+    },
+}
+
+/// What a file that is a unit of its own is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    Manifest,
+    /// It was named, but its name does not suggest a manifest.
+    Doubtful,
+    ServerSidePatch,
+    /// See [`Role::Fragment`](super::Role::Fragment).
+    Fragment,
+    /// A chart's template that no values switch on.
+    Template,
+}
+
+impl Unit {
+    /// The file, or the folder of the overlay or chart.
+    pub fn path(&self) -> &Path {
+        match self {
+            Unit::File { path, .. } => path,
+            Unit::Overlay(overlay) => &overlay.folder,
+            Unit::Chart { chart, .. } => &chart.folder,
+        }
+    }
+
+    /// Whether naming these files asks for the unit's findings.
+    pub fn is_made_from_any(&self, files: &FxHashSet<&Path>) -> bool {
+        match self {
+            Unit::File { path, .. } => files.contains(&**path),
+            Unit::Overlay(overlay) => overlay.inputs.keys().any(|path| files.contains(path.as_path())),
+            Unit::Chart { chart, .. } => {
+                files.contains(&*chart.folder.join("Chart.yaml")) || files.iter().any(|path| chart.uses(path))
+            }
+        }
+    }
+
+    /// Whether a change to this file may change the unit's output.
+    pub fn depends_on(&self, file: &Path) -> bool {
+        match self {
+            Unit::File { path, .. } => path.as_os_str() == file.as_os_str(),
+            Unit::Overlay(overlay) => overlay.inputs.contains_key(file),
+            Unit::Chart { chart, .. } => file.starts_with(&chart.folder) || chart.uses(file),
+        }
+    }
+
+    /// A chart's CRDs and Namespaces count for that chart alone, so that a run on one file need not render them all.
+    pub fn serves_other_scopes(&self) -> bool {
+        !matches!(self, Unit::Chart { .. })
+    }
+
+    /// Whether a scope of the config that covers its path takes it in. Of a chart's sets of values, only one is deployed.
+    pub fn can_be_declared(&self) -> bool {
+        !matches!(self, Unit::Chart { chart, variant } if *variant != chart.deployed_variant)
+    }
+
+    fn key(&self) -> (FileId, Option<Purpose>, &[PathBuf]) {
+        match self {
+            Unit::File { file, purpose, .. } => (*file, Some(*purpose), &[]),
+            Unit::Overlay(overlay) => (overlay.top().file, None, &[]),
+            Unit::Chart { chart, variant } => (chart.place.file, None, &chart.variants[*variant]),
+        }
+    }
+}
+
+impl PartialEq for Unit {
+    fn eq(&self, other: &Unit) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Unit {}
+
+impl Hash for Unit {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
