@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod check;
 mod connectivity;
 mod explain;
@@ -51,6 +52,8 @@ enum Command {
     /// Check manifests (the default)
     #[command(after_help = EXAMPLES)]
     Check(check::Args),
+    /// Print what Kustomize or Helm makes of a folder
+    Build(build::Args),
     /// List who can reach whom under the network policies
     Connections(connectivity::ConnectionsArgs),
     /// Say whether one peer can reach another, and why
@@ -84,6 +87,7 @@ pub fn run() -> ExitCode {
     let terminal = Terminal::new(cli.color);
     let ended = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => check::run(&args, terminal),
+        Command::Build(args) => build::run(&args, terminal),
         Command::Connections(args) => connectivity::connections(&args, terminal),
         Command::Reach(args) => connectivity::reach(&args, terminal),
         Command::Explain(args) => explain::run(&args, terminal),

@@ -101,6 +101,29 @@ impl Files {
         self.buffers.contains_key(path)
     }
 
+    pub fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    /// With its links resolved.
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.into())
+    }
+
+    pub fn names_in(&self, folder: &Path) -> Vec<String> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    /// The content of a regular file or a buffer, not decoded.
+    pub fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.buffers.get(path) {
+            Some(buffer) => Ok(buffer.text.clone().into_bytes()),
+            None if path.metadata()?.len() > crate::source::MAX_FILE_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
+            None => std::fs::read(path),
+        }
+    }
+
     /// Whether a renderer, which reads the disk, would see other text than we do in a file that passes `is_input`.
     pub fn has_unsaved(&self, is_input: impl Fn(&Path) -> bool) -> bool {
         let is_saved = |path: &Path, text: &str| path.is_file() && Source::open(path).is_ok_and(|it| it.text == text);

@@ -9,7 +9,7 @@ mod key;
 mod libyaml;
 mod long_list;
 mod quick;
-mod scalar;
+pub mod scalar;
 mod slots;
 mod split;
 #[cfg(test)]

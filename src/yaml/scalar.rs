@@ -108,7 +108,7 @@ fn without_underscores(text: &str) -> Cow<'_, str> {
     if text.bytes().any(|byte| byte == b'_') { text.replace('_', "").into() } else { text.into() }
 }
 
-fn whole_number(text: &str) -> Option<i128> {
+pub fn whole_number(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),

@@ -1,6 +1,7 @@
 //! Tasks for working on kubevet: `cargo xtask --help`.
 
 mod conformance;
+mod kustomize;
 mod schema;
 
 use clap::Parser;
@@ -9,12 +10,14 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Conformance(Box<conformance::Args>),
+    Kustomize(kustomize::Args),
     Schema(schema::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(*args),
+        Task::Kustomize(args) => kustomize::run(args),
         Task::Schema(args) => schema::run(args),
     }
 }

@@ -3,9 +3,11 @@
 mod cause;
 mod chart;
 mod lines;
+mod release;
 mod render;
 mod trace;
 
 pub use chart::{Chart, find, rendered_templates};
-pub use render::render;
+pub use release::Release;
+pub use render::{cluster_flags, render};
 pub use trace::Tracer;

@@ -25,9 +25,7 @@ pub fn render(chart: &Chart, values: &[PathBuf], files: &Files, settings: &Setti
     let mut command = Command::new(program);
     // Every path is absolute, so it is taken neither for a flag nor for a URL.
     command.args(["template", "release-name"]).arg(&chart.folder).args(["--namespace", "default"]);
-    command
-        .arg(format!("--kube-version={}.0", settings.version))
-        .arg(format!("--api-versions={}", served_kinds(settings)));
+    command.args(cluster_flags(settings));
     command.args(values.iter().map(|path| values_flag(path)));
     command.args(chart.may_fetch_schema.then_some("--skip-schema-validation"));
     let stderr = match process::run("helm", &mut command, settings.render_timeout) {
@@ -69,6 +67,11 @@ pub fn render(chart: &Chart, values: &[PathBuf], files: &Files, settings: &Setti
     Rendering::Failed(finding.into())
 }
 
+/// What tells Helm about the chosen Kubernetes release.
+pub fn cluster_flags(settings: &Settings) -> [String; 2] {
+    [format!("--kube-version={}.0", settings.version), format!("--api-versions={}", served_kinds(settings))]
+}
+
 /// On its own, `helm template` knows API versions but no kinds, so a chart that asks for one takes its oldest branch.
 fn served_kinds(settings: &Settings) -> String {
     let served = KindDef::all().iter().filter(|kind| kind.versions.has(settings.version));
@@ -76,7 +79,7 @@ fn served_kinds(settings: &Settings) -> String {
 }
 
 /// Helm reads the flag as a line of CSV.
-fn values_flag(path: &Path) -> OsString {
+pub(super) fn values_flag(path: &Path) -> OsString {
     match path.to_str() {
         Some(text) => format!("--values=\"{}\"", text.replace('"', "\"\"")).into(),
         None => ["--values=\"".as_ref(), path.as_os_str(), "\"".as_ref()].into_iter().collect(),

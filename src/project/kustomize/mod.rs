@@ -1,11 +1,20 @@
 //! Kustomize: which overlays there are, what they render to, and which line each rendered value came from.
 
 mod amend;
+mod assemble;
 mod assembly;
 mod build;
+mod fields;
 mod file;
+mod generate;
+mod objects;
+mod patch;
 mod reader;
+mod source_map;
+mod spec;
 mod trace;
+mod transform;
+mod tree;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,13 +23,26 @@ use std::{
 };
 
 pub use amend::{Amendments, amendments, mark_patch};
+pub use assemble::{Bases, Built, Footing, build as build_in_process};
 pub use assembly::Assembly;
 pub use build::{build, may_follow_from_a_fault};
 pub use file::{Kustomization, Usage};
 pub use trace::{Trace, trace};
 
 use super::Files;
-use crate::{config::Settings, source::Source, yaml::Node};
+use crate::{
+    config::Settings,
+    diagnostic::{Finding, Rule},
+    source::{Place, Source},
+    yaml::Node,
+};
+
+/// The error is something that fails a build.
+type Outcome<T> = Result<T, Box<Finding>>;
+
+fn fault(place: Place, message: impl Into<String>) -> Finding {
+    Finding::new(Rule::RenderFailed, place, message)
+}
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -1,0 +1,99 @@
+//! One kustomization, with the files and folders that it includes.
+
+use std::path::{Path, PathBuf};
+
+use super::{
+    Attempt, Bases, Blocked,
+    job::parse,
+    locate::{Located, Wanted, locate},
+};
+use crate::{
+    project::{
+        Files,
+        kustomize::{
+            FILE_NAMES, fault,
+            spec::{Decoder, Kustomization, Manner, Text},
+            tree::{Dialect, Shape, Value},
+        },
+    },
+    source::Place,
+};
+
+pub struct Layer {
+    pub kustomization: Kustomization,
+    /// Why it could not be read in full.
+    pub flaw: Option<Blocked>,
+    pub(super) resources: Vec<Inclusion>,
+    pub(super) components: Vec<Inclusion>,
+    /// Without those that are inline.
+    pub(super) generators: Vec<Inclusion>,
+    pub(super) transformers: Vec<Inclusion>,
+    pub(super) validators: Vec<Inclusion>,
+}
+
+pub(super) struct Inclusion {
+    pub entry: Text,
+    pub located: Attempt<Located>,
+}
+
+impl Layer {
+    /// For a kustomization that was made or changed in memory.
+    pub fn new(kustomization: Kustomization, files: &Files, bases: &Bases) -> Layer {
+        let include = |entry: &Text, wanted| Inclusion {
+            entry: entry.clone(),
+            located: locate(kustomization.folder(), entry, wanted, files, bases),
+        };
+        let plugins =
+            |all: &[Text]| all.iter().filter(|it| !it.is_inline()).map(|it| include(it, Wanted::Either)).collect();
+        Layer {
+            flaw: None,
+            resources: kustomization.resources.iter().map(|it| include(it, Wanted::Either)).collect(),
+            components: kustomization.components.iter().map(|it| include(it, Wanted::Folder)).collect(),
+            generators: plugins(&kustomization.generators),
+            transformers: plugins(&kustomization.transformers),
+            validators: plugins(&kustomization.validators),
+            kustomization,
+        }
+    }
+
+    /// `None` if the folder has none. A Flux `Kustomization` under that file name is an ordinary manifest.
+    pub(super) fn read(folder: &Path, files: &Files, bases: &Bases) -> Option<Layer> {
+        let mut paths = FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| files.is_file(path));
+        let path = paths.next()?;
+        let start = Place { file: files.id(&path), ..Place::default() };
+        let root = match parse(&path, start, Dialect::Settings, files) {
+            Ok(documents) => documents.first().map_or_else(|| Value::empty(Shape::Map, start), |it| it.root.clone()),
+            Err(flaw) => {
+                let unread = Kustomization { path, place: start, ..Kustomization::default() };
+                return Some(Layer { flaw: Some(flaw), ..Layer::new(unread, files, bases) });
+            }
+        };
+        let api_version = root.text_of("apiVersion");
+        if !api_version.is_empty() && !api_version.starts_with("kustomize.config.k8s.io/") && root.get("spec").is_some()
+        {
+            return None;
+        }
+        let decoder = Decoder::new(Manner::Strict);
+        let kustomization = Kustomization::decode(path, decoder.fields(&root));
+        if let Some(other) = paths.next() {
+            let finding = fault(root.place, "Kustomize refuses a folder with two kustomizations").with_help("keep one");
+            decoder.report(finding.with_related(Place { file: files.id(&other), ..start }, "the other one"));
+        }
+        let flaw = Some(decoder.into_faults()).filter(|faults| !faults.is_empty()).map(Blocked::Faults);
+        Some(Layer { flaw, ..Layer::new(kustomization, files, bases) })
+    }
+
+    pub(super) fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {
+        [&self.resources, &self.components, &self.generators, &self.transformers, &self.validators]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Each folder that it includes, and the entry that does.
+    pub fn folders(&self) -> impl Iterator<Item = (&Text, &PathBuf)> {
+        self.inclusions().filter_map(|inclusion| match &inclusion.located {
+            Ok(Located::Folder(folder)) => Some((&inclusion.entry, folder)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Builds a kustomization: its resources, generators, components and transformers in turn, then what is done once.
+
+mod assembly;
+mod bases;
+mod job;
+mod layer;
+mod locate;
+mod metadata;
+mod plugins;
+mod steps;
+mod survey;
+
+use std::{path::PathBuf, sync::Arc};
+
+pub use assembly::{Aim, Assembly, Gap, Notes, Reach, RenderedChart};
+pub use bases::Bases;
+pub use job::{Attempt, Blocked, Job};
+pub use layer::Layer;
+
+use super::{
+    generate::add_hashes,
+    objects::{Object, check_identity},
+    patch::Types,
+    source_map::{Printed, Standing},
+    transform::{fill_vars, follow_renames, sort, unhashed_references},
+};
+use crate::{diagnostic::Finding, project::Files};
+use bases::Context;
+
+/// What a kustomization is built on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Footing {
+    Nothing,
+    /// The objects of a user that we do not know, as for a component that no kustomization here includes.
+    Unknown,
+}
+
+/// A faulty kustomization still gives the objects that could be built.
+pub struct Built {
+    /// At most one for each [`Standing`].
+    pub texts: Vec<Printed>,
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<Gap>,
+    /// A gap or a fault may hide further objects.
+    pub is_open: bool,
+    pub aims: Vec<Aim>,
+    pub charts: Vec<RenderedChart>,
+    /// Sorted.
+    pub read: Vec<Arc<PathBuf>>,
+}
+
+pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> Built {
+    let mut assembly = Assembly { is_open: footing == Footing::Unknown, ..Assembly::default() };
+    let mut context = Context { keeps_makers: !layer.kustomization.build_metadata.is_empty(), ..Context::default() };
+    match survey::survey(layer, files, bases) {
+        Err(all) => all.into_iter().for_each(|blocked| assembly.give_up(blocked, Reach::Supplies)),
+        Ok(survey) => {
+            context.chart_namespace = survey.has_charts.then(Default::default);
+            if let Some(owner) = &survey.openapi {
+                let mut job = Job { files, bases, kustomization: owner, context: &context, assembly: &mut assembly };
+                job.attempt(Reach::Changes, |job| {
+                    let root = job.read_settings(&owner.openapi)?;
+                    job.assembly.types = Arc::new(root.as_ref().map(Types::from_openapi).unwrap_or_default());
+                    Ok(())
+                });
+                context.openapi = Some(owner.openapi.place);
+            }
+            steps::accumulate(layer, &context, &mut assembly, files, bases);
+        }
+    }
+    finish(&mut Job { files, bases, kustomization: &layer.kustomization, context: &context, assembly: &mut assembly });
+    let Assembly { objects, strays, is_open, mut notes, .. } = assembly;
+    let (incomplete, whole) = objects.into_iter().partition(|object: &Object| object.is_incomplete);
+    let groups = [(Standing::Whole, whole), (Standing::Incomplete, incomplete), (Standing::Patch, strays)];
+    let groups = groups.into_iter().filter(|(_, objects)| !objects.is_empty());
+    let texts = groups.map(|(standing, objects)| Printed::new(standing, objects, &mut notes.findings)).collect();
+    let Notes { findings, gaps, aims, charts, read } = notes.without_repeats();
+    Built { texts, findings, gaps, is_open, aims, charts, read }
+}
+
+/// What only the outermost kustomization does.
+fn finish(job: &mut Job<'_>) {
+    job.attempt(Reach::Nothing, |job| add_hashes(job.assembly));
+    follow_renames(job.assembly);
+    job.attempt(Reach::Nothing, |job| fill_vars(job.assembly));
+    let (assembly, kustomization) = (&mut *job.assembly, job.kustomization);
+    assembly.objects.retain(|object| !object.is_local_config());
+    if assembly.is_certain() {
+        assembly.notes.findings.extend(unhashed_references(&assembly.objects));
+    }
+    sort(&mut assembly.objects, &kustomization.order);
+    assembly.objects.iter_mut().for_each(|object| metadata::write(object, kustomization));
+    job.attempt(Reach::Nothing, |job| job.assembly.edit_each(|object| check_identity(&object.root)));
+    job.attempt(Reach::Nothing, |job| Ok(job.assembly.refuse_repeats()?));
+}

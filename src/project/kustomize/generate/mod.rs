@@ -1,0 +1,11 @@
+//! The generators: ConfigMaps and Secrets, and charts.
+
+mod absorb;
+mod chart;
+mod data;
+mod hash;
+
+pub use absorb::absorb;
+pub use chart::inflate;
+pub use data::generate;
+pub use hash::{add_hashes, as_go_writes};
