@@ -31,6 +31,8 @@ pub const KINDS: &[(&str, &str)] = &[
 
 /// A string that starts with this is written without it, and without any quotes but its own.
 const RAW: &str = "RAW";
+/// The same for a `>` scalar, in which `/` starts a line and `_` is a space.
+const FOLDED: &str = "RAWFOLDED";
 const SPELLINGS: &[&str] = &[
     "a",
     "b",
@@ -48,11 +50,21 @@ const SPELLINGS: &[&str] = &[
     "a-$(V)-$$",
     "a/b/c",
     "5000000",
+    "FOLDED/a/b/_c/d//e",
+    "FOLDED+/a//",
+    "FOLDED-/a/_b",
 ];
 
 pub fn to_yaml(value: &Value) -> String {
     let text = yaml_serde::to_string(value).unwrap_or_default();
-    text.replace(RAW, "")
+    let lines = text.lines().map(|line| match line.split_once(FOLDED) {
+        Some((start, body)) => {
+            let indent = " ".repeat(start.len() + 2);
+            format!("{start}>{}\n", body.replace('/', &format!("\n{indent}")).replace('_', " "))
+        }
+        None => format!("{}\n", line.replace(RAW, "")),
+    });
+    lines.collect()
 }
 
 pub struct Dice(pub Rng);

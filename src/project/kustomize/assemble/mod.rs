@@ -18,6 +18,7 @@ pub use job::{Attempt, Blocked, Job};
 pub use layer::Layer;
 
 use super::{
+    Outcome, fault,
     generate::add_hashes,
     objects::{Object, check_identity},
     patch::Types,
@@ -78,6 +79,20 @@ pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> B
     Built { texts, findings, gaps, is_open, aims, charts, read }
 }
 
+fn check_names(object: &mut Object) -> Outcome<()> {
+    if object.history.ids.iter().any(|id| id.name.is_empty()) {
+        return Err(fault(object.name_place(), "a patch or a replacement leaves this object without a name").into());
+    }
+    if object.history.ids.iter().any(|id| id.name.contains(',')) {
+        return Err(fault(
+            object.name_place(),
+            "Kustomize crashes on an object that it changes if its name has a comma",
+        )
+        .into());
+    }
+    check_identity(&object.root)
+}
+
 /// What only the outermost kustomization does.
 fn finish(job: &mut Job<'_>) {
     job.attempt(Reach::Nothing, |job| add_hashes(job.assembly));
@@ -90,6 +105,6 @@ fn finish(job: &mut Job<'_>) {
     }
     sort(&mut assembly.objects, &kustomization.order);
     assembly.objects.iter_mut().for_each(|object| metadata::write(object, kustomization));
-    job.attempt(Reach::Nothing, |job| job.assembly.edit_each(|object| check_identity(&object.root)));
+    job.attempt(Reach::Nothing, |job| job.assembly.edit_each(check_names));
     job.attempt(Reach::Nothing, |job| Ok(job.assembly.refuse_repeats()?));
 }

@@ -17,9 +17,8 @@ use crate::{
         patch,
         spec::{Chart, DataGenerator, DataKind, Fields, Image, Manner, Patch, Replacement, Replicas, Selector, Text},
         transform::{self, Affix, NamespaceOptions, Subjects},
-        tree::{Dialect, Entry, Value},
+        tree::{Dialect, Entry, Style, Value},
     },
-    yaml::Style,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]

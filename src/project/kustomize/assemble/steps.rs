@@ -178,7 +178,9 @@ pub(super) fn add_generated(job: &mut Job<'_>, objects: Vec<Object>, maker: Opti
 }
 
 pub(super) fn note_transformer(assembly: &mut Assembly, maker: &Arc<Maker>) {
-    for history in assembly.objects.iter_mut().map(|object| &mut object.history) {
+    for object in &mut assembly.objects {
+        object.stringify("annotations");
+        let history = &mut object.history;
         match history.maker {
             Some(_) => history.transformers.push(maker.clone()),
             None => history.maker = Some(maker.clone()),

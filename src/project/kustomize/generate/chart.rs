@@ -13,10 +13,9 @@ use crate::{
             objects::{Object, objects_in},
             patch::Merger,
             spec::{Chart, Text},
-            tree::{Dialect, Value, read},
+            tree::{Dialect, Style, Value, read},
         },
     },
-    yaml::Style,
 };
 
 pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec<Object>> {

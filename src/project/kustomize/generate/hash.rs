@@ -3,14 +3,11 @@
 use serde_json::{Map, Value as Json};
 use sha2::{Digest, Sha256};
 
-use crate::{
-    project::kustomize::{
-        Outcome,
-        assemble::{Assembly, Attempt},
-        objects::Object,
-        tree::{Shape, Value},
-    },
-    yaml::Style,
+use crate::project::kustomize::{
+    Outcome,
+    assemble::{Assembly, Attempt},
+    objects::Object,
+    tree::{Shape, Style, Value},
 };
 
 pub fn add_hashes(assembly: &mut Assembly) -> Attempt<()> {

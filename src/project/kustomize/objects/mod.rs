@@ -99,6 +99,8 @@ pub struct Object {
     pub vars: Vec<SmolStr>,
     /// Something that could not be applied may add to it.
     pub is_incomplete: bool,
+    /// How many [links](super::tree::Link) have been made in it.
+    pub links: u16,
 }
 
 fn refresh(id: &mut Id, root: &Value, types: &Types) {
@@ -121,11 +123,18 @@ impl Object {
         let mut id = Id::default();
         refresh(&mut id, &root, types);
         let original = Arc::new(Original { id: id.clone(), extent });
-        Object { root, id, original, history: History::default(), vars: Vec::new(), is_incomplete: false }
+        Object { root, id, original, history: History::default(), vars: Vec::new(), is_incomplete: false, links: 0 }
     }
 
     pub fn refresh(&mut self, types: &Types) {
         refresh(&mut self.id, &self.root, types);
+    }
+
+    /// After a step that may have set a linked value.
+    pub fn follow_links(&mut self) {
+        if self.links > 0 {
+            self.root.follow_links();
+        }
     }
 
     pub fn remember_id(&mut self) {

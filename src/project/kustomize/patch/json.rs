@@ -4,10 +4,9 @@ use crate::{
     diagnostic::{Quoted, nearest},
     project::kustomize::{
         Outcome, fault,
-        tree::{Entry, Shape, Tag, Value},
+        tree::{Entry, Shape, Style, Tag, Value},
     },
     source::Place,
-    yaml::Style,
 };
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];

@@ -15,12 +15,11 @@ use super::{
     fault,
     objects::{History, Matcher, Object, objects_in},
     spec::{Identity, Patch, Selector, Text},
-    tree::{Dialect, Document, Entry, Shape, Tag, Value},
+    tree::{Dialect, Document, Entry, Shape, Style, Tag, Value},
 };
 use crate::{
     diagnostic::{Finding, Rule},
     source::Place,
-    yaml::Style,
 };
 
 /// An entry of `patches`, which is either kind of patch.
@@ -205,10 +204,14 @@ fn merge_into(assembly: &mut Assembly, selected: &[usize], patch: &Object, may_c
 }
 
 fn merge(object: &mut Object, patch: &Object, may_change: Identity, types: &Types) -> Outcome<()> {
-    let merged = Merger(types).merge(&object.root, &patch.root)?.or(&object.root);
     if may_change.name || may_change.kind {
         object.remember_id();
     }
+    // Kustomize drops the result of replacing a whole object.
+    if directive(&patch.root)? == Some(Directive::Replace) {
+        return Ok(());
+    }
+    let merged = Merger(types).merge(&object.root, &patch.root)?.or(&object.root);
     let null = Value::scalar("", Tag::Null, patch.root.place);
     let old = std::mem::replace(&mut object.root, merged.unwrap_or(null));
     if object.root.is_vacant() {
@@ -234,6 +237,7 @@ fn merge(object: &mut Object, patch: &Object, may_change: Identity, types: &Type
         }
     }
     object.refresh(types);
+    object.follow_links();
     Ok(())
 }
 

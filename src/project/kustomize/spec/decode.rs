@@ -7,10 +7,9 @@ use crate::{
     diagnostic::{Finding, Quoted, nearest},
     project::kustomize::{
         fault,
-        tree::{Resolved, Shape, Tag, Value},
+        tree::{Resolved, Shape, Style, Tag, Value},
     },
     source::Place,
-    yaml::Style,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]

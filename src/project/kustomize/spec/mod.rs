@@ -9,8 +9,11 @@ use std::{ops::Deref, path::PathBuf};
 pub use decode::{Decoder, Fields, Manner};
 use smol_str::SmolStr;
 
-use super::{fields::FieldSpec, tree::Value};
-use crate::{source::Place, yaml::Style};
+use super::{
+    fields::FieldSpec,
+    tree::{Style, Value},
+};
+use crate::source::Place;
 
 /// A string and where it is written. An empty one is not set.
 #[derive(Clone, Debug, Default)]

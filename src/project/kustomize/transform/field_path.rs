@@ -8,10 +8,9 @@ use crate::{
         Outcome, fault,
         fields::split_path,
         objects::Pattern,
-        tree::{Dialect, Entry, Shape, Tag, Value, print_as_written, read},
+        tree::{Dialect, Entry, Shape, Style, Tag, Value, print_as_written, read},
     },
     source::{FileId, Place, Span},
-    yaml::Style,
 };
 
 const MAX_STEPS: usize = 200;

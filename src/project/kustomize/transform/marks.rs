@@ -13,20 +13,30 @@ use crate::{
         fields::{FieldSpec, Topic, Type, merge_specs, split_path},
         objects::Matcher,
         spec::{Labels, Pairs, Replicas, Selector, Text},
-        tree::{Shape, Tag, Value},
+        tree::{Link, Shape, Tag, Value},
     },
 };
 
 pub fn add_pairs(assembly: &mut Assembly, pairs: &Pairs, specs: &[FieldSpec]) -> Attempt<()> {
     let Some((first, _)) = pairs.first() else { return Ok(()) };
     let values: Vec<Value> = pairs.iter().map(|(_, value)| value.to_value()).collect();
-    let add = |old: &Value| {
-        old.expect(Shape::Map)?;
-        let mut new = old.clone();
-        pairs.iter().zip(&values).for_each(|((key, _), value)| new.set(key, key.place, value.clone()));
-        Ok(Some(new))
-    };
-    assembly.edit_each(|object| object.edit(specs, Some((Shape::Map, first.place)), add))
+    assembly.edit_each(|object| {
+        let (links_before, mut has_set_a_link) = (object.links, false);
+        object.links = object.links.saturating_add(pairs.len().try_into().unwrap_or(u16::MAX));
+        let added = object.edit(specs, Some((Shape::Map, first.place)), |old| {
+            old.expect(Shape::Map)?;
+            let mut new = old.clone();
+            for (index, ((key, _), value)) in pairs.iter().zip(&values).enumerate() {
+                has_set_a_link |= old.get(key).is_some_and(|old| old.link != Link::default());
+                new.set(key, key.place, Value { link: Link::new(usize::from(links_before) + index), ..value.clone() });
+            }
+            Ok(Some(new))
+        });
+        if has_set_a_link {
+            object.follow_links();
+        }
+        added
+    })
 }
 
 /// An entry of `labels`.

@@ -10,7 +10,7 @@ use crate::{
         fields::Type,
         objects::{Matcher, Object, or_default},
         spec::{FieldOptions, Manner, Replacement, ReplacementSource, ReplacementTarget, Text},
-        tree::{Data, Shape, Tag, Value},
+        tree::{Data, Link, Shape, Tag, Value},
     },
 };
 
@@ -86,7 +86,7 @@ fn value_of(assembly: &Assembly, source: &ReplacementSource) -> Outcome<Option<V
         }
     };
     let is_secret = object.id.of.kind == "Secret" && steps.first().is_some_and(|first| first != "metadata");
-    let found = if is_secret { as_secret(found)? } else { found.clone() };
+    let found = copy_of(found, &|value| Value { is_secret: is_secret || value.is_secret, ..value })?;
     let FieldOptions { delimiter, index, .. } = &source.options;
     if delimiter.is_empty() {
         return Ok(Some(found));
@@ -97,9 +97,10 @@ fn value_of(assembly: &Assembly, source: &ReplacementSource) -> Outcome<Option<V
     Ok(Some(Value { data: Data::Scalar(part.into(), found.tag().unwrap_or(Tag::Unset)), ..found }))
 }
 
-fn as_secret(value: &Value) -> Outcome<Value> {
-    let inner = value.with_children(|_, child| as_secret(child).map(Some))?;
-    Ok(Value { is_secret: true, ..inner.unwrap_or_else(|| value.clone()) })
+/// Without links, and with `change` made to each value in it.
+fn copy_of(value: &Value, change: &dyn Fn(Value) -> Value) -> Outcome<Value> {
+    let inner = value.with_children(|_, child| copy_of(child, change).map(Some))?;
+    Ok(change(Value { link: Link::default(), ..inner.unwrap_or_else(|| value.clone()) }))
 }
 
 fn copy(assembly: &mut Assembly, value: Option<&Value>, target: &ReplacementTarget) -> Attempt<()> {
@@ -124,6 +125,7 @@ fn copy(assembly: &mut Assembly, value: Option<&Value>, target: &ReplacementTarg
                 *field = value.map_or(Ok(Value::unknown(path.place)), |it| replaced(field, it, &target.options))?;
                 field.check_copy(steps.len(), path.place)
             });
+            object.follow_links();
             if matches!(found, Ok(1..)) || object.is_incomplete {
                 continue;
             }
@@ -165,5 +167,6 @@ fn replaced(old: &Value, new: &Value, options: &FieldOptions) -> Outcome<Value> 
         style: old.style,
         place: new.place,
         is_secret,
+        link: old.link.changed(),
     })
 }

@@ -13,9 +13,8 @@ use crate::{
         fields::Topic,
         objects::{Object, or_default},
         spec::Var,
-        tree::{Edited, Shape, Tag, Value},
+        tree::{Edited, Shape, Style, Tag, Value},
     },
-    yaml::Style,
 };
 
 /// Ties each var to the object that has or had its name now. The value is taken when the whole build is done.

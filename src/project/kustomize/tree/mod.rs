@@ -1,11 +1,13 @@
 //! The tree that a build edits. Every key and value keeps the place that set it, and a copy shares all its children.
 
+mod link;
 mod print;
 mod read;
 mod scalar;
 
 use std::sync::Arc;
 
+pub use link::Link;
 pub use print::{print, print_as_written};
 pub use read::{Dialect, Document, read, read_embedded};
 pub use scalar::{Resolved, Tag, is_string_for_kubectl};
@@ -15,7 +17,6 @@ use super::{Outcome, fault};
 use crate::{
     diagnostic::{Finding, Rule},
     source::Place,
-    yaml::Style,
 };
 
 #[derive(Clone, Debug)]
@@ -27,6 +28,20 @@ pub struct Value {
     pub place: Place,
     /// It was copied out of a Secret, so no message may show it.
     pub is_secret: bool,
+    pub link: Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    /// A `|` scalar, or an indented collection.
+    Block,
+    /// A `>` scalar.
+    Folded,
+    /// `[…]` or `{…}`.
+    Flow,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +117,7 @@ impl Entry {
 
 impl Value {
     fn new(data: Data, place: Place) -> Value {
-        Value { data, style: Style::Plain, place, is_secret: false }
+        Value { data, style: Style::Plain, place, is_secret: false, link: Link::default() }
     }
 
     pub fn scalar(text: impl Into<SmolStr>, tag: Tag, place: Place) -> Value {
@@ -238,12 +253,17 @@ impl Value {
     /// `new` in this value's quotes. To repeat a value is not to set it, so then it keeps its place.
     pub fn replaced_by(&self, new: Value) -> Value {
         let is_repeated = self.tag().is_some() && self.tag() == new.tag() && self.spelling() == new.spelling();
-        Value { style: self.style, place: if is_repeated { self.place } else { new.place }, ..new }
+        Value {
+            style: self.style,
+            place: if is_repeated { self.place } else { new.place },
+            link: self.link.changed(),
+            ..new
+        }
     }
 
     /// This scalar with other text, whose type is left to its spelling.
     pub fn respelled(&self, text: impl Into<SmolStr>) -> Value {
-        Value { data: Data::Scalar(text.into(), Tag::Unset), ..*self }
+        Value { data: Data::Scalar(text.into(), Tag::Unset), link: self.link.changed(), ..*self }
     }
 
     pub fn changed_at(&self) -> Option<Place> {

@@ -3,13 +3,12 @@
 use std::fmt::Write;
 
 use super::{
-    Data, Entry, Resolved, Shape, Tag, Value,
+    Data, Entry, Resolved, Shape, Style, Tag, Value,
     scalar::{looks_like_no_string, spell_float},
 };
 use crate::{
     diagnostic::{Finding, Rule},
     project::kustomize::Outcome,
-    yaml::Style,
 };
 
 const MAX_BYTES: usize = 256 << 20;
@@ -102,7 +101,7 @@ fn key(out: &mut String, text: &str, indent: usize) {
     out.push(':');
 }
 
-fn needs_escape(character: char) -> bool {
+pub(super) fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
@@ -143,7 +142,7 @@ fn string(out: &mut String, text: &str, style: Style, indent: usize) {
             }
             out.push('"');
         }
-        Style::Block => {
+        Style::Block | Style::Folded => {
             let body = text.strip_suffix('\n');
             out.push_str(body.map_or("|-", |body| if body.ends_with('\n') { "|+" } else { "|" }));
             for line in body.unwrap_or(text).split('\n') {
@@ -169,7 +168,7 @@ pub fn print_as_written(value: &Value, indent: usize, around: Style, out: &mut S
             (Style::Plain, Style::Plain) if around == Style::Flow && text.contains([',', '[', ']', '{', '}', ':']) => {
                 Style::SingleQuoted
             }
-            (Style::SingleQuoted | Style::Block, _) if text.contains(needs_escape) => needed,
+            (Style::SingleQuoted | Style::Block | Style::Folded, _) if text.contains(needs_escape) => needed,
             (Style::Plain | Style::Flow, _) => needed,
             (own, _) => own,
         };

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, KeyFlaw, Tag, Value};
+use super::{Entry, KeyFlaw, Style, Tag, Value};
 use crate::{
     project::kustomize::Outcome,
     source::{FileId, Place, Span},
-    yaml::{self, Kind, Node, Oddity, Style},
+    yaml::{self, Kind, Node, Oddity},
 };
 
 /// Kustomize reads its files with two libraries.
@@ -114,12 +114,21 @@ impl Reader<'_> {
             Kind::Bool if self.dialect == Dialect::Settings => {
                 Value::scalar(if node.as_bool() == Some(true) { "true" } else { "false" }, Tag::Bool, place)
             }
-            Kind::Str if self.dialect == Dialect::Settings || node.style() != Style::Plain || is_tagged(node) => {
-                Value::scalar(node.text(), Tag::Str, place)
+            Kind::Str if self.dialect == Dialect::Settings || node.style() != yaml::Style::Plain || is_tagged(node) => {
+                Value::scalar(string(node), Tag::Str, place)
             }
             kind => Value::scalar(node.text(), Tag::from_kubectl(kind, node.text()), place),
         };
-        Value { style: node.style(), ..value }
+        let is_folded = || self.dialect == Dialect::Objects && value.tag().is_some() && written(node).starts_with('>');
+        let style = match node.style() {
+            yaml::Style::Plain => Style::Plain,
+            yaml::Style::SingleQuoted => Style::SingleQuoted,
+            yaml::Style::DoubleQuoted => Style::DoubleQuoted,
+            yaml::Style::Block if is_folded() => Style::Folded,
+            yaml::Style::Block => Style::Block,
+            yaml::Style::Flow => Style::Flow,
+        };
+        Value { style, ..value }
     }
 
     fn map(&self, node: Node<'_>, place: Place) -> Value {
@@ -163,5 +172,17 @@ fn exactly<T>(node: Node<'_>, convert: impl Fn(Node<'_>) -> T) -> Vec<T> {
 }
 
 fn is_tagged(node: Node<'_>) -> bool {
-    node.is_decorated() && node.source().get(node.span().range()).is_some_and(|written| written.starts_with('!'))
+    node.is_decorated() && written(node).starts_with('!')
+}
+
+fn written(node: Node<'_>) -> &str {
+    node.source().get(node.span().range()).unwrap_or_default()
+}
+
+/// kubectl ends a last line that has no line break. Kustomize does not, which shows in a block scalar there.
+fn string(node: Node<'_>) -> &str {
+    let is_last =
+        || node.source().get(node.span().end as usize..).is_some_and(|rest| rest.bytes().all(|it| it == b' '));
+    let cut = node.text().strip_suffix('\n').filter(|_| node.style() == yaml::Style::Block && is_last());
+    cut.unwrap_or(node.text())
 }

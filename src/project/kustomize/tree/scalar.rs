@@ -4,10 +4,10 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Data, Edited, Value};
+use super::{Data, Edited, Link, Style, Value, print::needs_escape};
 use crate::{
     project::kustomize::{Outcome, fault},
-    yaml::{self, Kind, Style},
+    yaml::{self, Kind},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,12 +104,37 @@ pub(super) fn spell_float(number: f64) -> String {
     }
 }
 
+/// Kustomize writes a `>` scalar out and reads it again, which adds or loses a line break beside an indented line.
+fn refolded(text: &str) -> Option<String> {
+    let is_indented = |line: &str| line.starts_with([' ', '\t']);
+    let is_quoted_instead = text.ends_with(' ')
+        || text.contains(" \n")
+        || text.contains(|it| needs_escape(it) && !matches!(it, '\n' | '\t') || it > '\u{ffff}');
+    if is_quoted_instead {
+        return None;
+    }
+    let adds_breaks = !is_indented(text.trim_start_matches('\n'));
+    let (mut new, mut rest) = (String::new(), text);
+    while let Some((line, after)) = rest.split_once('\n') {
+        rest = after.trim_start_matches('\n');
+        let (breaks, is_flush) = (1 + after.len() - rest.len(), !line.is_empty() && !is_indented(line));
+        let is_added = is_flush && adds_breaks && (!rest.is_empty() || breaks > 1);
+        let is_taken = is_flush && !rest.is_empty() && !is_indented(rest);
+        match breaks + usize::from(is_added) - usize::from(is_taken) {
+            0 => new.extend([line, " "]),
+            count => new.extend([line, &"\n".repeat(count)]),
+        }
+    }
+    Some(new + rest)
+}
+
 impl Value {
     /// What Kustomize writes for a scalar. `around` is [`Style::Flow`] anywhere inside `[…]` or `{…}`.
     pub fn resolve(&self, around: Style) -> Outcome<Resolved<'_>> {
         let (text, tag) = (self.spelling(), self.tag().unwrap_or(Tag::Null));
         if tag == Tag::Str {
-            return Ok(Resolved::Str(text.into()));
+            let is_folded = self.style == Style::Folded && around != Style::Flow;
+            return Ok(Resolved::Str(is_folded.then(|| refolded(text)).flatten().map_or(text.into(), Cow::Owned)));
         }
         let spelled = Tag::of_plain(text);
         let is_quoted = !matches!(self.style, Style::Plain | Style::Flow) || text.is_empty() && around == Style::Flow;
@@ -171,8 +196,9 @@ impl Value {
             Resolved::Str(text) => (text, Tag::Str),
         };
         let style = if tag == Tag::Str { super::print::style_for(&text) } else { Style::Plain };
-        let is_same = style == self.style && Some(tag) == self.tag() && text == self.spelling();
-        Ok((!is_same).then(|| Value { data: Data::Scalar(text.into(), tag), style, ..*self }))
+        let is_same =
+            style == self.style && Some(tag) == self.tag() && text == self.spelling() && self.link == Link::default();
+        Ok((!is_same).then(|| Value { data: Data::Scalar(text.into(), tag), style, link: Link::default(), ..*self }))
     }
 }
 
