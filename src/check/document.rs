@@ -256,7 +256,7 @@ impl<'a> Reader<'a> {
     }
 
     fn object(&self, object: &mut Object<'_>, manner: Manner<'_>, notes: &mut Notes<'_>) {
-        let marked = self.treatment.mark(object, manner.index, self.checker.settings.version);
+        let marked = self.treatment.mark(object, self.checker.settings.version);
         if marked == Marked::Ignored {
             if matches!(self.treatment, Treatment::Fragment) {
                 notes.verdict.has_manifest = notes.verdict.checked > 0;

@@ -6,7 +6,7 @@ use clap::ValueHint;
 
 use super::{Exit, terminal::Terminal};
 use crate::{
-    config::{Failure, Flags, Settings},
+    config::{Failure, Flags, Render, Settings},
     diagnostic::{Finding, Rule, Severity},
     project::{
         Files, Rendering, helm,
@@ -37,11 +37,12 @@ pub struct Args {
 
 /// Prints nothing unless the whole build is right, since `kubectl apply --prune` would delete what is left out.
 pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
-    let settings = Settings::load(&Flags { version: args.kubernetes_version, ..Flags::default() })?;
+    let settings =
+        Settings::load(&Flags { version: args.kubernetes_version, render: Some(Render::Auto), ..Flags::default() })?;
     let files = Files::new(settings.working_dir.clone());
     let (path, shown) = (settings.absolute(&args.path), args.path.display());
     let folder = path.parent().filter(|_| kustomize::is_kustomization(&path) && files.is_file(&path)).unwrap_or(&path);
-    let bases = Bases::new(&settings.working_dir, settings.render_timeout);
+    let bases = Bases::new(&settings.working_dir, &settings);
     let folder = bases.real_folder(folder, &files).ok_or_else(|| Failure::new(format!("{shown} is not a folder")))?;
     let is_for_chart = args.release.is_some() || args.namespace.is_some() || !args.values.is_empty();
     let is_chart = files.is_file(&folder.join("Chart.yaml"));
@@ -49,7 +50,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         _ if is_chart && is_for_chart => chart(args, &folder, &files, &settings, terminal),
         Some(_) if is_for_chart => Err(Failure::new("`--release`, `--namespace` and `--values` are for a chart")
             .with_help(format!("{shown} has a kustomization: set these there"))),
-        Some(layer) => overlay(kustomize::build_in_process(&layer, Footing::Nothing, &files, &bases), &files, terminal),
+        Some(layer) => overlay(kustomize::build(&layer, Footing::Nothing, &files, &bases), &files, terminal),
         None if is_chart => chart(args, &folder, &files, &settings, terminal),
         None => Err(Failure::new(format!("{shown} has neither a `kustomization.yaml` nor a `Chart.yaml`"))),
     }

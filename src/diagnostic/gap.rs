@@ -14,15 +14,17 @@ pub struct Gap {
     pub reason: String,
     /// The run has no full verdict because of it.
     pub is_fatal: bool,
+    /// It may add or change objects. A validator that is not run does neither.
+    pub is_hiding: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GapKind {
     /// A path that the system would not let us read.
     Unreadable,
-    /// An overlay or a chart that was checked from its files alone.
+    /// A chart that was checked from its files alone, or a component without a user.
     NotRendered,
-    /// A document that is meant to become a manifest, but is none yet.
+    /// A document that is meant to become a manifest but is none yet, or a part of an overlay that is not to be had.
     NotChecked,
     /// Text that has an error for being invalid or too large, so the summary need not name it again.
     Invalid,
@@ -42,7 +44,7 @@ impl GapKind {
 
 impl Gap {
     pub fn new(kind: GapKind, path: PathBuf, reason: impl Into<String>) -> Gap {
-        Gap { kind, path, line: None, reason: reason.into(), is_fatal: kind == GapKind::Unreadable }
+        Gap { kind, path, line: None, reason: reason.into(), is_fatal: kind == GapKind::Unreadable, is_hiding: true }
     }
 
     /// Leaves out the number that the system gives the error.

@@ -59,7 +59,8 @@ fn offers<'u>(readings: impl Iterator<Item = &'u Reading>, needed: &FxHashSet<&P
 impl Assembler<'_> {
     fn scope(&self, Outline { name, name_in_config, basis, units }: Outline) -> Scope {
         let members = || units.iter().filter_map(|&at| Some((&self.units[at], self.units[at].reading.as_deref()?)));
-        let gaps: Vec<_> = members().flat_map(|(_, reading)| reading.gaps.iter().cloned()).collect();
+        let gaps: Vec<_> =
+            members().flat_map(|(_, reading)| &reading.gaps).filter(|gap| gap.is_hiding).cloned().collect();
         let is_guess = basis == Basis::Guessed || gaps.iter().any(|gap| gap.kind == GapKind::NotRendered);
         let needs = members().filter(|(it, _)| it.is_reported).flat_map(|(_, reading)| reading.needs()).collect();
         // A guess may hold several clusters, so its own copy of a CRD is no likelier to be deployed than any other.

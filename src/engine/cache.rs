@@ -69,6 +69,7 @@ impl Memory {
     /// Drops the readings that rest on these files. What kept a tool from building a unit may lie in any file.
     fn forget(&mut self, paths: &[PathBuf]) {
         if !paths.is_empty() {
+            self.projects.values().for_each(|project| project.forget(paths, &self.files));
             self.readings.retain(|unit, reading| {
                 matches!(reading.build, Build::NotNeeded | Build::Done) && !paths.iter().any(|it| unit.depends_on(it))
             });

@@ -15,7 +15,7 @@ use crate::{
     check::{Checker, Contribution},
     diagnostic::{Finding, Rule, Severity},
     findings::{self, Baseline, Comments},
-    project::{Build, Purpose, Text, Treatment, Unit},
+    project::{Build, Purpose, Text, Treatment, Unit, kustomize},
     source::FileId,
 };
 
@@ -33,9 +33,8 @@ pub fn finish(
     let is_on = |finding: &mut Finding| {
         settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
-    // A duplicate key is found both by us and by Kustomize.
-    let failed: FxHashSet<_> = findings.iter().filter(|it| it.rule == Rule::RenderFailed).map(|it| it.place).collect();
-    findings.retain_mut(|it| (it.rule != Rule::DuplicateKey || !failed.contains(&it.place)) && is_on(it));
+    drop_echoes(&mut findings);
+    findings.retain_mut(|finding| is_on(finding));
     keep_those_asked_for(&mut findings, analysis, request);
     findings::sort(&mut findings, sources, settings.jobs);
 
@@ -67,6 +66,7 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
         }
         groups.extend((!own.is_empty()).then_some(own));
     }
+    groups.push(idle_parts(analysis));
     groups.append(&mut relations.findings);
     groups.extend([analysis.flaws.clone(), analysis.base.supplied.catalogue.flaws()]);
 
@@ -82,6 +82,25 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
         checker.check(text, &sources.get(file), &mut Contribution::default()).findings().cloned().collect()
     };
     analysis.maps.move_findings(groups, &analysis.files, settings, &as_written)
+}
+
+/// What fails a build may be found in the built objects too. Of a key that is set twice the failure is the news, but
+/// of a mistyped value the check says more.
+fn drop_echoes(findings: &mut Vec<Finding>) {
+    let places = |rule| findings.iter().filter(|it| it.rule == rule).map(|it| it.place).collect::<FxHashSet<_>>();
+    let (failed, mistyped) = (places(Rule::RenderFailed), places(Rule::WrongType));
+    findings.retain(|finding| match finding.rule {
+        Rule::DuplicateKey => !failed.contains(&finding.place),
+        Rule::RenderFailed => !mistyped.contains(&finding.place),
+        _ => true,
+    });
+}
+
+fn idle_parts(analysis: &Analysis) -> Vec<Finding> {
+    let overlay = |unit| if let &Unit::Overlay(ref overlay) = unit { Some(&**overlay) } else { None };
+    let wanted = reported(&analysis.units).filter_map(|(_, unit, reading)| Some((overlay(unit)?, &*reading.aims)));
+    let others = analysis.units.iter().filter(|it| !it.is_reported).filter_map(|it| overlay(&it.unit));
+    kustomize::idle_parts(&wanted.collect::<Vec<_>>(), others, &analysis.files)
 }
 
 /// A run may come upon findings in other files, such as the base of an overlay.

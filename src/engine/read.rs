@@ -107,7 +107,7 @@ impl UnitReader<'_> {
     }
 
     fn check(&self, expansion: Expansion) -> Reading {
-        let Expansion { texts: unchecked, build, mut findings, refusal, mut gaps, covered } = expansion;
+        let Expansion { texts: unchecked, build, mut findings, refusal, mut gaps, covered, aims } = expansion;
         let (settings, sources) = (self.request.settings, &self.files.sources);
         let checker = Checker { settings, sources, cluster: self.cluster };
         let (mut contribution, mut has_comments) = (Contribution::default(), false);
@@ -140,7 +140,7 @@ impl UnitReader<'_> {
             findings.extend((!is_explained).then_some(refusal.finding));
         }
         let Contribution { facts, offers, .. } = contribution;
-        Reading { texts, build, findings, gaps, covered, facts: facts.into(), offers, has_comments }
+        Reading { texts, build, findings, gaps, covered, aims, facts: facts.into(), offers, has_comments }
     }
 
     fn gap_in(&self, checked: &CheckedText, source: &Source, contribution: &mut Contribution) -> Vec<Gap> {

@@ -8,7 +8,7 @@ use crate::{
     check::{CheckedText, Offer},
     diagnostic::{Finding, Gap},
     index::FactSet,
-    project::{Build, Unit},
+    project::{Build, Unit, kustomize::Aim},
     scope::Prerequisite,
     source::FileId,
 };
@@ -22,6 +22,7 @@ pub struct Reading {
     pub gaps: Vec<Gap>,
     /// The files that are judged through the overlay or chart.
     pub covered: Vec<FileId>,
+    pub aims: Vec<Aim>,
     pub facts: Arc<FactSet>,
     pub offers: Vec<Offer>,
     /// One of its texts may have a suppression comment.

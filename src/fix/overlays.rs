@@ -2,18 +2,18 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs, io,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
 use crate::{
-    config::{Globs, Render, Settings},
+    config::{Globs, Settings},
+    diagnostic::Severity,
     engine::STDIN_NAME,
     parallel,
     project::{
-        Files, Rendering,
-        kustomize::{self, Kustomization, Overlay},
+        Files,
+        kustomize::{self, Bases, Footing, Overlay},
         listing, root_of,
     },
     source::Source,
@@ -43,10 +43,10 @@ impl<'s> Overlays<'s> {
         let mut all = Vec::new();
         for root in folders.into_iter().filter_map(widest).collect::<BTreeSet<_>>() {
             let listing = listing::walk(&root, &unbounded);
-            all.extend(kustomize::find(&root, listing.files.iter().map(|path| &**path), &files, settings));
+            all.extend(kustomize::find(&root, &listing.files.iter().collect::<Vec<_>>(), &files, settings));
         }
-        all.retain(|overlay| !overlay.top().is_component);
-        let users = users(paths, &all);
+        all.retain(|overlay| !overlay.is_component());
+        let users = users(paths, &all, &files);
         Overlays { settings, all, users }
     }
 
@@ -60,81 +60,45 @@ impl<'s> Overlays<'s> {
 
     /// The built text of each of these overlays, with `texts` in place of their files. `None` where there is none.
     pub fn build(&self, overlays: &[usize], texts: &Texts) -> Vec<Option<Source>> {
-        let texts: BTreeMap<PathBuf, &Source> = texts.iter().map(|(path, text)| (real(path), &**text)).collect();
+        let texts: BTreeMap<PathBuf, &Arc<Source>> = texts.iter().map(|(path, text)| (real(path), text)).collect();
+        let inputs = overlays.iter().flat_map(|&index| self.all[index].inputs());
+        let buffers = inputs.filter_map(|(path, _)| Some((path.to_owned(), Arc::clone(texts.get(&real(path))?))));
+        let mut files = Files::new(self.settings.working_dir.clone());
+        files.set_buffers(buffers.collect());
+        let bases = Bases::new(&self.settings.working_dir, self.settings);
         parallel::map(overlays.to_vec(), true, self.settings.jobs, |index| {
-            let overlay = &self.all[index];
-            let has_fault = overlay.kustomizations.values().any(|it| !it.faults.is_empty());
-            if self.settings.render == Render::Never || overlay.obstacle().is_some() || has_fault {
-                return None;
-            }
-            let scratch = private_folder().ok()?;
-            let files = Files::new(self.settings.working_dir.clone());
-            let copy = self.copy(overlay, &texts, scratch.path(), &files).ok()??;
-            match kustomize::build(&copy, &files, self.settings.render_timeout) {
-                Rendering::Done(built) => Some(built),
-                _ => None,
-            }
+            let layer = bases.layer(&self.all[index].folder, &files)?;
+            let built = kustomize::build(&layer, Footing::Nothing, &files, &bases);
+            let is_whole = built.gaps.is_empty() && built.findings.iter().all(|it| it.severity != Severity::Error);
+            is_whole.then(|| Source::new(built.texts.into_iter().map(|printed| printed.text).collect()))
         })
-    }
-
-    /// The overlay as it is found again in a copy of its files. `None` if the copy would not be built from those alone.
-    fn copy(
-        &self,
-        overlay: &Overlay,
-        texts: &BTreeMap<PathBuf, &Source>,
-        scratch: &Path,
-        files: &Files,
-    ) -> io::Result<Option<Overlay>> {
-        let moved = |path: &Path| {
-            scratch.join(path.components().filter(|step| matches!(step, Component::Normal(_))).collect::<PathBuf>())
-        };
-        for path in overlay.inputs.keys() {
-            let target = moved(path);
-            fs::create_dir_all(target.parent().unwrap_or(scratch))?;
-            fs::write(target, texts.get(&real(path)).map_or_else(|| fs::read(path), |it| Ok(super::encode(it)))?)?;
-        }
-        let top = moved(&overlay.top().path);
-        let copy = kustomize::find(scratch, [&*top].into_iter(), files, self.settings).pop();
-        Ok(copy.filter(|it| it.obstacle().is_none() && it.inputs.keys().all(|path| path.starts_with(scratch))))
     }
 }
 
-fn users(paths: &[&Path], all: &[Overlay]) -> BTreeMap<PathBuf, BTreeSet<usize>> {
+fn users(paths: &[&Path], all: &[Overlay], files: &Files) -> BTreeMap<PathBuf, BTreeSet<usize>> {
     let mut readers: BTreeMap<PathBuf, BTreeSet<usize>> = BTreeMap::new();
     let mut unread = Vec::new();
     for (index, overlay) in all.iter().enumerate() {
-        overlay.inputs.keys().for_each(|input| _ = readers.entry(real(input)).or_default().insert(index));
-        unread.extend(overlay.kustomizations.values().filter(|it| is_unread(it)).map(|it| (index, &it.source.text)));
+        overlay.inputs().for_each(|(input, _)| _ = readers.entry(real(input)).or_default().insert(index));
+        unread.extend(overlay.unread().flat_map(|path| files.read(path)).map(|source| (index, source)));
     }
     let users_of = |path: &Path| {
         let mut users = readers.get(&real(path)).cloned().unwrap_or_default();
         // A kustomization that cannot be read may use the file if it names it, or a folder that leads to it.
-        let folders = users.iter().flat_map(|&index| all[index].kustomizations.keys()).map(PathBuf::as_path);
+        let folders = users.iter().flat_map(|&index| all[index].folders());
         let names: Vec<_> = folders.chain([path]).filter_map(|path| path.file_name()?.to_str()).collect();
         let is_named_in = |text: &str| {
             text.split(|c: char| c.is_whitespace() || "/,[]'\"".contains(c)).any(|word| names.contains(&word))
         };
-        let doubtful: Vec<_> = unread.iter().filter(|(_, text)| is_named_in(text)).map(|(index, _)| *index).collect();
+        let doubtful: Vec<_> =
+            unread.iter().filter(|(_, source)| is_named_in(&source.text)).map(|(index, _)| *index).collect();
         users.extend(doubtful);
         users
     };
     paths.iter().map(|&path| (path.into(), users_of(path))).collect()
 }
 
-fn is_unread(kustomization: &Kustomization) -> bool {
-    let is_valid = |text| super::values::documents(text).is_some();
-    (kustomization.obstacle.is_some() || !kustomization.faults.is_empty()) && !is_valid(&kustomization.source.text)
-}
-
 /// Several links may lead to one file.
 fn real(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
-}
-
-/// A generator's input may hold passwords, so no other user may read the copy.
-fn private_folder() -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("kubevet-").tempdir()
 }

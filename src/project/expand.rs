@@ -7,15 +7,14 @@ use smallvec::SmallVec;
 use super::{
     Files, Purpose, Rendering, SourceMap, Treatment, Unit,
     helm::{self, Chart},
-    kustomize::{self, Assembly, Overlay, Usage},
-    placeholder::{self, Syntax},
+    kustomize::{Aim, Built, Overlay, Reach, Standing, Usage},
+    overlay_map::{OverlayMap, findings_out_of_charts},
     variables,
 };
 use crate::{
     config::{Render, Settings},
     diagnostic::{Finding, Gap, GapKind, Rule, Severity},
     source::{FileId, Place, Source},
-    yaml,
 };
 
 const UNSAVED: &str = "it has changes that are not saved";
@@ -32,6 +31,8 @@ pub struct Expansion {
     pub gaps: Vec<Gap>,
     /// The files that are judged through the overlay or chart.
     pub covered: Vec<FileId>,
+    /// The entries of an overlay that are meant to match objects.
+    pub aims: Vec<Aim>,
 }
 
 #[derive(Clone)]
@@ -51,7 +52,7 @@ pub enum Build {
     #[default]
     NotNeeded,
     Done,
-    /// The texts are the unit's own files instead.
+    /// The texts are a chart's own files instead, or as much of an overlay as could be built.
     Failed,
     /// A chart needs values, and has other sets of them.
     LeftToOtherValues,
@@ -142,14 +143,18 @@ impl Expander<'_> {
         self.expansion.build = Build::Failed;
     }
 
+    fn add_output(&mut self, source: Source, remark: &str, treatment: Treatment, map: SourceMap) {
+        let filled = variables::fill(&source.text, &self.settings.variables);
+        let source = Arc::new(filled.map_or(source, |(text, _)| Source::new(text)));
+        let file = self.files.add_derived(self.unit.path(), remark, source.clone());
+        self.expansion.texts.push((Text { file, written: file, treatment, map: Some(map.into()) }, source));
+    }
+
     /// Adds a tool's output, or notes why there is none. Returns the tool's complaint, if it had one.
     fn take(&mut self, rendering: Rendering, remark: &str, treatment: Treatment, map: SourceMap) -> Option<Finding> {
         match rendering {
             Rendering::Done(source) => {
-                let filled = variables::fill(&source.text, &self.settings.variables);
-                let source = Arc::new(filled.map_or(source, |(text, _)| Source::new(text)));
-                let file = self.files.add_derived(self.unit.path(), remark, source.clone());
-                self.expansion.texts.push((Text { file, written: file, treatment, map: Some(map.into()) }, source));
+                self.add_output(source, remark, treatment, map);
                 self.expansion.build = Build::Done;
             }
             Rendering::Failed(finding) => return Some(*finding),
@@ -160,56 +165,43 @@ impl Expander<'_> {
     }
 
     fn overlay(&mut self, overlay: &Arc<Overlay>) {
-        let (files, settings) = (self.files, self.settings);
-        let sources = || overlay.inputs.iter().filter(|(_, usage)| matches!(usage, Usage::Resource | Usage::Patch));
-        let covered = overlay.inputs.iter().filter(|(_, usage)| **usage != Usage::Data);
-        self.expansion.covered = covered.map(|(path, _)| files.id(path)).collect();
-        self.expansion.findings = overlay.kustomizations.values().flat_map(|it| it.faults.iter().cloned()).collect();
-        let mut complaint = None;
-        if settings.render == Render::Never {
-            self.not_rendered(TURNED_OFF, Cause::Known);
-        } else if overlay.top().is_component {
+        let files = self.files;
+        let Built { texts, mut findings, gaps, is_open, aims, charts, read, lossy } = overlay.build(files);
+        let is_faulty = findings.iter().any(|finding| finding.severity == Severity::Error);
+        let is_whole = !is_open && texts.iter().all(|printed| printed.standing == Standing::Whole);
+        self.expansion.build = if is_whole && !is_faulty { Build::Done } else { Build::Failed };
+        if overlay.is_component() {
             self.not_rendered("it is a component that no kustomization uses", Cause::Known);
-        } else if let Some(obstacle) = overlay.obstacle() {
-            self.not_rendered(obstacle, Cause::Unable);
-        } else if !self.expansion.findings.is_empty() {
-            self.not_rendered("a kustomization has an error", Cause::Known);
-        } else if !overlay.is_as_on_disk() || files.has_unsaved(|path| overlay.inputs.contains_key(path)) {
-            self.not_rendered(UNSAVED, Cause::Known);
-        } else {
-            let rendering = kustomize::build(overlay, files, settings.render_timeout);
-            complaint = self.take(rendering, "rendered", Treatment::Built, SourceMap::Overlay(overlay.clone()));
+        } else if is_faulty && !is_whole {
+            self.expansion.gaps.push(Gap::new(GapKind::Invalid, files.shown(&overlay.folder), "the build fails"));
         }
-        if self.expansion.build == Build::Done {
-            return sources().for_each(|(path, _)| self.add_path(path, Treatment::Input));
-        }
+        self.expansion.gaps.extend(gaps.into_iter().map(|gap| Gap {
+            line: Some(files.sources.get(gap.place.file).line_of(gap.place.span.start)),
+            is_fatal: gap.is_hung || self.settings.render == Render::Always,
+            is_hiding: gap.reach != Reach::Nothing,
+            ..Gap::new(GapKind::NotChecked, files.sources.path(gap.place.file).to_path_buf(), gap.reason)
+        }));
+        findings_out_of_charts(&mut findings, &charts, files);
+        (self.expansion.findings, self.expansion.aims) = (findings, aims);
 
-        let mut amendments = Assembly::with(overlay, files, kustomize::amendments);
-        for (path, usage) in sources() {
-            let treat = if *usage == Usage::Patch { Treatment::Patch } else { Treatment::Resource };
-            self.add_path(path, treat(Arc::new(amendments.remove(&files.id(path)).unwrap_or_default())));
+        // A file that the build did not get to, or that is a template, is left to be checked on its own.
+        let inputs = overlay.inputs().filter(|(_, usage)| *usage != Usage::Data).map(|(path, it)| (files.id(path), it));
+        let covered = inputs.filter(|(file, usage)| *usage == Usage::Kustomization || read.binary_search(file).is_ok());
+        self.expansion.covered = covered.map(|(file, _)| file).collect();
+        for printed in texts {
+            let (remark, treatment) = match printed.standing {
+                Standing::Whole => ("rendered", Treatment::Built),
+                Standing::Incomplete => ("rendered in part", Treatment::BuiltInPart),
+                Standing::Patch => ("rendered patches", Treatment::Patch),
+            };
+            let map = OverlayMap { overlay: overlay.clone(), objects: printed.map, charts: charts.clone() };
+            self.add_output(Source::new(printed.text), remark, treatment, SourceMap::Overlay(map));
         }
-        for kustomization in overlay.kustomizations.values() {
-            let file = kustomization.file;
-            let text = Text { file, written: file, treatment: Treatment::Fragment, map: None };
-            files.sources.keep(file, kustomization.source.clone());
-            let bodies = kustomization.inline_patches.iter().filter(|body| body.is_in_place);
-            self.expansion.texts.extend(bodies.map(|body| (text.clone(), body.source.clone())));
-        }
-        let Some(finding) = complaint else { return };
-        if self.expansion.texts.iter().any(|(_, source)| is_yaml_only_once_filled_in(&source.text)) {
-            let reason = "Kustomize cannot read its files until their placeholders are filled in";
-            return self.not_rendered(reason, Cause::Unable);
-        }
-        self.not_rendered("the build fails", Cause::Known);
-        let is_explained_by = |refusal: &Finding, error: &Finding| match error.rule {
-            Rule::SyntaxError | Rule::LimitExceeded => true,
-            Rule::WrongType | Rule::RequiredField | Rule::NotAManifest | Rule::UnknownField => {
-                kustomize::may_follow_from_a_fault(refusal)
+        for file in lossy {
+            if self.expansion.covered.contains(&file) {
+                self.add_file(file, Treatment::Input);
             }
-            _ => false,
-        };
-        self.expansion.refusal = Some(Box::new(Refusal { finding, is_explained_by }));
+        }
     }
 
     fn chart(&mut self, chart: &Arc<Chart>, variant: usize) {
@@ -250,10 +242,4 @@ impl Expander<'_> {
         };
         self.expansion.refusal = Some(Box::new(Refusal { finding, is_explained_by }));
     }
-}
-
-fn is_yaml_only_once_filled_in(text: &str) -> bool {
-    yaml::split(text)
-        .iter()
-        .any(|part| placeholder::is_in(&text[part.span.range()], Syntax::Any) && yaml::parse(text, part).is_err())
 }

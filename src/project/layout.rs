@@ -5,11 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::{
     Files, Role, Unit, helm,
-    kustomize::{self, Overlay},
+    kustomize::{self, Usage},
     listing::Listing,
 };
 use crate::{config::Settings, source::FileId};
@@ -35,9 +33,9 @@ impl Project {
             }
         }
         let plain = listing.files.iter().zip(&roles).filter(|(_, role)| **role == Role::Plain);
-        let overlays = kustomize::find(&root, plain.map(|(path, _)| &**path), files, settings);
+        let overlays = kustomize::find(&root, &plain.map(|(path, _)| path).collect::<Vec<_>>(), files, settings);
         if !overlays.is_empty() {
-            assign_overlay_roles(&overlays, &listing, &mut roles);
+            kustomize::assign_roles(&overlays, &listing, &mut roles, files);
         }
         let mut units = Vec::new();
         for chart in charts.into_iter().filter(|chart| !chart.is_library).map(Arc::new) {
@@ -50,33 +48,22 @@ impl Project {
 
     pub fn role_of_unlisted(&self, path: &Path) -> Role {
         let role = self.units.iter().find_map(|unit| match unit {
-            Unit::Overlay(overlay) => overlay.inputs.get(path).map(|usage| usage.role()),
+            Unit::Overlay(overlay) => overlay.usage_of(path).map(Usage::role),
             Unit::Chart { chart, .. } => chart.role_of(path),
             Unit::File { .. } => None,
         });
         role.unwrap_or(Role::Plain)
     }
 
+    /// Drops the bases that were built from these files.
+    pub fn forget(&self, paths: &[PathBuf], files: &Files) {
+        if let Some(Unit::Overlay(overlay)) = self.units.iter().find(|unit| matches!(unit, Unit::Overlay(_))) {
+            paths.iter().for_each(|path| overlay.bases.forget(path, files));
+        }
+    }
+
     /// Whether a change to this file can change the role of another.
     pub fn is_shaped_by(path: &Path) -> bool {
         kustomize::is_kustomization(path) || path.ends_with("Chart.yaml")
-    }
-}
-
-fn assign_overlay_roles(overlays: &[Overlay], listing: &Listing, roles: &mut [Role]) {
-    let mut folders = FxHashMap::default();
-    let mut used = FxHashSet::default();
-    for overlay in overlays {
-        folders.extend(overlay.kustomizations.iter().map(|(folder, it)| (folder.as_path(), it)));
-        for (path, usage) in &overlay.inputs {
-            // A file that is a manifest to one overlay is one, whatever it is to others.
-            for index in listing.range(path) {
-                roles[index] = if used.contains(&index) { Role::Input } else { usage.role() };
-                used.extend((roles[index] == Role::Input).then_some(index));
-            }
-        }
-    }
-    for (path, role) in listing.files.iter().zip(roles).filter(|(_, role)| **role == Role::Plain) {
-        *role = path.ancestors().find_map(|folder| folders.get(folder)).map_or(*role, |it| it.role_of_unused(path));
     }
 }

@@ -6,6 +6,7 @@ pub mod helm;
 pub mod kustomize;
 mod layout;
 pub mod listing;
+mod overlay_map;
 pub mod placeholder;
 mod process;
 pub mod pulumi;

@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::{
     Files, Treatment,
     helm::{Chart, Tracer},
-    kustomize::{self, Assembly, Overlay, Trace, Usage},
+    overlay_map::OverlayMap,
     variables::{self, Substitution},
 };
 use crate::{
     config::Settings,
     diagnostic::{Finding, Related, Rule},
     source::{FileId, Place},
-    yaml,
 };
 
 pub enum SourceMap {
@@ -23,7 +20,7 @@ pub enum SourceMap {
         written: FileId,
         substitutions: Vec<Substitution>,
     },
-    Overlay(Arc<Overlay>),
+    Overlay(OverlayMap),
     Chart {
         chart: Arc<Chart>,
         variant: usize,
@@ -47,12 +44,7 @@ impl SourceMap {
                     *place = Place { file: *written, span: variables::written_span(place.span, substitutions) };
                 }
             }
-            SourceMap::Overlay(overlay) => {
-                let traces = traces(overlay, places.iter().map(|place| (**place, None)).collect(), files);
-                for (place, trace) in places.into_iter().zip(traces) {
-                    *place = trace.map_or(*place, |it| it.original.filter(|_| it.is_exact).unwrap_or(it.place));
-                }
-            }
+            SourceMap::Overlay(map) => map.move_places(places, files),
             SourceMap::Chart { chart, variant } => {
                 let mut tracer = Tracer::new(chart, &chart.variants[*variant], files);
                 places.into_iter().for_each(|place| *place = tracer.trace(*place).place);
@@ -73,9 +65,7 @@ impl SourceMap {
                 let config = settings.file.as_ref().map(|config| files.id(&config.path));
                 findings.into_iter().map(|it| Some(out_of_filled_text(it, *written, substitutions, config))).collect()
             }
-            SourceMap::Overlay(overlay) => {
-                out_of_overlay(findings, overlay, files, as_written).into_iter().map(Some).collect()
-            }
+            SourceMap::Overlay(map) => map.move_findings(findings, files, as_written).into_iter().map(Some).collect(),
             SourceMap::Chart { chart, variant } => {
                 let mut tracer = Tracer::new(chart, &chart.variants[*variant], files);
                 findings.into_iter().map(|finding| out_of_chart(finding, *variant, &mut tracer)).collect()
@@ -99,65 +89,6 @@ fn out_of_filled_text(
         edit.span = variables::written_span(edit.span, substitutions);
     }
     finding
-}
-
-fn traces(overlay: &Overlay, places: Vec<(Place, Option<&str>)>, files: &Files) -> Vec<Option<Trace>> {
-    let Some((first, _)) = places.first() else { return Vec::new() };
-    let source = files.sources.get(first.file);
-    let parts = yaml::split(&source.text);
-    let mut documents = FxHashMap::default();
-    Assembly::with(overlay, files, |assembly| {
-        let trace = |(place, field): (Place, Option<&str>)| {
-            let index = parts.partition_point(|part| part.span.start <= place.span.start).checked_sub(1)?;
-            let document = documents.entry(index).or_insert_with(|| yaml::parse(&source.text, &parts[index]).ok());
-            kustomize::trace(assembly, document.as_ref()?.root(), place.span, field)
-        };
-        places.into_iter().map(trace).collect()
-    })
-}
-
-fn out_of_overlay(
-    mut findings: Vec<Finding>,
-    overlay: &Overlay,
-    files: &Files,
-    as_written: AsWritten<'_>,
-) -> Vec<Finding> {
-    let traces = traces(overlay, findings.iter().map(|it| (it.place, it.field.as_deref())).collect(), files);
-    let mut alone: FxHashMap<FileId, Vec<Finding>> = FxHashMap::default();
-    let check_alone = |file| match overlay.inputs.get(&files.path(file)) {
-        Some(Usage::Resource) => as_written(file, Treatment::Whole),
-        Some(Usage::Patch) => as_written(file, Treatment::Fragment),
-        _ => Vec::new(),
-    };
-    for (finding, trace) in findings.iter_mut().zip(traces) {
-        let rendered = Related { place: finding.place, message: "it is built into this".into() };
-        finding.fix = None;
-        let Some(trace) = trace else {
-            finding.place = Place { file: overlay.top().file, ..Place::default() };
-            finding.related.push(rendered);
-            continue;
-        };
-        // If the file has the fault on its own, that finding is the same for every overlay, and can have a fix.
-        let mut on_its_own = |place: Place| {
-            let own = alone.entry(place.file).or_insert_with(|| check_alone(place.file));
-            let is_same = |it: &&Finding| it.id() == finding.id() && it.field_name() == finding.field_name();
-            own.iter().filter(|it| it.place == place).find(is_same).cloned()
-        };
-        if let Some(original) = trace.original.and_then(&mut on_its_own) {
-            *finding = original;
-            continue;
-        }
-        finding.fix = on_its_own(trace.place).and_then(|own| own.fix).filter(|_| trace.is_exact);
-        (finding.place, finding.object) = (trace.place, Some(trace.label));
-        let other_side = match trace.patch {
-            _ if trace.place != trace.resource => Some((trace.resource, "the resource that this changes")),
-            patch => patch.map(|place| (place, "this patch changes it")),
-        };
-        let is_new = |(place, _): &(Place, &str)| finding.related.iter().all(|it| it.place.file != place.file);
-        let other_side = other_side.filter(is_new).map(|(place, message)| Related { place, message: message.into() });
-        finding.related.extend(other_side.into_iter().chain((!trace.is_exact).then_some(rendered)));
-    }
-    findings
 }
 
 fn out_of_chart(mut finding: Finding, variant: usize, tracer: &mut Tracer<'_>) -> Option<Finding> {

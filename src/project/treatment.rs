@@ -1,8 +1,6 @@
 //! How far a text is what the server will get, and what that leaves unknown in its objects.
 
-use std::sync::Arc;
-
-use super::kustomize::{self, Amendments};
+use super::kustomize;
 use crate::{
     schema::{Absence, Object},
     version::Version,
@@ -17,16 +15,16 @@ pub enum Treatment {
     ServerSidePatch,
     /// Judged in what is built from it. Only what building loses is checked here.
     Input,
-    /// A resource of an overlay that was not built.
-    Resource(Arc<Amendments>),
-    /// A patch of an overlay that was not built.
-    Patch(Arc<Amendments>),
+    /// A patch for an object that lies in a gap of its overlay.
+    Patch,
     /// It may be a patch, for a target that we do not know.
     Fragment,
     /// A template of a chart that was not rendered.
     Template,
     /// What an overlay builds.
     Built,
+    /// The same, but a step that could not be taken may add to these objects.
+    BuiltInPart,
     /// What a chart renders with a values file.
     Rendered,
     /// What a chart renders with its defaults alone: an absent or empty field may be given when it is deployed.
@@ -45,20 +43,15 @@ pub enum Marked {
 }
 
 impl Treatment {
-    /// `document` is the index of the object's document in its text.
-    pub fn mark(&self, object: &mut Object<'_>, document: usize, version: Version) -> Marked {
-        let mut as_patch = |amendments| {
-            let has_content = kustomize::mark_patch(object, amendments, document, version);
-            if has_content { Marked::Partial } else { Marked::Ignored }
-        };
+    pub fn mark(&self, object: &mut Object<'_>, version: Version) -> Marked {
+        let mut as_patch =
+            |absence| if kustomize::mark_patch(object, absence, version) { Marked::Partial } else { Marked::Ignored };
         match self {
             Self::Input => return Marked::Ignored,
-            Self::Patch(amendments) => return as_patch(Some(amendments)),
-            Self::Fragment => return as_patch(None),
-            Self::Resource(_) if kustomize::is_local_config(object.root) => return Marked::Ignored,
-            Self::Resource(amendments) => amendments.mark_resource(object, document),
+            Self::Patch => return as_patch(Absence::Patch),
+            Self::Fragment => return as_patch(Absence::Unknown),
             Self::ServerSidePatch => object.absence = Absence::Patch,
-            Self::Template | Self::RenderedWithDefaults => object.absence = Absence::Unknown,
+            Self::Template | Self::BuiltInPart | Self::RenderedWithDefaults => object.absence = Absence::Unknown,
             Self::Whole | Self::Doubtful | Self::Built | Self::Rendered => {}
         }
         Marked::Deployed
@@ -71,11 +64,11 @@ impl Treatment {
 
     /// A patch may be a list of operations, or leave its header to a target.
     pub fn may_lack_a_header(&self) -> bool {
-        matches!(self, Self::Input | Self::Patch(_) | Self::Fragment)
+        matches!(self, Self::Input | Self::Patch | Self::Fragment)
     }
 
     /// A tool takes the text for manifests, whatever it looks like.
     pub fn is_known_to_be_deployed(&self) -> bool {
-        matches!(self, Self::Input | Self::Resource(_) | Self::Patch(_) | Self::Built) || self.is_rendered()
+        matches!(self, Self::Input | Self::Patch | Self::Built | Self::BuiltInPart) || self.is_rendered()
     }
 }

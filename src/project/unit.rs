@@ -54,7 +54,9 @@ impl Unit {
     pub fn is_made_from_any(&self, files: &FxHashSet<&Path>) -> bool {
         match self {
             Unit::File { path, .. } => files.contains(&**path),
-            Unit::Overlay(overlay) => overlay.inputs.keys().any(|path| files.contains(path.as_path())),
+            Unit::Overlay(overlay) => {
+                overlay.inputs().map(|it| it.0).chain(overlay.left_out()).any(|it| files.contains(it))
+            }
             Unit::Chart { chart, .. } => {
                 files.contains(&*chart.folder.join("Chart.yaml")) || files.iter().any(|path| chart.uses(path))
             }
@@ -65,7 +67,7 @@ impl Unit {
     pub fn depends_on(&self, file: &Path) -> bool {
         match self {
             Unit::File { path, .. } => path.as_os_str() == file.as_os_str(),
-            Unit::Overlay(overlay) => overlay.inputs.contains_key(file),
+            Unit::Overlay(overlay) => overlay.depends_on(file),
             Unit::Chart { chart, .. } => file.starts_with(&chart.folder) || chart.uses(file),
         }
     }
@@ -83,7 +85,7 @@ impl Unit {
     fn key(&self) -> (FileId, Option<Purpose>, &[PathBuf]) {
         match self {
             Unit::File { file, purpose, .. } => (*file, Some(*purpose), &[]),
-            Unit::Overlay(overlay) => (overlay.top().file, None, &[]),
+            Unit::Overlay(overlay) => (overlay.file(), None, &[]),
             Unit::Chart { chart, variant } => (chart.place.file, None, &chart.variants[*variant]),
         }
     }

@@ -56,6 +56,20 @@ pub(super) fn with_root<T>(path: &Path, files: &Files, read: impl FnOnce(FileId,
 }
 
 impl Chart {
+    /// Enough of a chart to trace its output with. `place` is for what cannot be traced.
+    pub fn for_tracing(folder: &Path, place: Place) -> Chart {
+        Chart {
+            folder: folder.into(),
+            place,
+            is_library: false,
+            variants: vec![Vec::new()],
+            deployed_variant: 0,
+            templates: Vec::new(),
+            obstacle: None,
+            may_fetch_schema: true,
+        }
+    }
+
     fn read(folder: &Path, listing: &Listing, files: &Files, settings: &Settings) -> Option<Chart> {
         let manifest = folder.join("Chart.yaml");
         let mut chart = Chart {

@@ -36,8 +36,8 @@ pub struct SourceMap(Vec<(Value, Arc<Original>)>);
 pub struct Trace {
     /// What set the key or value. For a map or list, the last patch that changed what it holds, if any did.
     pub place: Place,
-    /// The same field in the resource, which is to blame instead if it is wrong there already.
-    pub original: Option<Place>,
+    /// The same, but where a map or list was written. That is to blame instead if it is wrong there already.
+    pub own: Place,
     /// The nearest field in the resource.
     pub resource: Place,
     /// The last patch that changed the map or list around the field.
@@ -96,7 +96,7 @@ fn trace(root: &Value, original: &Original, target: Node<'_>, span: Span) -> Tra
     let own = key_place.filter(|_| is_on_key).unwrap_or(value.place);
     Trace {
         place: value.changed_at().unwrap_or(own),
-        original: Some(own).filter(is_original),
+        own,
         resource: Some(own).filter(is_original).unwrap_or(resource),
         patch,
         label: original.id.to_string(),

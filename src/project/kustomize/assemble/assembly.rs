@@ -28,6 +28,8 @@ pub struct Gap {
     pub place: Place,
     pub reason: String,
     pub reach: Reach,
+    /// Helm was ended for taking too long.
+    pub is_hung: bool,
 }
 
 /// An entry that is meant to match objects, and that Kustomize passes over in silence if it matches none.
@@ -43,6 +45,7 @@ pub struct RenderedChart {
     /// Helm's output, which the places of the chart's objects refer to.
     pub file: FileId,
     pub folder: PathBuf,
+    pub values: Vec<PathBuf>,
     pub entry: Place,
 }
 
@@ -52,7 +55,8 @@ pub struct Notes {
     pub gaps: Vec<Gap>,
     pub aims: Vec<Aim>,
     pub charts: Vec<RenderedChart>,
-    pub read: Vec<Arc<PathBuf>>,
+    pub read: Vec<FileId>,
+    pub lossy: Vec<FileId>,
 }
 
 impl Notes {
@@ -62,6 +66,7 @@ impl Notes {
         self.aims.extend_from_slice(&other.aims);
         self.charts.extend_from_slice(&other.charts);
         self.read.extend_from_slice(&other.read);
+        self.lossy.extend_from_slice(&other.lossy);
     }
 
     /// One entry may fail for each of many objects, and one base may be included many times.
@@ -69,8 +74,10 @@ impl Notes {
         let (mut findings, mut gaps) = (FxHashSet::default(), FxHashSet::default());
         self.findings.retain(|finding| findings.insert((finding.place, finding.rule)));
         self.gaps.retain(|gap| gaps.insert(gap.place));
-        self.read.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        self.read.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        for files in [&mut self.read, &mut self.lossy] {
+            files.sort_unstable();
+            files.dedup();
+        }
         self
     }
 }
@@ -116,7 +123,8 @@ impl Assembly {
     pub(super) fn give_up(&mut self, blocked: Blocked, reach: Reach) {
         match blocked {
             Blocked::Faults(findings) => self.notes.findings.extend(findings),
-            Blocked::Gap(place, reason) => self.notes.gaps.push(Gap { place, reason, reach }),
+            Blocked::Gap(place, reason) => self.notes.gaps.push(Gap { place, reason, reach, is_hung: false }),
+            Blocked::Hung(place, reason) => self.notes.gaps.push(Gap { place, reason, reach, is_hung: true }),
         }
         self.doubt(reach);
     }

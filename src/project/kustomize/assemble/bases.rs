@@ -11,14 +11,15 @@ use std::{
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Assembly, Attempt, Layer};
+use super::{Assembly, Attempt, Layer, job::parse};
 use crate::{
-    config::paths,
+    config::{Render, Settings},
     project::{
         Files,
         kustomize::tree::{Dialect, Document},
     },
     source::Place,
+    source::paths,
 };
 
 /// What a base's objects depend on, besides its files.
@@ -46,26 +47,32 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(make).clone()
     }
+
+    fn retain(&self, keep: impl Fn(&K, &V) -> bool) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|key, cell| cell.get().is_some_and(|value| keep(key, value)));
+    }
 }
 
-/// It never forgets, so it must not outlive a change to the files.
+/// It must be [told](Bases::forget) when a file changes, and must not outlive a change to a kustomization.
 pub struct Bases {
     root: PathBuf,
     real_root: OnceLock<PathBuf>,
-    pub helm_timeout: Duration,
+    /// `None` if Helm is not to be run.
+    pub helm_timeout: Option<Duration>,
     folders: Memo<OsString, Option<PathBuf>>,
     layers: Memo<OsString, Option<Arc<Layer>>>,
-    pub(super) documents: Memo<(OsString, Dialect), Attempt<Arc<[Document]>>>,
+    documents: Memo<(OsString, Dialect), Attempt<Arc<[Document]>>>,
     pub(super) built: Memo<(OsString, Context), Arc<Assembly>>,
 }
 
 impl Bases {
     /// `root` is the folder that the project's paths are named from.
-    pub fn new(root: &Path, helm_timeout: Duration) -> Bases {
+    pub fn new(root: &Path, settings: &Settings) -> Bases {
         Bases {
             root: root.into(),
             real_root: OnceLock::new(),
-            helm_timeout,
+            helm_timeout: (settings.render != Render::Never).then_some(settings.render_timeout),
             folders: Memo::default(),
             layers: Memo::default(),
             documents: Memo::default(),
@@ -76,6 +83,24 @@ impl Bases {
     /// `None` if the folder has no kustomization.
     pub fn layer(&self, folder: &Path, files: &Files) -> Option<Arc<Layer>> {
         self.layers.get(folder.into(), || Layer::read(folder, files, self).map(Arc::new))
+    }
+
+    /// `entry` is what names the file.
+    pub fn documents(&self, path: &Path, entry: Place, dialect: Dialect, files: &Files) -> Attempt<Arc<[Document]>> {
+        self.documents.get((path.into(), dialect), || parse(path, entry, dialect, files))
+    }
+
+    /// Drops what rests on the file. What kept a base from being built in full may lie in any file.
+    pub fn forget(&self, path: &Path, files: &Files) {
+        let file = files.id(path);
+        self.documents.retain(|(read, _), _| read != path.as_os_str());
+        self.built.retain(|_, base| {
+            let notes = &base.notes;
+            notes.findings.is_empty()
+                && notes.gaps.is_empty()
+                && !notes.read.contains(&file)
+                && !notes.charts.iter().any(|chart| path.starts_with(&chart.folder))
+        });
     }
 
     /// Kustomize follows links, so a `..` in a linked folder leads from where the link points. `None` for no folder.

@@ -28,6 +28,7 @@ use crate::{
 pub enum Blocked {
     Faults(Vec<Finding>),
     Gap(Place, String),
+    Hung(Place, String),
 }
 
 pub type Attempt<T> = Result<T, Blocked>;
@@ -74,8 +75,16 @@ impl Job<'_> {
     }
 
     pub(super) fn read_located(&mut self, path: &Path, entry: Place, dialect: Dialect) -> Attempt<Arc<[Document]>> {
-        self.assembly.notes.read.push(Arc::new(path.into()));
-        self.bases.documents.get((path.into(), dialect), || parse(path, entry, dialect, self.files))
+        let (documents, notes) = (self.bases.documents(path, entry, dialect, self.files), &mut self.assembly.notes);
+        match &documents {
+            Ok(all) => {
+                notes.read.push(all.first().map_or_else(|| self.files.id(path), |first| first.extent.file));
+                notes.lossy.extend(all.iter().find(|document| document.is_lossy).map(|document| document.extent.file));
+            }
+            Err(Blocked::Faults(_)) => notes.read.push(self.files.id(path)),
+            Err(Blocked::Gap(..) | Blocked::Hung(..)) => {}
+        }
+        documents
     }
 
     /// The first document of a file that is no object.
@@ -92,7 +101,7 @@ impl Job<'_> {
         let path = self.file(written, Wanted::Data)?;
         let bytes = self.files.bytes(&path).map_err(|error| unreadable(written.place, &error))?;
         let file = self.files.id(&path);
-        self.assembly.notes.read.push(Arc::new(path));
+        self.assembly.notes.read.push(file);
         Ok((file, bytes))
     }
 
@@ -109,8 +118,8 @@ fn unreadable(entry: Place, error: &std::io::Error) -> Finding {
 
 /// A file that is no YAML until a template engine has run is a gap.
 pub(super) fn parse(path: &Path, entry: Place, dialect: Dialect, files: &Files) -> Attempt<Arc<[Document]>> {
-    let (file, source) = files.fetch(path);
-    let source = source.map_err(|error| unreadable(entry, &error))?;
+    let file = files.id(path);
+    let source = files.sources.read(file).map_err(|error| unreadable(entry, &error))?;
     // An inline patch finds its lines in this text.
     if dialect == Dialect::Settings {
         files.sources.keep(file, source.clone());

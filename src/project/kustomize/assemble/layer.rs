@@ -15,6 +15,7 @@ use crate::{
             spec::{Decoder, Kustomization, Manner, Text},
             tree::{Dialect, Shape, Value},
         },
+        placeholder::{self, Syntax},
     },
     source::Place,
 };
@@ -23,7 +24,8 @@ pub struct Layer {
     pub kustomization: Kustomization,
     /// Why it could not be read in full.
     pub flaw: Option<Blocked>,
-    pub(super) resources: Vec<Inclusion>,
+    pub is_lossy: bool,
+    pub resources: Vec<Inclusion>,
     pub(super) components: Vec<Inclusion>,
     /// Without those that are inline.
     pub(super) generators: Vec<Inclusion>,
@@ -31,9 +33,20 @@ pub struct Layer {
     pub(super) validators: Vec<Inclusion>,
 }
 
-pub(super) struct Inclusion {
+pub struct Inclusion {
     pub entry: Text,
     pub located: Attempt<Located>,
+}
+
+impl Inclusion {
+    pub fn path(&self) -> Option<&PathBuf> {
+        let (Located::File(path) | Located::Folder(path)) = self.located.as_ref().ok()?;
+        Some(path)
+    }
+
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.path().filter(|_| matches!(self.located, Ok(Located::File(_))))
+    }
 }
 
 impl Layer {
@@ -47,6 +60,7 @@ impl Layer {
             |all: &[Text]| all.iter().filter(|it| !it.is_inline()).map(|it| include(it, Wanted::Either)).collect();
         Layer {
             flaw: None,
+            is_lossy: false,
             resources: kustomization.resources.iter().map(|it| include(it, Wanted::Either)).collect(),
             components: kustomization.components.iter().map(|it| include(it, Wanted::Folder)).collect(),
             generators: plugins(&kustomization.generators),
@@ -61,11 +75,12 @@ impl Layer {
         let mut paths = FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| files.is_file(path));
         let path = paths.next()?;
         let start = Place { file: files.id(&path), ..Place::default() };
-        let root = match parse(&path, start, Dialect::Settings, files) {
-            Ok(documents) => documents.first().map_or_else(|| Value::empty(Shape::Map, start), |it| it.root.clone()),
+        let (root, is_lossy) = match parse(&path, start, Dialect::Settings, files).as_deref() {
+            Ok([first, ..]) => (first.root.clone(), first.is_lossy),
+            Ok([]) => (Value::empty(Shape::Map, start), false),
             Err(flaw) => {
                 let unread = Kustomization { path, place: start, ..Kustomization::default() };
-                return Some(Layer { flaw: Some(flaw), ..Layer::new(unread, files, bases) });
+                return Some(Layer { flaw: Some(flaw.clone()), ..Layer::new(unread, files, bases) });
             }
         };
         let api_version = root.text_of("apiVersion");
@@ -80,13 +95,37 @@ impl Layer {
             decoder.report(finding.with_related(Place { file: files.id(&other), ..start }, "the other one"));
         }
         let flaw = Some(decoder.into_faults()).filter(|faults| !faults.is_empty()).map(Blocked::Faults);
-        Some(Layer { flaw, ..Layer::new(kustomization, files, bases) })
+        Some(Layer { flaw, is_lossy, ..Layer::new(kustomization, files, bases) })
     }
 
     pub(super) fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {
         [&self.resources, &self.components, &self.generators, &self.transformers, &self.validators]
             .into_iter()
             .flatten()
+    }
+
+    pub fn plugins(&self) -> impl Iterator<Item = &Inclusion> {
+        [&self.generators, &self.transformers, &self.validators].into_iter().flatten()
+    }
+
+    pub fn has_plugins(&self) -> bool {
+        let own = &self.kustomization;
+        !own.generators.is_empty() || !own.transformers.is_empty() || !own.validators.is_empty()
+    }
+
+    /// It cannot be read in full, or includes something that is missing.
+    pub fn has_flaw(&self) -> bool {
+        self.flaw.is_some() || self.inclusions().any(|it| matches!(it.located, Err(Blocked::Faults(_))))
+    }
+
+    /// Whether we know of every file here that it uses.
+    pub fn is_plain(&self) -> bool {
+        let is_placeholder = |it: &Inclusion| it.located.is_err() && placeholder::is_in(&it.entry, Syntax::Any);
+        !self.has_flaw() && self.kustomization.generators.is_empty() && !self.inclusions().any(is_placeholder)
+    }
+
+    pub fn chart_folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.kustomization.charts.iter().map(|chart| chart.folder(self.kustomization.folder()))
     }
 
     /// Each folder that it includes, and the entry that does.

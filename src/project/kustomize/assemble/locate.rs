@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Attempt, Bases, Blocked};
 use crate::{
-    config::paths,
     diagnostic::{Finding, Quoted, Rule, nearest},
     project::{
         Files,
         kustomize::{fault, spec::Text},
         placeholder::{self, Syntax},
     },
+    source::paths,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::{
-    config::paths,
     project::kustomize::{
         objects::{Maker, Object},
         spec::Kustomization,
         tree::{Entry, Value},
     },
+    source::paths,
 };
 
 /// The release whose behaviour this builder has.

@@ -10,12 +10,13 @@ mod plugins;
 mod steps;
 mod survey;
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 pub use assembly::{Aim, Assembly, Gap, Notes, Reach, RenderedChart};
 pub use bases::Bases;
 pub use job::{Attempt, Blocked, Job};
 pub use layer::Layer;
+pub use locate::Located;
 
 use super::{
     Outcome, fault,
@@ -25,7 +26,7 @@ use super::{
     source_map::{Printed, Standing},
     transform::{fill_vars, follow_renames, sort, unhashed_references},
 };
-use crate::{diagnostic::Finding, project::Files};
+use crate::{diagnostic::Finding, project::Files, source::FileId};
 use bases::Context;
 
 /// What a kustomization is built on.
@@ -46,8 +47,10 @@ pub struct Built {
     pub is_open: bool,
     pub aims: Vec<Aim>,
     pub charts: Vec<RenderedChart>,
-    /// Sorted.
-    pub read: Vec<Arc<PathBuf>>,
+    /// The files that were read as YAML, or that have an error for not being that. Sorted.
+    pub read: Vec<FileId>,
+    /// Those of them that say something which is lost in reading, such as a key that is set twice.
+    pub lossy: Vec<FileId>,
 }
 
 pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> Built {
@@ -75,8 +78,8 @@ pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> B
     let groups = [(Standing::Whole, whole), (Standing::Incomplete, incomplete), (Standing::Patch, strays)];
     let groups = groups.into_iter().filter(|(_, objects)| !objects.is_empty());
     let texts = groups.map(|(standing, objects)| Printed::new(standing, objects, &mut notes.findings)).collect();
-    let Notes { findings, gaps, aims, charts, read } = notes.without_repeats();
-    Built { texts, findings, gaps, is_open, aims, charts, read }
+    let Notes { findings, gaps, aims, charts, read, lossy } = notes.without_repeats();
+    Built { texts, findings, gaps, is_open, aims, charts, read, lossy }
 }
 
 fn check_names(object: &mut Object) -> Outcome<()> {

@@ -35,7 +35,8 @@ pub fn accumulate(layer: &Layer, context: &Context, assembly: &mut Assembly, fil
     if !kustomization.namespace.is_empty() && context.chart_namespace.is_some() {
         context.chart_namespace = Some(kustomization.namespace.text.clone());
     }
-    assembly.notes.read.push(Arc::new(kustomization.path.clone()));
+    assembly.notes.read.push(kustomization.place.file);
+    assembly.notes.lossy.extend(layer.is_lossy.then_some(kustomization.place.file));
     let job = &mut Job { files, bases, kustomization, context: &context, assembly };
     add_resources(job, &layer.resources);
     add_configurations(job);

@@ -1,9 +1,12 @@
 //! `helmCharts`. A chart that is on disk is rendered; one that would be pulled is a gap.
 
-use std::{io::Write, sync::Arc};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use crate::{
-    config::paths,
     diagnostic::Quoted,
     project::{
         Rendering, helm,
@@ -16,7 +19,19 @@ use crate::{
             tree::{Dialect, Style, Value, read},
         },
     },
+    source::paths,
 };
+
+impl Chart {
+    /// Where Kustomize looks for it, or pulls it to.
+    pub fn folder(&self, from: &Path) -> PathBuf {
+        let mut home = paths::join(from, if self.home.is_empty() { "charts" } else { &self.home });
+        if !self.version.is_empty() && !self.repository.is_empty() {
+            home = paths::join(&home, format!("{}-{}", self.name.text, self.version.text));
+        }
+        paths::join(&home, &*self.name)
+    }
+}
 
 pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec<Object>> {
     let name = Quoted(&chart.name);
@@ -24,11 +39,7 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
     if chart.name.is_empty() {
         return Err(fault(chart.place, "a chart needs a `name`").into());
     }
-    let mut home = paths::join(job.folder(), if chart.home.is_empty() { "charts" } else { &chart.home });
-    if !chart.version.is_empty() && !chart.repository.is_empty() {
-        home = paths::join(&home, format!("{}-{}", chart.name.text, chart.version.text));
-    }
-    let folder = paths::join(&home, &*chart.name);
+    let folder = chart.folder(job.folder());
     // The values are read even for a gap, so that they count as used.
     let values = values(job, chart, &folder);
     if !job.files.is_folder(&folder) {
@@ -41,6 +52,9 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
     if chart.name_template.contains("{{") {
         return Err(gap(format!("the release name of the chart {name} is a template")));
     }
+    let Some(timeout) = job.bases.helm_timeout else {
+        return Err(gap(format!("the chart {name} was not rendered: rendering is turned off")));
+    };
     let written = values?.into_iter().map(|text| {
         let mut file = tempfile::NamedTempFile::new()?;
         file.write_all(&text).map(|()| file)
@@ -55,10 +69,11 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
         values: written.iter().map(|file| file.path().into()).collect(),
         flags: &chart.flags,
     };
-    let source = match release.render(job.files, job.bases.helm_timeout) {
+    let source = match release.render(job.files, timeout) {
         Rendering::Done(source) => Arc::new(source),
         Rendering::Failed(finding) => return Err(finding.into()),
-        Rendering::Unavailable(reason) | Rendering::Hung(reason) => {
+        Rendering::Hung(reason) => return Err(Blocked::Hung(chart.place, reason)),
+        Rendering::Unavailable(reason) => {
             return Err(gap(format!("the chart {name} was not rendered: {reason}")));
         }
     };
@@ -68,7 +83,9 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
     );
     let remark = format!("rendered for {}:{line} in {}", owner.display(), Quoted(release.namespace));
     let file = job.files.add_derived(&folder, &remark, source.clone());
-    job.assembly.notes.charts.push(RenderedChart { file, folder, entry: chart.place });
+    let named = [&chart.values_file].into_iter().chain(&chart.more_values_files).filter(|path| !path.is_empty());
+    let values = named.map(|path| paths::join(job.folder(), &**path)).collect();
+    job.assembly.notes.charts.push(RenderedChart { file, folder, values, entry: chart.place });
     let objects = objects_in(&read(&source.text, file, Dialect::Objects)?, &job.assembly.types);
     let mut objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
     objects.iter_mut().for_each(|object| object.history.is_from_chart = true);
@@ -76,7 +93,7 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
 }
 
 /// The texts of the values files to give Helm, lowest first.
-fn values(job: &mut Job<'_>, chart: &Chart, folder: &std::path::Path) -> Attempt<Vec<Vec<u8>>> {
+fn values(job: &mut Job<'_>, chart: &Chart, folder: &Path) -> Attempt<Vec<Vec<u8>>> {
     let more = chart.more_values_files.iter().map(|path| Ok(job.read_bytes(path)?.1));
     let more = more.collect::<Attempt<Vec<_>>>();
     let default = Text { text: folder.join("values.yaml").to_string_lossy().into(), place: chart.name.place };

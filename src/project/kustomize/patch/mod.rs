@@ -91,7 +91,7 @@ fn body_of(job: &mut Job<'_>, patch: &Patch, dialect: Dialect) -> Attempt<std::s
 
 fn operations_of(job: &mut Job<'_>, patch: &Patch) -> Attempt<Vec<Value>> {
     let body = body_of(job, patch, Dialect::Settings)?;
-    let Some(Document { root, extent }) = body.first() else { return Ok(Vec::new()) };
+    let Some(Document { root, extent, .. }) = body.first() else { return Ok(Vec::new()) };
     root.expect(Shape::List)?;
     let file = (root.style == Style::Flow && !patch.path.is_empty()).then(|| job.files.sources.get(extent.file));
     let text = file.as_ref().map_or(patch.body.trim(), |source| &source.text);

@@ -1,5 +1,7 @@
 //! Makes values of YAML text, in a file or inside a string.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 
 use super::{Entry, KeyFlaw, Style, Tag, Value};
@@ -22,6 +24,8 @@ pub enum Dialect {
 pub struct Document {
     pub root: Value,
     pub extent: Place,
+    /// Its text may say more than its values do, such as a key twice, or `080` for a port.
+    pub is_lossy: bool,
 }
 
 /// The documents of a file that are not empty.
@@ -73,8 +77,14 @@ fn read_with(text: &str, dialect: Dialect, locate: &dyn Fn(Span) -> Place) -> Ou
         })?;
         let root = document.root();
         if !root.is_null() {
-            let reader = Reader { dialect, locate, overridden: overridden(root, dialect) };
-            documents.push(Document { root: reader.value(root), extent: locate(root.span()) });
+            let reader =
+                Reader { dialect, locate, overridden: overridden(root, dialect), has_octal_port: Cell::new(false) };
+            let (root, extent) = (reader.value(root), locate(root.span()));
+            documents.push(Document {
+                root,
+                extent,
+                is_lossy: !document.oddities.is_empty() || reader.has_octal_port.get(),
+            });
         }
     }
     Ok(documents)
@@ -103,11 +113,15 @@ struct Reader<'a> {
     dialect: Dialect,
     locate: &'a dyn Fn(Span) -> Place,
     overridden: FxHashMap<u32, Vec<(Node<'a>, Option<Span>)>>,
+    has_octal_port: Cell<bool>,
 }
 
 impl Reader<'_> {
     fn value(&self, node: Node<'_>) -> Value {
         let place = (self.locate)(node.highlight());
+        if node.kind() == Kind::Int && node.text().starts_with('0') && node.key() == "port" {
+            self.has_octal_port.set(true);
+        }
         let value = match node.kind() {
             Kind::List => Value::list(exactly(node, |item| self.value(item)), place),
             Kind::Map => self.map(node, place),

@@ -1,0 +1,114 @@
+//! The way from what an overlay builds back to the lines that the user wrote.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    AsWritten, Files, Treatment,
+    helm::{Chart, Tracer},
+    kustomize::{self, Overlay, RenderedChart, Trace, Usage},
+};
+use crate::{
+    diagnostic::{Finding, Quoted, Related},
+    source::{FileId, Place},
+};
+
+pub struct OverlayMap {
+    pub overlay: Arc<Overlay>,
+    pub objects: kustomize::SourceMap,
+    pub charts: Vec<RenderedChart>,
+}
+
+impl OverlayMap {
+    /// The places all lie in the built text.
+    fn traces(&self, places: &[(Place, Option<&str>)], files: &Files) -> Vec<Option<Trace>> {
+        let Some((first, _)) = places.first() else { return Vec::new() };
+        self.objects
+            .trace(&files.sources.get(first.file).text, places.iter().map(|(place, field)| (place.span, *field)))
+    }
+
+    pub fn move_places(&self, mut places: Vec<&mut Place>, files: &Files) {
+        let traces = self.traces(&places.iter().map(|place| (**place, None)).collect::<Vec<_>>(), files);
+        for (place, trace) in places.iter_mut().zip(traces) {
+            **place = trace.map_or(**place, |trace| trace.own);
+        }
+        out_of_charts(places, &self.charts, files);
+    }
+
+    pub fn move_findings(&self, mut findings: Vec<Finding>, files: &Files, as_written: AsWritten<'_>) -> Vec<Finding> {
+        let traces = self.traces(&findings.iter().map(|it| (it.place, it.field.as_deref())).collect::<Vec<_>>(), files);
+        let mut alone: FxHashMap<FileId, Vec<Finding>> = FxHashMap::default();
+        let check_alone = |file| match self.overlay.usage_of(&files.path(file)) {
+            Some(Usage::Resource) => as_written(file, Treatment::Whole),
+            Some(Usage::Patch) => as_written(file, Treatment::Fragment),
+            _ => Vec::new(),
+        };
+        for (finding, trace) in findings.iter_mut().zip(traces) {
+            finding.fix = None;
+            let Some(trace) = trace else {
+                finding.related.push(Related { place: finding.place, message: "it is built into this".into() });
+                finding.place = Place { file: self.overlay.file(), ..Place::default() };
+                continue;
+            };
+            // If the file has the fault on its own, that finding is the same for every overlay, and can have a fix.
+            let own = alone.entry(trace.own.file).or_insert_with(|| check_alone(trace.own.file));
+            let is_same = |it: &&Finding| it.id() == finding.id() && it.field_name() == finding.field_name();
+            match own.iter().filter(|it| it.place == trace.own).find(is_same) {
+                Some(own) if trace.own == trace.resource => *finding = own.clone(),
+                Some(own) => place_by(finding, Trace { place: trace.own, ..trace }).fix.clone_from(&own.fix),
+                None => _ = place_by(finding, trace),
+            }
+        }
+        findings_out_of_charts(&mut findings, &self.charts, files);
+        findings
+    }
+}
+
+fn place_by(finding: &mut Finding, trace: Trace) -> &mut Finding {
+    (finding.place, finding.object) = (trace.place, Some(trace.label));
+    let other_side = match trace.patch {
+        _ if trace.place != trace.resource => Some((trace.resource, "the resource that this changes")),
+        patch => patch.map(|place| (place, "this patch changes it")),
+    };
+    let is_new = |(place, _): &(Place, &str)| finding.related.iter().all(|it| it.place.file != place.file);
+    finding
+        .related
+        .extend(other_side.filter(is_new).map(|(place, message)| Related { place, message: message.into() }));
+    if let Some(secret) = trace.secret {
+        let subject = "a value from a Secret";
+        let is_shown = |text: &str| text.contains(&*Quoted(&secret).to_string()) || text.contains(&secret);
+        finding.message = finding.message.replace(&Quoted(&secret).to_string(), subject);
+        if is_shown(&finding.message) || finding.message.contains('`') {
+            finding.message = format!("{subject} does not fit this field");
+        }
+        finding.help = None;
+    }
+    finding
+}
+
+/// The objects of `helmCharts` have their places in Helm's output.
+fn out_of_charts(mut places: Vec<&mut Place>, charts: &[RenderedChart], files: &Files) {
+    for rendered in charts {
+        let chart = Chart::for_tracing(&rendered.folder, rendered.entry);
+        let mut tracer = Tracer::new(&chart, &rendered.values, files);
+        for place in places.iter_mut().filter(|place| place.file == rendered.file) {
+            **place = tracer.trace(**place).place;
+        }
+    }
+}
+
+pub fn findings_out_of_charts(findings: &mut [Finding], charts: &[RenderedChart], files: &Files) {
+    let related = findings.iter_mut().flat_map(|finding| &mut finding.related);
+    out_of_charts(related.map(|related| &mut related.place).collect(), charts, files);
+    for rendered in charts {
+        let chart = Chart::for_tracing(&rendered.folder, rendered.entry);
+        let mut tracer = Tracer::new(&chart, &rendered.values, files);
+        for finding in findings.iter_mut().filter(|finding| finding.place.file == rendered.file) {
+            let traced = tracer.trace(finding.place);
+            finding.place = traced.place;
+            finding.related.extend(traced.related);
+            finding.related.push(Related { place: rendered.entry, message: "the chart is rendered for this".into() });
+        }
+    }
+}
