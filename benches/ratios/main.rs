@@ -4,6 +4,7 @@ mod cluster;
 mod editor;
 mod folders;
 mod measure;
+mod overlays;
 
 use std::{
     fs, io,
@@ -46,6 +47,7 @@ const CASES: [(&str, Case); 10] = [
     ("connections", Bench::connections),
     ("dense", Bench::dense),
     ("editor", Bench::editor),
+    ("overlays", Bench::overlays),
     ("hundred", Bench::hundred),
 ];
 

@@ -149,7 +149,9 @@ impl Assembly {
     }
 
     pub fn note_aim(&mut self, place: Place, matches: usize, warning: impl FnOnce(&[Object]) -> Finding) {
-        let miss = (matches == 0 && self.is_certain()).then(|| Arc::new(warning(&self.objects)));
+        // With no objects at all, the files are yet to be filled, as by `flux bootstrap`.
+        let miss =
+            (matches == 0 && self.is_certain() && !self.objects.is_empty()).then(|| Arc::new(warning(&self.objects)));
         self.notes.aims.push(Aim { place, miss });
     }
 

@@ -1,30 +1,21 @@
 //! The files and folders that lie with a kustomization, and that nothing includes.
 
-use std::{
-    collections::BTreeMap,
-    ffi::OsStr,
-    path::{Path, PathBuf},
-    sync::Arc,
+use std::{collections::BTreeMap, ffi::OsStr, path::Path, sync::Arc};
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Member, Members,
+    excuses::{Mentions, named_elsewhere, object_to_deploy},
 };
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{Member, Members};
 use crate::{
     config::Settings,
     diagnostic::{Finding, Quoted, Rule},
-    parallel,
     project::{
         Files, Role,
         kustomize::{is_kustomization, spec::Kind},
     },
-    schema,
-    source::{Place, paths},
-    yaml,
 };
-
-/// A name with one of these in it says that the file is not meant to be deployed as it is.
-const NOT_FOR_USE: [&str; 9] = ["example", "sample", "template", "test", "disabled", "old", "bak", "archive", "unused"];
 
 pub(super) struct LeftOut {
     pub finding: Finding,
@@ -36,7 +27,7 @@ pub(super) struct LeftOut {
 type Neighbours<'a> = BTreeMap<&'a Path, Vec<&'a Arc<Path>>>;
 
 pub(super) fn find(all: &mut Members<Member>, root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) {
-    // Each file or folder that some kustomization names, with the folders around it, and how far out the namer is.
+    // Each file or folder that some kustomization names, and the folders on its way there.
     let mut used: FxHashSet<&OsStr> = FxHashSet::default();
     for member in all.values() {
         let own = member.layer.kustomization.folder();
@@ -59,7 +50,7 @@ pub(super) fn find(all: &mut Members<Member>, root: &Path, listed: &[&Arc<Path>]
         let resources = || member.layer.resources.iter().filter_map(|it| it.path());
         let listed_folders = folders.iter().filter(|it| resources().any(|path| path.starts_with(it))).count();
         let lists_folders = listed_folders >= 2 && listed_folders * 3 >= folders.len() * 2;
-        let mentions = Mentions::around(member, files);
+        let mentions = Mentions::around(&member.layer.kustomization.path, files);
         for entry in neighbours.iter().filter(|entry| !is_used(entry.0) && (lists_folders || !is_folder(entry))) {
             let (path, below) = entry;
             let is_component =
@@ -71,12 +62,15 @@ pub(super) fn find(all: &mut Members<Member>, root: &Path, listed: &[&Arc<Path>]
             }
         }
     }
-    let has_folder = suspects.iter().any(|(_, path, it)| *it.files[0] != **path);
-    let sources = if has_folder { source_paths(root, listed, files, settings) } else { Vec::new() };
-    for (folder, path, left_out) in suspects {
-        if !sources.iter().any(|source| source.reaches(&path)) {
-            all.entry(folder).and_modify(|member| member.left_out.push(left_out));
-        }
+    let named = named_elsewhere(
+        &suspects.iter().map(|(_, path, _)| &**path).collect::<Vec<_>>(),
+        root,
+        listed,
+        files,
+        settings,
+    );
+    for ((folder, _, left_out), _) in suspects.into_iter().zip(named).filter(|(_, is_named)| !is_named) {
+        all.entry(folder).and_modify(|member| member.left_out.push(left_out));
     }
 }
 
@@ -103,104 +97,19 @@ fn builds_on(all: &Members<Member>, path: &Path, folder: &Path) -> bool {
     named.any(|it| it.starts_with(folder) && !it.starts_with(path))
 }
 
-/// The words of a kustomization, and of the notes and scripts in its folder.
-struct Mentions(FxHashSet<String>);
-
-impl Mentions {
-    fn around(member: &Member, files: &Files) -> Mentions {
-        let own = &member.layer.kustomization;
-        let is_note = |name: &&String| name.ends_with(".md") || name.ends_with(".sh") || *name == "Makefile";
-        let notes: Vec<PathBuf> =
-            files.names_in(own.folder()).iter().filter(is_note).map(|it| own.folder().join(it)).collect();
-        let texts =
-            notes.iter().chain([&own.path]).filter(|path| files.is_file(path)).flat_map(|path| files.read(path));
-        let words = |text: &str| {
-            let words = text.split(|it: char| !it.is_alphanumeric() && !"-_.".contains(it));
-            words.map(|word| word.trim_end_matches('.').to_owned()).collect::<Vec<_>>()
-        };
-        Mentions(texts.flat_map(|source| words(&source.text)).collect())
-    }
-
-    /// What is commented out, or applied by hand, was not forgotten.
-    fn excuse(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let lowered = name.to_ascii_lowercase();
-        let mut words = lowered.split(|it: char| !it.is_alphanumeric());
-        name.starts_with(['.', '_'])
-            || self.0.contains(&*name)
-            || words.any(|it| NOT_FOR_USE.contains(&it.trim_end_matches('s')))
-    }
-}
-
 fn left_out(member: &Member, path: &Path, below: &[&Arc<Path>], files: &Files) -> Option<LeftOut> {
     let own = &member.layer.kustomization;
     let (name, list) = (path.file_name()?.to_string_lossy(), own.resources_place.unwrap_or(own.place));
-    let object = below.iter().find_map(|file| first_object(file, files));
+    let object = below.iter().find_map(|file| object_to_deploy(file, files))?;
     let message = format!("{} lies beside a kustomization, but nothing includes it", Quoted(&name));
     let finding = if **below[0] == *path {
-        let finding = Finding::new(Rule::NotIncluded, object?, message);
+        let finding = Finding::new(Rule::NotIncluded, object, message);
         finding.with_related(list, "it is not listed here").with_help("list it as a resource or a patch, or delete it")
     } else {
-        let inner = below
-            .iter()
-            .find(|file| is_kustomization(file))
-            .map(|file| Place { file: files.id(file), ..Place::default() });
         let finding = Finding::new(Rule::NotIncluded, list, format!("the folder {message}"));
-        finding.with_related(object.or(inner)?, "this is not deployed").with_help("list it here, or delete it")
+        finding.with_related(object, "this is not deployed").with_help("list it here, or delete it")
     };
     Some(LeftOut { finding, files: below.iter().map(|&file| file.clone()).collect() })
-}
-
-/// The `kind` of the first object in a file that is one for a cluster.
-fn first_object(path: &Path, files: &Files) -> Option<Place> {
-    let source = files.read(path).ok()?;
-    yaml::documents(&source.text).flatten().find_map(|document| {
-        let (root, file) = (document.root(), files.id(path));
-        let (api_version, metadata) = (root.get_str("apiVersion")?, root.get("metadata")?);
-        let is_local =
-            metadata.get("annotations").is_some_and(|it| it.get("config.kubernetes.io/local-config").is_some());
-        let is_object =
-            metadata.get("name").is_some() && api_version != "builtin" && !schema::is_for_a_tool(api_version);
-        Some(Place { file, span: root.get("kind")?.highlight() }).filter(|_| is_object && !is_local)
-    })
-}
-
-/// The `path` of a Flux or Argo CD object, from the root of the repository.
-enum SourcePath {
-    Folder(PathBuf),
-    /// It goes on from this folder with a wildcard or a variable.
-    Pattern(PathBuf),
-}
-
-impl SourcePath {
-    fn reaches(&self, path: &Path) -> bool {
-        match self {
-            SourcePath::Folder(folder) => folder.starts_with(path),
-            SourcePath::Pattern(start) => start.starts_with(path) || path.starts_with(start),
-        }
-    }
-}
-
-fn source_paths(root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) -> Vec<SourcePath> {
-    let in_file = |path: &&Arc<Path>| {
-        let Ok(source) = files.read(path) else { return Vec::new() };
-        let starts = memchr::memmem::find_iter(source.text.as_bytes(), "path: ").map(|at| at + "path: ".len());
-        let values = starts.filter_map(|at| {
-            source.text[at..].trim_start_matches(['"', '\'']).split(['\n', '\r', ' ', '"', '\'', ',']).next()
-        });
-        let mut found: FxHashMap<&str, SourcePath> = FxHashMap::default();
-        for value in values.map(|value| value.trim_start_matches("./").trim_start_matches('/')) {
-            let start =
-                value.find(['*', '{', '$']).map(|at| value[..at].rsplit_once('/').map_or("", |(start, _)| start));
-            match start {
-                Some("") => {}
-                Some(start) => _ = found.insert(value, SourcePath::Pattern(paths::join(root, start))),
-                None => _ = found.insert(value, SourcePath::Folder(paths::join(root, value.trim_end_matches('}')))),
-            }
-        }
-        found.into_values().collect()
-    };
-    parallel::map(listed.iter().collect(), listed.len() > 64, settings.jobs, in_file).into_iter().flatten().collect()
 }
 
 /// What a file in or below the folder of a kustomization is for, if no kustomization uses it.

@@ -1,5 +1,6 @@
 //! Finds the overlays of a project, and the files that each of them reads, without building any.
 
+mod excuses;
 mod idle;
 mod inputs;
 mod left_out;

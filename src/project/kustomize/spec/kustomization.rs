@@ -6,7 +6,10 @@ use super::{
     Chart, DataGenerator, DataKind, Fields, GeneratorOptions, Image, Kind, Kustomization, Labels, Order, Patch,
     Replacement, Replicas, Text, Var,
 };
-use crate::{diagnostic::Quoted, project::kustomize::fault};
+use crate::{
+    diagnostic::Quoted,
+    project::kustomize::{fault, tree::Value},
+};
 
 const KEYS: &str = "apiVersion bases buildMetadata commonAnnotations commonLabels components configMapGenerator \
     configurations crds generatorOptions generators helmChartInflationGenerator helmCharts helmGlobals imageTags images \
@@ -32,6 +35,10 @@ impl Kustomization {
             metadata.pairs("labels"),
             metadata.pairs("annotations"),
         );
+        for path in root.get("patches").into_iter().flat_map(Value::items).filter(|it| !it.text().is_empty()) {
+            let finding = fault(path.place, "since Kustomize 5, an entry of `patches` cannot be a bare path");
+            root.decoder.report(finding.with_help("write `path: ` before it"));
+        }
         let shared = GeneratorOptions::decode(root.map("generatorOptions"));
         let generators = |key, kind| root.each(key, |it| DataGenerator::decode(it, kind).under(&shared));
         let mut data_generators = generators("configMapGenerator", DataKind::ConfigMap);
