@@ -136,6 +136,24 @@ fn unsaved_text_gets_diagnostics_with_related_places_and_a_link() {
 }
 
 #[test]
+fn an_unsaved_base_or_patch_is_checked_through_its_overlays() {
+    let service = |spec: &str| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: a}}\nspec: {spec}\n");
+    let repo = Repo::new()
+        .with("base/kustomization.yaml", "resources: [a.yaml]")
+        .with("base/a.yaml", service("{ports: [{port: 80}]}"))
+        .with("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: b.yaml}]")
+        .with("prod/b.yaml", service("{type: NodePort}"));
+    let mut editor = Editor::start(repo, json!({}));
+    let (base, patch) = (editor.uri("base/a.yaml"), editor.uri("prod/b.yaml"));
+    // A node port is wrong only under the type that the patch sets.
+    assert!(editor.open(&base, &service("{ports: [{port: 80, nodePort: 30080}]}")).is_empty());
+    assert_eq!(codes(&editor.change(&base, json!([{"text": service("{ports: [{port: 0}]}")}]))), ["port-range"]);
+    assert!(editor.change(&base, json!([{"text": service("{ports: [{port: 80, nodePort: 30080}]}")}])).is_empty());
+    assert_eq!(codes(&editor.open(&patch, &service("{type: ClusterIP}"))), ["forbidden-field"]);
+    assert!(editor.change(&patch, json!([{"text": service("{type: LoadBalancer}")}])).is_empty());
+}
+
+#[test]
 fn a_finding_across_two_files_shows_in_either() {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {app: frontend}}\nspec: {containers: [{name: c, image: c}]}\n";
     let service =

@@ -87,7 +87,6 @@ fn a_warning_with_distant_evidence_keeps_its_suppression_in_use() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn an_overlay_equals_its_built_output() {
     let changes = ["", "namePrefix: x-", "nameSuffix: -y", "labels: [{pairs: {a: b}, includeSelectors: true}]"];
     let mut count = 0;

@@ -95,7 +95,6 @@ fn the_files_around_a_path_count_unless_they_repeat_an_object() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn an_overlay_is_judged_as_rendered_and_explained_from_its_patch() {
     let patch = policy("\n    - ports: [{port: 6432}]");
     let repo = Repo::new()

@@ -40,11 +40,9 @@ fn a_fix_is_not_safe_under_an_overlay_that_cannot_be_built() {
         assert!(!code_actions(&repo, "base/web.yaml").contains(&FIX_ALL.into()));
         assert_protocol(&repo, ALL, "TCP");
     }
-    assert_protocol(&project(""), &["--fix", "--render", "never"], "tcp");
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_fix_that_changes_only_its_own_value_in_each_overlay_is_applied() {
     let overriding =
         "patches:\n- target: {kind: Service}\n  patch: '- {op: add, path: /spec/ports/0/protocol, value: UDP}'\n";
@@ -56,7 +54,6 @@ fn a_fix_that_changes_only_its_own_value_in_each_overlay_is_applied() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_fix_that_breaks_an_overlay_or_changes_another_of_its_values_is_left() {
     let copying = "\
 replacements:
@@ -76,7 +73,6 @@ replacements:
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_harmful_fix_holds_no_other_back() {
     let web = |other| format!("{}  - {{name: b, port: 81, protocol: {other}}}\n", service("web", "tcp\n    name: a"));
     let repo = project(RELIES_ON_THE_FAULT)
@@ -89,7 +85,6 @@ fn a_harmful_fix_holds_no_other_back() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn an_object_is_not_moved_away_from_the_patch_that_targets_its_api() {
     let role = "apiVersion: rbac.authorization.k8s.io/v1beta1\nkind: Role\nmetadata:\n  name: a\n";
     let patch = |target| format!("patches:\n- target: {target}\n  patch: '- {{op: add, path: /rules, value: []}}'\n");

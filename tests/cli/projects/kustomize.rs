@@ -1,3 +1,7 @@
+mod build;
+mod gaps;
+mod idle;
+
 use super::{DEPLOYMENT, NOTHING, SERVICE, assert_contains, bad_service, only_finding, places};
 use crate::support::Repo;
 
@@ -13,8 +17,6 @@ spec:
       - name: web
         image: web:2
 ";
-
-const NEVER: &[&str] = &["--render", "never"];
 
 /// A base with no image, and two overlays that complete it.
 fn project() -> Repo {
@@ -35,8 +37,10 @@ fn append(repo: Repo, name: &str, text: &str) -> Repo {
     repo.with(name, whole)
 }
 
-/// Faults that are found at the same line whether or not the overlays are rendered.
-fn faults_sit_on_the_line_that_set_them(args: &[&str]) {
+#[test]
+fn faults_sit_on_the_line_that_set_them() {
+    let args = &["--render", "always"];
+    assert_contains(&project().run(&[]).stdout, "2 rendered");
     assert_eq!(project().findings(args), NOTHING);
     let in_base = project().with("base/service.yaml", bad_service());
     assert_eq!(in_base.findings(args), ["base/service.yaml:11 unsupported-value"]);
@@ -58,30 +62,6 @@ fn faults_sit_on_the_line_that_set_them(args: &[&str]) {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
-fn rendered_faults_sit_on_the_line_that_set_them() {
-    assert_contains(&project().run(&[]).stdout, "2 rendered");
-    faults_sit_on_the_line_that_set_them(&["--render", "always"]);
-}
-
-#[test]
-fn without_rendering_the_files_are_checked_as_far_as_they_can_be() {
-    faults_sit_on_the_line_that_set_them(NEVER);
-    let no_patch_adds_it = project().with("base/service.yaml", SERVICE.replace("    port: 80\n", ""));
-    assert_eq!(no_patch_adds_it.findings(NEVER), ["base/service.yaml:9 required-field"]);
-    assert_contains(&project().run(NEVER).stdout, "Not rendered: dev: rendering is turned off");
-}
-
-#[test]
-fn without_rendering_what_the_kustomization_sets_is_unknown() {
-    let bare = DEPLOYMENT.replace("  selector:\n    matchLabels:\n      app: web\n", "").replace("web:1", "$(IMAGE)");
-    let repo = Repo::new().with("kustomization.yaml", "resources: [a.yaml]\n").with("a.yaml", bare);
-    assert_eq!(repo.findings(NEVER), ["a.yaml:5 required-field"]);
-    assert_eq!(append(repo, "kustomization.yaml", "commonLabels: {app: web}\n").findings(NEVER), NOTHING);
-}
-
-#[test]
-#[ignore = "needs kustomize"]
 fn a_finding_in_a_patch_names_the_resource_too() {
     let repo = append(project(), "prod/image.yaml", "        imagePullPolicy: always\n");
     let finding = only_finding(&repo, &[]);
@@ -90,7 +70,6 @@ fn a_finding_in_a_patch_names_the_resource_too() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn json_patches_and_the_kustomizations_own_fields_are_traced() {
     let with = |text: &str| append(project(), "prod/kustomization.yaml", text);
     let operations =
@@ -109,14 +88,38 @@ fn json_patches_and_the_kustomizations_own_fields_are_traced() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
+fn a_replaced_value_sits_on_the_line_of_its_source() {
+    let copying = |kind: &str, field: &str| {
+        let source = format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: a}}\n{field}:\n  protocol: hunter2\n");
+        let replacement = format!(
+            "- source.yaml\nreplacements:\n- source: {{kind: {kind}, fieldPath: {field}.protocol}}\n  \
+             targets: [{{select: {{kind: Service}}, fieldPaths: [spec.ports.0.protocol]}}]\n"
+        );
+        append(project(), "base/kustomization.yaml", &replacement).with("base/source.yaml", source)
+    };
+    assert_eq!(
+        places(&only_finding(&copying("ConfigMap", "data"), &[])),
+        ["base/source.yaml:5", "base/service.yaml:11"]
+    );
+    let run = copying("Secret", "stringData").run(&[]);
+    assert!(run.code == 1 && !run.stdout.contains("hunter2"), "{}", run.stdout);
+}
+
+#[test]
+fn a_key_that_a_patch_or_a_kustomization_sets_twice_is_found() {
+    let in_patch = append(project(), "prod/image.yaml", "        image: web:3\n");
+    assert_eq!(in_patch.findings(&[]), ["prod/image.yaml:11 duplicate-key"]);
+    let in_kustomization = append(project(), "prod/kustomization.yaml", "namespace: live\n");
+    assert_eq!(in_kustomization.findings(&[]), ["prod/kustomization.yaml:7 duplicate-key"]);
+}
+
+#[test]
 fn a_base_that_an_overlay_leaves_incomplete_is_an_error() {
     let repo = project().with("dev/kustomization.yaml", "resources: [../base]\n").with("dev/image.yaml", "");
     assert_eq!(repo.findings(&[]), ["base/deployment.yaml:15 required-field"]);
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_component_is_judged_through_its_users_and_may_use_files_from_outside() {
     let repo = append(project(), "prod/kustomization.yaml", "components: [../parts/pull]\n")
         .with("parts/pull/kustomization.yaml", "kind: Component\npatches:\n- path: ../pull.yaml\n")
@@ -126,7 +129,6 @@ fn a_component_is_judged_through_its_users_and_may_use_files_from_outside() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn one_changed_file_renders_only_the_overlays_that_use_it() {
     let repo = project().with("base/service.yaml", bad_service());
     assert_contains(&repo.run(&["prod/image.yaml"]).stdout, "1 rendered");
@@ -138,7 +140,6 @@ fn one_changed_file_renders_only_the_overlays_that_use_it() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_failing_build_is_one_error_in_the_kustomization() {
     let no_target = project().with("prod/image.yaml", IMAGE_PATCH.replacen("name: web", "name: wbe", 1));
     let finding = only_finding(&no_target, &[]);
@@ -158,7 +159,6 @@ fn a_failing_build_is_one_error_in_the_kustomization() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_failing_build_shows_no_data_of_a_secret() {
     let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {key: old}\n";
     let patch = "resources: [a.yaml]\npatches:\n- path: b.yaml\n";
@@ -171,7 +171,6 @@ fn a_failing_build_shows_no_data_of_a_secret() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_fault_in_a_base_or_patch_is_fixed_in_its_file() {
     let repo = append(project(), "prod/image.yaml", "        imagePullPolicy: always\n")
         .with("base/service.yaml", bad_service());
@@ -181,7 +180,6 @@ fn a_fault_in_a_base_or_patch_is_fixed_in_its_file() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn variables_are_filled_in_after_the_build() {
     let repo = project().with("base/service.yaml", SERVICE.replace("80", "${PORT}"));
     assert_eq!(repo.findings(&[]), NOTHING);
@@ -192,7 +190,6 @@ fn variables_are_filled_in_after_the_build() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_comment_in_a_base_suppresses_its_finding_in_every_overlay() {
     let comment = "  # kubevet: ignore[unsupported-value]\n";
     assert_eq!(
@@ -201,7 +198,6 @@ fn a_comment_in_a_base_suppresses_its_finding_in_every_overlay() {
     );
     let unused = project().with("base/service.yaml", SERVICE.replace("TCP\n", &format!("TCP{comment}")));
     assert_eq!(unused.findings(&[]), ["base/service.yaml:11 unused-suppression"]);
-    assert_eq!(unused.findings(NEVER), NOTHING);
 }
 
 #[test]
@@ -221,13 +217,13 @@ fn files_that_no_build_makes_objects_of_are_not_held_to_be_whole() {
         .with("patches/off.yaml", bad_service())
         .with("whole.yaml", IMAGE_PATCH)
         .with("patches/image.yaml", IMAGE_PATCH);
-    assert_eq!(repo.findings(NEVER), NOTHING);
+    assert_eq!(repo.findings(&[]), NOTHING);
     assert_contains(
-        &repo.run(&["-v", "--render", "never"]).stdout,
+        &repo.run(&["-v"]).stdout,
         "Skipped patches/off.yaml: a patch that is commented out of its kustomization",
     );
     assert_eq!(
-        repo.with("extra/whole.yaml", SERVICE.replace("    port: 80\n", "")).findings(NEVER),
+        repo.with("extra/whole.yaml", SERVICE.replace("    port: 80\n", "")).findings(&[]),
         ["extra/whole.yaml:9 required-field"]
     );
 }

@@ -81,34 +81,27 @@ fn wait_until(what: &str, is_so: impl Fn() -> bool) {
     );
 }
 
-fn overlay(more: &str) -> Repo {
-    Repo::new()
-        .with("app/kustomization.yaml", format!("resources:\n- a.yaml\n{more}\n"))
-        .with("app/a.yaml", bad_service())
+fn chart() -> Repo {
+    Repo::new().with("app/Chart.yaml", "name: a\n").with("app/templates/a.yaml", bad_service())
 }
 
 #[test]
-fn nothing_is_run_that_would_reach_the_network_or_run_a_plugin() {
-    let plugin = "apiVersion: example.test/v1\nkind: Program\nmetadata: {name: a}\n";
-    let builtin = "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npath: https://example.test/a\n";
-    for (more, reason) in [
-        ("- https://example.test/a.yaml", "it would fetch `https://example.test/a.yaml`"),
-        ("- ../remote", "it would fetch `github.com/example/repo`"),
-        ("Components: ['git@example.test:a/b']", "it would fetch"),
-        ("patches: [{path: 'http://example.test/a'}]", "it would fetch"),
-        ("configMapGenerator: [{name: a, files: ['a=https://example.test/a']}]", "it would fetch"),
-        ("openapi: {path: 'https://example.test/a'}", "it would fetch"),
-        ("helmCharts: [{name: a}]", "it uses `helmCharts`"),
-        ("generators: [plugin.yaml]", "it runs the plugin in `plugin.yaml`"),
-        ("transformers: [builtin.yaml]", "it runs the plugin in `builtin.yaml`"),
-    ] {
-        let repo = overlay(more).with("app/plugin.yaml", plugin).with("app/builtin.yaml", builtin);
-        let rig = Rig::new(repo.with("remote/kustomization.yaml", "bases: [github.com/example/repo]"), RECORD);
-        let (code, said) = rig.run(&["app"]);
-        assert_contains(&said, &format!("Not rendered: app: {reason}"));
-        assert_contains(&said, "unsupported-value");
-        assert_eq!((code, rig.run(&["app", "--render", "always"]).0, rig.record()), (1, 2, None), "{more}");
-    }
+fn no_program_is_run_for_an_overlay() {
+    let repo =
+        Repo::new().with("kustomization.yaml", "resources: [a.yaml]\nhelmCharts: [{name: a, repo: 'oci://a.test'}]");
+    let rig = Rig::new(repo.with("a.yaml", bad_service()), RECORD);
+    assert_eq!((rig.run(&[]).0, rig.record()), (1, None));
+}
+
+#[test]
+fn a_kustomization_cannot_pass_helm_a_flag() {
+    let charts =
+        "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: app, releaseName: --post-renderer=x, namespace: --a}]";
+    let rig = Rig::new(chart().with("prod/kustomization.yaml", charts), RECORD);
+    rig.run(&["build", "prod"]);
+    let record = rig.record().unwrap();
+    assert_contains(&record, "\n--namespace=--a\n");
+    assert_contains(&record, "\n--\n--post-renderer=x\n");
 }
 
 #[test]
@@ -123,28 +116,28 @@ fn helm_is_kept_from_fetching_a_schema() {
 #[test]
 fn a_folders_name_reaches_the_renderer_as_one_absolute_argument() {
     let folder = "--help; $(touch x) 'a'";
-    let repo = Repo::new().with(format!("{folder}/kustomization.yaml"), "resources: [a.yaml]");
-    let rig = Rig::new(repo.with(format!("{folder}/a.yaml"), SERVICE), RECORD);
+    let repo = Repo::new().with(format!("{folder}/Chart.yaml"), "name: a");
+    let rig = Rig::new(repo.with(format!("{folder}/templates/a.yaml"), SERVICE), RECORD);
     assert_eq!(rig.run(&[]).0, 0);
     let absolute = rig.repo.path().canonicalize().unwrap().join(folder);
-    assert_eq!(rig.record().unwrap().lines().last(), absolute.to_str());
+    assert_eq!(rig.record().unwrap().lines().nth(2), absolute.to_str());
 }
 
 #[test]
 fn a_missing_renderer_is_named_and_one_in_the_repository_is_not_run() {
-    let repo = overlay("").with("kustomize", "#!/bin/sh\n: > ran\n");
-    fs::set_permissions(repo.path().join("kustomize"), fs::Permissions::from_mode(0o755)).unwrap();
+    let repo = chart().with("helm", "#!/bin/sh\n: > ran\n");
+    fs::set_permissions(repo.path().join("helm"), fs::Permissions::from_mode(0o755)).unwrap();
     let run = |args| said(repo.command(args).env("PATH", ".:").output().unwrap());
     let (code, said) = run(&[]);
-    assert_contains(&said, "Not rendered: app: neither `kustomize` nor `kubectl` is installed");
+    assert_contains(&said, "Not rendered: app: `helm` is not installed");
     assert_eq!((code, run(&["--render", "always"]).0, repo.path().join("ran").exists()), (1, 2, false));
 }
 
 #[test]
 fn a_renderer_that_hangs_is_ended_and_named() {
-    let rig = Rig::new(overlay("").with(".kubevet.yaml", "render-timeout: 2"), HANG);
+    let rig = Rig::new(chart().with(".kubevet.yaml", "render-timeout: 2"), HANG);
     let (code, said) = rig.run(&[]);
-    assert_contains(&said, "app: `kustomize` was ended after 2 s");
+    assert_contains(&said, "app: `helm` was ended after 2 s");
     assert_contains(&said, "unsupported-value");
     assert_eq!(code, 2);
     rig.assert_child_ends();
@@ -152,7 +145,7 @@ fn a_renderer_that_hangs_is_ended_and_named() {
 
 #[test]
 fn an_interrupt_leaves_no_child() {
-    let rig = Rig::new(overlay(""), HANG);
+    let rig = Rig::new(chart(), HANG);
     let mut kubevet = rig.command(&[]).stdout(Stdio::null()).spawn().unwrap();
     wait_until("the renderer has started", || rig.record().is_some());
     assert!(signal("INT", &kubevet.id().to_string()));
@@ -162,9 +155,9 @@ fn an_interrupt_leaves_no_child() {
 
 #[test]
 fn a_file_that_vanishes_during_the_run_is_named() {
-    let rig = Rig::new(overlay("").with("other.yaml", bad_service()), "PATH=/usr/bin:/bin; rm app/a.yaml");
+    let rig = Rig::new(chart().with("other.yaml", bad_service()), "PATH=/usr/bin:/bin; rm app/templates/a.yaml");
     let (code, said) = rig.run(&[]);
-    assert_contains(&said, "app/a.yaml: cannot be read: no such file");
+    assert_contains(&said, "app/templates/a.yaml: cannot be read: no such file");
     assert_contains(&said, "other.yaml:11");
     assert_eq!(code, 2);
 }

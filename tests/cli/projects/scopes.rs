@@ -61,7 +61,6 @@ fn only_a_scope_of_the_config_says_that_two_folders_are_deployed_together() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn each_overlay_is_a_scope_and_its_findings_name_source_lines() {
     let patch = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  selector:\n    app: wbe\n";
     let repo = Repo::new()
@@ -76,7 +75,6 @@ fn each_overlay_is_a_scope_and_its_findings_name_source_lines() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_crd_counts_as_its_overlay_builds_it() {
     let patch = "patches:\n- target: {kind: CustomResourceDefinition}\n  patch: |\n    - op: add\n      \
         path: /spec/versions/0/schema/openAPIV3Schema/properties/colour\n      value: {type: string}\n";
@@ -95,7 +93,6 @@ fn a_crd_counts_as_its_overlay_builds_it() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
 fn a_policy_sees_the_labels_that_an_overlay_gives_a_namespace() {
     let policy = "\
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,0 +1,4 @@
+nameReference:
+- kind: Secret
+  fieldSpecs:
+  - {kind: Backup, path: spec/credentials}

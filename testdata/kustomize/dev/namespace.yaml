@@ -1,0 +1,4 @@
+apiVersion: builtin
+kind: NamespaceTransformer
+metadata: {name: move, namespace: dev}
+setRoleBindingSubjects: allServiceAccounts

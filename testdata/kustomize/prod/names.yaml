@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: names
+  annotations: {config.kubernetes.io/local-config: "true"}
+data:
+  host: shop.example.com
