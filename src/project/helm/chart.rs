@@ -161,7 +161,7 @@ fn name_of(folder: &Path, files: &Files) -> Option<String> {
     with_root(&folder.join("Chart.yaml"), files, |_, root| root.get_str("name").map(str::to_owned))
 }
 
-fn missing_dependency(folder: &Path, files: &Files) -> Option<String> {
+pub(super) fn missing_dependency(folder: &Path, files: &Files) -> Option<String> {
     let is_there = |name: &str| {
         dependencies(folder).iter().any(|path| {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -178,7 +178,7 @@ fn missing_dependency(folder: &Path, files: &Files) -> Option<String> {
     })
 }
 
-fn may_fetch_schema(folder: &Path, files: &Files, depth: usize) -> bool {
+pub(super) fn may_fetch_schema(folder: &Path, files: &Files, depth: usize) -> bool {
     let path = folder.join("values.schema.json");
     let has_url = with_root(&path, files, |_, root| {
         let is_built_in = |node: Node<'_>| node.key() == "$schema" && node.text().contains("://json-schema.org/");

@@ -6,7 +6,10 @@ use std::{
     time::Duration,
 };
 
-use super::{may_fetch_schema, missing_dependency, render::values_flag};
+use super::{
+    chart::{may_fetch_schema, missing_dependency},
+    render::values_flag,
+};
 use crate::{
     diagnostic::{Finding, Rule},
     project::{Files, Rendering, process},
