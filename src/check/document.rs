@@ -59,7 +59,6 @@ impl Notes<'_> {
 /// How one document was read.
 #[derive(Clone, Copy)]
 struct Manner<'p> {
-    index: usize,
     part: &'p Part,
     /// `None` if it has no placeholder.
     syntax: Option<Syntax>,
@@ -73,12 +72,12 @@ impl<'a> Reader<'a> {
         Reader { checker, file: text.file, text: content, treatment: &text.treatment, masked: OnceLock::new() }
     }
 
-    pub fn read<'c>(&self, index: usize, part: &Part, contribution: &'c mut Contribution) -> Notes<'c> {
+    pub fn read<'c>(&self, part: &Part, contribution: &'c mut Contribution) -> Notes<'c> {
         let (written, mut notes) = (&self.text[part.span.range()], Notes::new(contribution));
         let possible = if self.treatment.is_rendered() { Syntax::NoActions } else { Syntax::Any };
         let syntax = placeholder::may_occur_in(written).then_some(possible);
         let is_ytt = syntax.is_some() && placeholder::has_ytt_directives(written);
-        let manner = Manner { index, part, syntax, has_blocks: false, is_ytt };
+        let manner = Manner { part, syntax, has_blocks: false, is_ytt };
         match yaml::parse(self.text, part) {
             Ok(document) => self.document(&document, manner, &mut notes),
             Err(error) if syntax == Some(Syntax::Any) && !error.is_limit => self.template(manner, &mut notes),

@@ -36,7 +36,6 @@ pub struct Section {
 }
 
 struct OpenDocument {
-    index: usize,
     part: Part,
     needs: Vec<Prerequisite>,
 }
@@ -75,12 +74,12 @@ impl CheckedText {
 impl Checker<'_> {
     pub fn check(&self, text: Text, source: &Arc<Source>, contribution: &mut Contribution) -> CheckedText {
         let reader = Reader::new(*self, &text, &source.text);
-        let read_batch = |first: usize, parts: &[Part], contribution: &mut Contribution| {
+        let read_batch = |parts: &[Part], contribution: &mut Contribution| {
             let mut sections: SmallVec<[Section; 1]> = SmallVec::new();
             contribution.facts.facts.reserve_exact(parts.len());
-            for (index, part) in (first..).zip(parts) {
-                let Notes { verdict, needs, .. } = reader.read(index, part, contribution);
-                let open = (!needs.is_empty()).then(|| Box::new(OpenDocument { index, part: part.clone(), needs }));
+            for part in parts {
+                let Notes { verdict, needs, .. } = reader.read(part, contribution);
+                let open = (!needs.is_empty()).then(|| Box::new(OpenDocument { part: part.clone(), needs }));
                 match sections.last_mut() {
                     Some(last) if last.open.is_none() && open.is_none() => last.verdict.absorb(verdict),
                     _ => sections.push(Section { verdict, open }),
@@ -90,12 +89,12 @@ impl Checker<'_> {
         };
         let parts = yaml::split(&source.text);
         let sections = if source.text.len() <= LARGE_TEXT_BYTES || parts.len() <= DOCUMENTS_IN_A_BATCH {
-            read_batch(0, &parts, contribution)
+            read_batch(&parts, contribution)
         } else {
-            let batches = parts.chunks(DOCUMENTS_IN_A_BATCH).enumerate().collect();
-            let read = parallel::map(batches, true, self.settings.jobs, |(number, parts): (usize, &[Part])| {
+            let batches = parts.chunks(DOCUMENTS_IN_A_BATCH).collect();
+            let read = parallel::map(batches, true, self.settings.jobs, |parts: &[Part]| {
                 let mut own = Contribution::default();
-                (read_batch(number * DOCUMENTS_IN_A_BATCH, parts, &mut own), own)
+                (read_batch(parts, &mut own), own)
             });
             let merge = |(sections, own)| {
                 contribution.absorb(own);
@@ -115,7 +114,7 @@ impl Checker<'_> {
         let met: Vec<_> = open.filter(|(_, it)| it.needs.iter().any(|need| self.cluster.met.contains(need))).collect();
         let is_large = met.len() > DOCUMENTS_IN_A_BATCH;
         parallel::map(met, is_large, self.settings.jobs, |(at, open)| {
-            (at, reader.read(open.index, &open.part, &mut Contribution::default()).verdict)
+            (at, reader.read(&open.part, &mut Contribution::default()).verdict)
         })
     }
 }

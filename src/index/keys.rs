@@ -14,7 +14,8 @@ pub struct Keys {
 
 impl Keys {
     pub(super) fn read(root: Field<'_>, id: Identity) -> Keys {
-        let maps = ["data", "stringData", "binaryData"].map(|name| root.get(name));
+        let is_secret = root.object().kind == "Secret";
+        let maps = ["data", if is_secret { "stringData" } else { "binaryData" }].map(|name| root.get(name));
         let mut keys: Vec<Name> = maps.iter().flat_map(|map| map.entries()).map(|(key, _)| key.into()).collect();
         keys.sort_unstable();
         // An empty object is a shell that something fills in the cluster, and some controllers add keys on request.
@@ -22,7 +23,7 @@ impl Keys {
         let asks_for_keys =
             |(key, _): (&str, _)| ["generat", "inject", "replicat", "reflect"].iter().any(|word| key.contains(word));
         let is_filled = keys.is_empty()
-            || root.get("type").str() == Some("kubernetes.io/service-account-token")
+            || is_secret && root.get("type").str() == Some("kubernetes.io/service-account-token")
             || meta.0.get("annotations").entries().chain(meta.labels().entries()).any(asks_for_keys);
         let is_open = is_filled || maps.iter().any(|map| map.is_partial());
         let place = maps.iter().find(|map| map.is_present()).map_or(id.place, |map| map.place());

@@ -114,7 +114,7 @@ fn the_modules_inside_the_pipeline_form_no_cycle() {
     let imports = source.imports();
     let is_watched = |it: &&Module| ["engine", "project", "index", "check", "findings", "scope"].contains(&&*it[0]);
     let mut count = 0;
-    for folder in source.code.keys().filter(is_watched).filter(|it| it.last().unwrap() != "kustomize") {
+    for folder in source.code.keys().filter(is_watched) {
         let inside =
             |module: &Module| Some(module.strip_prefix(&folder[..])?.first().map_or("mod", |it| it).to_owned());
         let between = imports.iter().filter_map(|(from, to)| inside(from).zip(inside(to)));

@@ -151,38 +151,3 @@ proptest! {
         prop_assert!(!is_new || problems(&check(&faulty, &baselined)).count() > 0, "{}", similar::TextDiff::from_lines(&text, &faulty).unified_diff());
     }
 }
-
-#[test]
-fn scratch() {
-    let s = settings(Flags::default());
-    let n = VALID.len();
-    let mut bad = 0;
-    for text in VALID[n - 8..].iter().chain(&VALID[..1]).enumerate().filter(|it| it.0 % 4 != 1).map(|it| it.1) {
-        let chars: Vec<char> = text.chars().collect();
-        for at in 0..chars.len().min(130) {
-            if at % 2 == 0 {
-                continue;
-            }
-            for removed in 0..2 {
-                for typed in " \u{a0}\t\n:-#.,/'\"{}[]&*!|>%@$?xA1".chars().map(Some).chain([None]) {
-                    let mut c = chars.clone();
-                    c.splice(at..at + removed, typed);
-                    let text: String = c.into_iter().collect();
-                    let summary = check(&text, &s).summary;
-                    let is_empty = yaml::documents(&text).all(|document| document.is_ok_and(|it| it.root().is_null()));
-                    let is_valid_yaml = yaml::documents(&text).all(|document| document.is_ok());
-                    let is_checked = is_valid_yaml && summary.files == 1 && summary.gaps.is_empty();
-                    if !(summary.errors > 0 || is_checked || is_empty) {
-                        bad += 1;
-                        println!(
-                            "BAD {:.110} {:?}",
-                            format!("{text:?}"),
-                            summary.skips.first().map(|it| &it.reason[..12])
-                        );
-                    }
-                }
-            }
-        }
-    }
-    assert_eq!(bad, 0);
-}

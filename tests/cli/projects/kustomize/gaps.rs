@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{append, project};
+use super::append;
 use crate::{
     projects::{DEPLOYMENT, NOTHING, SERVICE, assert_contains, bad_service, only_finding, places},
     support::{Repo, testdata},
