@@ -119,10 +119,13 @@ fn why_not_for_a_cluster(root: Node<'_>, api_version: &str, kind: &str, written:
 
 /// Every group that is not built in is a domain name. A slip may have cost it the dot, or the slash behind it.
 fn has_a_domain(api_version: &str) -> bool {
-    const ENDINGS: [&str; 8] = ["io", "com", "org", "net", "dev", "sh", "cloud", "test"];
+    const ENDINGS: [&str; 9] = ["io", "com", "org", "net", "dev", "sh", "cloud", "test", "example"];
     let is_word = |part: &str| part.bytes().take(2).filter(u8::is_ascii_alphabetic).count() == 2;
     match api_version.rsplit_once('/') {
-        Some((group, _)) => group.contains('.') || ENDINGS.iter().any(|it| group.len() > 5 && group.ends_with(it)),
+        Some((group, _)) => {
+            group.contains(|it: char| !it.is_ascii_alphanumeric() && it != '-' && it != '_')
+                || ENDINGS.iter().any(|it| group.len() > 5 && group.ends_with(it))
+        }
         None => api_version.split('.').skip(1).any(is_word),
     }
 }
