@@ -43,7 +43,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     let (path, shown) = (settings.absolute(&args.path), args.path.display());
     let folder = path.parent().filter(|_| kustomize::is_kustomization(&path) && files.is_file(&path)).unwrap_or(&path);
     let bases = Bases::new(&settings.working_dir, &settings);
-    let folder = bases.real_folder(folder, &files).ok_or_else(|| Failure::new(format!("{shown} is not a folder")))?;
+    let folder = bases.folders.real(folder, &files).ok_or_else(|| Failure::new(format!("{shown} is not a folder")))?;
     let is_for_chart = args.release.is_some() || args.namespace.is_some() || !args.values.is_empty();
     let is_chart = files.is_file(&folder.join("Chart.yaml"));
     match bases.layer(&folder, &files) {

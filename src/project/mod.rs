@@ -25,6 +25,6 @@ pub use layout::Project;
 pub use process::Rendering;
 pub use role::Role;
 pub use root::root_of;
-pub use source_map::{AsWritten, SourceMap};
-pub use treatment::{Marked, Treatment};
+pub use source_map::SourceMap;
+pub use treatment::{AsWritten, Marked, Treatment};
 pub use unit::{Purpose, Unit};

@@ -10,7 +10,7 @@ use super::{
     kustomize::{self, Overlay, RenderedChart, Trace, Usage},
 };
 use crate::{
-    diagnostic::{Finding, Quoted, Related},
+    diagnostic::{Finding, Quoted, Related, Severity},
     source::{FileId, Place},
 };
 
@@ -57,6 +57,10 @@ impl OverlayMap {
             match own.iter().filter(|it| it.place == trace.own).find(is_same) {
                 Some(own) if trace.own == trace.resource => *finding = own.clone(),
                 Some(own) => place_by(finding, Trace { place: trace.own, ..trace }).fix.clone_from(&own.fix),
+                // The resource is valid as written, so something that the build set is the other half of the fault.
+                None if finding.severity == Severity::Error => {
+                    place_by(finding, Trace { patch: trace.patch.or(trace.neighbour), ..trace });
+                }
                 None => _ = place_by(finding, trace),
             }
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Files, Treatment,
+    AsWritten, Files,
     helm::{Chart, Tracer},
     overlay_map::OverlayMap,
     variables::{self, Substitution},
@@ -26,9 +26,6 @@ pub enum SourceMap {
         variant: usize,
     },
 }
-
-/// Gives the findings that one of the user's files has on its own. Only those can have a fix.
-pub type AsWritten<'a> = &'a (dyn Fn(FileId, Treatment) -> Vec<Finding> + Sync);
 
 impl SourceMap {
     /// Several overlays share a base, so each may report the same mistake, with its own prefix on a name.

@@ -2,7 +2,9 @@
 
 use super::kustomize;
 use crate::{
+    diagnostic::Finding,
     schema::{Absence, Object},
+    source::FileId,
     version::Version,
 };
 
@@ -30,6 +32,9 @@ pub enum Treatment {
     /// What a chart renders with its defaults alone: an absent or empty field may be given when it is deployed.
     RenderedWithDefaults,
 }
+
+/// Gives the findings that one of the user's files has on its own. Only those can have a fix.
+pub type AsWritten<'a> = &'a (dyn Fn(FileId, Treatment) -> Vec<Finding> + Sync);
 
 /// What is left to do with an object once its unknown parts are marked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

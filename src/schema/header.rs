@@ -48,7 +48,9 @@ fn outermost_keys(text: &str) -> [bool; 4] {
 /// with its header.
 fn keys_of_flow(text: &str) -> [bool; 4] {
     let first = code_lines(text).next().unwrap_or_default().trim_start_matches("--- ").trim_start_matches(is_blank);
-    let is_flow = (first.chars().take(2).any(|it| it == '{') || first.contains("\":"))
+    // After a stray `}`, the first key reads as a JSON document of its own.
+    let is_cut = first.starts_with(':');
+    let is_flow = (first.chars().take(2).any(|it| it == '{') || first.contains("\":") || is_cut)
         && !first.starts_with("{{ ")
         && !first.starts_with("{{-");
     let entries = code_lines(text).flat_map(|line| line.split([',', '{', '['])).filter(|it| it.contains(':'));

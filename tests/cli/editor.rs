@@ -149,6 +149,8 @@ fn an_unsaved_base_or_patch_is_checked_through_its_overlays() {
     assert!(editor.open(&base, &service("{ports: [{port: 80, nodePort: 30080}]}")).is_empty());
     assert_eq!(codes(&editor.change(&base, json!([{"text": service("{ports: [{port: 0}]}")}]))), ["port-range"]);
     assert!(editor.change(&base, json!([{"text": service("{ports: [{port: 80, nodePort: 30080}]}")}])).is_empty());
+    let valid_alone = service("{type: NodePort, ports: [{port: 80, nodePort: 30080}]}");
+    assert!(editor.change(&base, json!([{"text": valid_alone}])).is_empty());
     assert_eq!(codes(&editor.open(&patch, &service("{type: ClusterIP}"))), ["forbidden-field"]);
     assert!(editor.change(&patch, json!([{"text": service("{type: LoadBalancer}")}])).is_empty());
 }

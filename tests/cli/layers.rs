@@ -113,15 +113,17 @@ fn the_modules_inside_the_pipeline_form_no_cycle() {
     let source = Crate::read();
     let imports = source.imports();
     let is_watched = |it: &&Module| ["engine", "project", "index", "check", "findings", "scope"].contains(&&*it[0]);
-    let mut count = 0;
+    let (mut count, mut found) = (0, BTreeMap::new());
     for folder in source.code.keys().filter(is_watched) {
         let inside =
             |module: &Module| Some(module.strip_prefix(&folder[..])?.first().map_or("mod", |it| it).to_owned());
         let between = imports.iter().filter_map(|(from, to)| inside(from).zip(inside(to)));
         let between: BTreeSet<_> = between.filter(|(from, to)| from != to).collect();
         count += between.len();
-        assert_eq!(cycles(between), BTreeSet::new(), "in {}", folder.join("::"));
+        found.insert(folder.join("::"), cycles(between));
     }
+    found.retain(|_, imports| !imports.is_empty());
+    assert!(found.is_empty(), "{found:?}");
     assert!(count > 100, "{count}");
 }
 

@@ -4,9 +4,12 @@
 //! `cargo xtask kustomize` compares the two.
 
 mod assemble;
+mod builder;
+mod decode;
 mod discover;
 mod fields;
 mod generate;
+mod id;
 mod lone_patch;
 mod objects;
 mod patch;
@@ -14,10 +17,12 @@ mod source_map;
 mod spec;
 mod transform;
 mod tree;
+mod types;
 
 use std::path::Path;
 
-pub use assemble::{Aim, Bases, Built, Footing, Reach, RenderedChart, build};
+pub use assemble::{Built, Footing, build};
+pub use builder::{Aim, Bases, Reach, RenderedChart};
 pub use discover::{Overlay, Usage, assign_roles, find, idle_parts};
 pub use lone_patch::mark_patch;
 pub use source_map::{SourceMap, Standing, Trace};

@@ -42,6 +42,8 @@ pub struct Trace {
     pub resource: Place,
     /// The last patch that changed the map or list around the field.
     pub patch: Option<Place>,
+    /// The nearest value on the way to the field that the build set, such as the `type` that forbids it.
+    pub neighbour: Option<Place>,
     /// `Kind/namespace/name` as the resource has them, which is the same in every overlay.
     pub label: String,
     /// The value, if it was copied out of a Secret.
@@ -84,11 +86,14 @@ fn trace(root: &Value, original: &Original, target: Node<'_>, span: Span) -> Tra
     let mut way: Vec<Node<'_>> = std::iter::successors(Some(target), |node| node.parent()).collect();
     way.pop();
     let (mut value, mut key_place, mut resource, mut patch) = (root, None, root.place, None);
+    let mut neighbour = None;
     for step in way.into_iter().rev() {
         let entry = value.entry(step.key());
         let Some(child) = step.index().map_or(entry.map(|it| &it.value), |index| value.items().get(index)) else {
             break;
         };
+        let mut beside = value.entries().iter().map(|it| &it.value).filter(|it| it.tag().is_some());
+        neighbour = beside.find(|it| !is_original(&it.place)).map(|it| it.place).or(neighbour);
         (patch, key_place, value) = (value.changed_at(), entry.map(|entry| entry.key_place), child);
         resource = [Some(child.place), key_place].into_iter().flatten().find(is_original).unwrap_or(resource);
     }
@@ -99,6 +104,7 @@ fn trace(root: &Value, original: &Original, target: Node<'_>, span: Span) -> Tra
         own,
         resource: Some(own).filter(is_original).unwrap_or(resource),
         patch,
+        neighbour,
         label: original.id.to_string(),
         secret: value.is_secret.then(|| value.text().into()),
     }

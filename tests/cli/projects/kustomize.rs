@@ -145,7 +145,10 @@ fn a_failing_build_is_one_error_in_the_kustomization() {
     let finding = only_finding(&no_target, &[]);
     assert_eq!(
         (places(&finding), &finding["rule"]),
-        (vec!["prod/kustomization.yaml:6".into(), "prod/image.yaml:4".into()], &"render-failed".into())
+        (
+            vec!["prod/kustomization.yaml:6".into(), "prod/image.yaml:4".into(), "base/deployment.yaml:4".into()],
+            &"render-failed".into()
+        )
     );
     let twice = append(project(), "base/kustomization.yaml", "- copy.yaml\n").with("base/copy.yaml", SERVICE);
     assert_eq!(twice.findings(&[]), ["base/kustomization.yaml:4 render-failed"]);

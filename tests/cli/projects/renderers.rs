@@ -96,9 +96,9 @@ fn no_program_is_run_for_an_overlay() {
 #[test]
 fn a_kustomization_cannot_pass_helm_a_flag() {
     let charts =
-        "helmGlobals: {chartHome: ..}\nhelmCharts: [{name: app, releaseName: --post-renderer=x, namespace: --a}]";
-    let rig = Rig::new(chart().with("prod/kustomization.yaml", charts), RECORD);
-    rig.run(&["build", "prod"]);
+        "helmGlobals: {chartHome: .}\nhelmCharts: [{name: app, releaseName: --post-renderer=x, namespace: --a}]";
+    let rig = Rig::new(chart().with("kustomization.yaml", charts).with("app/values.yaml", ""), RECORD);
+    rig.run(&["build"]);
     let record = rig.record().unwrap();
     assert_contains(&record, "\n--namespace=--a\n");
     assert_contains(&record, "\n--\n--post-renderer=x\n");

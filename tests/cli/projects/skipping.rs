@@ -53,9 +53,9 @@ fn only_an_action_that_writes_structure_excuses_a_syntax_error() {
 fn a_part_of_a_word_does_not_make_a_patch() {
     let incomplete = DEPLOYMENT.replace("        image: web:1\n", "");
     let repo = Repo::new().with("kustomization.yaml", "resources: [a.yaml]").with("a.yaml", SERVICE);
-    let repo = repo.with("dispatcher.yaml", &incomplete).with("env-patch.yaml", &incomplete);
+    let repo = repo.with("jobs/dispatcher.yaml", &incomplete).with("jobs/env-patch.yaml", &incomplete);
     let errors = repo.findings(&["--select", "required-field"]);
-    assert_eq!(errors, ["dispatcher.yaml:15 required-field"]);
+    assert_eq!(errors, ["jobs/dispatcher.yaml:15 required-field"]);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn pulumi_components_and_a_binding_patch_are_checked() {
 fn a_script_can_see_what_was_left_out() {
     let repo = Repo::new()
         .with("a.yaml", format!("{SERVICE}---\n{}", SERVICE.replace("kind: Service", "kind: ${KIND}")))
-        .with("app/kustomization.yaml", "resources: []")
+        .with("app/Chart.yaml", "name: a")
         .with("ci.yaml", "on: push\n")
         .with("widget.yaml", WIDGET);
     let summary = repo.report(&["--render", "never"])["summary"].take();
@@ -135,7 +135,10 @@ fn a_script_can_see_what_was_left_out() {
     ]);
     assert_eq!(summary["gaps"], gaps);
     assert_eq!(summary["without_schema"], json!({"example.com/v1 Widget": 1}));
-    assert_eq!(summary["skipped_files"], json!([{"file": "ci.yaml", "reason": "not a Kubernetes manifest"}]));
+    assert_eq!(
+        summary["skipped_files"],
+        json!([{"file": "app/Chart.yaml", "reason": "the description of a chart"}, {"file": "ci.yaml", "reason": "not a Kubernetes manifest"}])
+    );
 
     let sarif: serde_json::Value =
         serde_json::from_str(&repo.run(&["--render", "never", "--format", "sarif"]).stdout).unwrap();

@@ -1,10 +1,5 @@
 //! Builds a kustomization: its resources, generators, components and transformers in turn, then what is done once.
 
-mod assembly;
-mod bases;
-mod job;
-mod layer;
-mod locate;
 mod metadata;
 mod plugins;
 mod steps;
@@ -12,22 +7,17 @@ mod survey;
 
 use std::sync::Arc;
 
-pub use assembly::{Aim, Assembly, Gap, Notes, Reach, RenderedChart};
-pub use bases::Bases;
-pub use job::{Attempt, Blocked, Job};
-pub use layer::Layer;
-pub use locate::Located;
-
 use super::{
-    Outcome, fault,
+    Outcome,
+    builder::{Aim, Assembly, Bases, Builder, Context, Gap, Layer, Notes, Reach, RenderedChart},
+    fault,
     generate::add_hashes,
     objects::{Object, check_identity},
-    patch::Types,
     source_map::{Printed, Standing},
     transform::{fill_vars, follow_renames, sort, unhashed_references},
+    types::Types,
 };
 use crate::{diagnostic::Finding, project::Files, source::FileId};
-use bases::Context;
 
 /// What a kustomization is built on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,10 +51,11 @@ pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> B
         Ok(survey) => {
             context.chart_namespace = survey.has_charts.then(Default::default);
             if let Some(owner) = &survey.openapi {
-                let mut job = Job { files, bases, kustomization: owner, context: &context, assembly: &mut assembly };
-                job.attempt(Reach::Changes, |job| {
-                    let root = job.read_settings(&owner.openapi)?;
-                    job.assembly.types = Arc::new(root.as_ref().map(Types::from_openapi).unwrap_or_default());
+                let mut builder =
+                    Builder { files, bases, kustomization: owner, context: &context, assembly: &mut assembly };
+                builder.attempt(Reach::Changes, |builder| {
+                    let root = builder.read_settings(&owner.openapi)?;
+                    builder.assembly.types = Arc::new(root.as_ref().map(Types::from_openapi).unwrap_or_default());
                     Ok(())
                 });
                 context.openapi = Some(owner.openapi.place);
@@ -72,7 +63,13 @@ pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> B
             steps::accumulate(layer, &context, &mut assembly, files, bases);
         }
     }
-    finish(&mut Job { files, bases, kustomization: &layer.kustomization, context: &context, assembly: &mut assembly });
+    finish(&mut Builder {
+        files,
+        bases,
+        kustomization: &layer.kustomization,
+        context: &context,
+        assembly: &mut assembly,
+    });
     let Assembly { objects, strays, is_open, mut notes, .. } = assembly;
     let (incomplete, whole) = objects.into_iter().partition(|object: &Object| object.is_incomplete);
     let groups = [(Standing::Whole, whole), (Standing::Incomplete, incomplete), (Standing::Patch, strays)];
@@ -97,17 +94,17 @@ fn check_names(object: &mut Object) -> Outcome<()> {
 }
 
 /// What only the outermost kustomization does.
-fn finish(job: &mut Job<'_>) {
-    job.attempt(Reach::Nothing, |job| add_hashes(job.assembly));
-    follow_renames(job.assembly);
-    job.attempt(Reach::Nothing, |job| fill_vars(job.assembly));
-    let (assembly, kustomization) = (&mut *job.assembly, job.kustomization);
+fn finish(builder: &mut Builder<'_>) {
+    builder.attempt(Reach::Nothing, |builder| add_hashes(builder.assembly));
+    follow_renames(builder.assembly);
+    builder.attempt(Reach::Nothing, |builder| fill_vars(builder.assembly));
+    let (assembly, kustomization) = (&mut *builder.assembly, builder.kustomization);
     assembly.objects.retain(|object| !object.is_local_config());
     if assembly.is_certain() {
         assembly.notes.findings.extend(unhashed_references(&assembly.objects));
     }
     sort(&mut assembly.objects, &kustomization.order);
     assembly.objects.iter_mut().for_each(|object| metadata::write(object, kustomization));
-    job.attempt(Reach::Nothing, |job| job.assembly.edit_each(check_names));
-    job.attempt(Reach::Nothing, |job| Ok(job.assembly.refuse_repeats()?));
+    builder.attempt(Reach::Nothing, |builder| builder.assembly.edit_each(check_names));
+    builder.attempt(Reach::Nothing, |builder| Ok(builder.assembly.refuse_repeats()?));
 }

@@ -2,22 +2,17 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{
-    Assembly, Attempt, Bases, Job, Layer, Reach,
-    bases::Context,
-    layer::Inclusion,
-    locate::Located,
-    plugins::{self, Purpose},
-};
+use super::plugins::{self, Purpose, add_generated, note_transformer};
 use crate::{
     diagnostic::{Finding, Quoted, Rule},
     project::{
         Files,
         kustomize::{
-            Outcome, fault,
-            fields::{Config, Topic, Type},
+            builder::{Assembly, Attempt, Bases, Builder, Context, Inclusion, Layer, Located, Reach},
+            fault,
+            fields::{Config, Topic, Type, standard_config},
             generate::{absorb, generate, inflate},
-            objects::{Id, Maker, Object, objects_in},
+            objects::{Id, Maker, objects_in},
             patch,
             spec::{Kind, Manner, Text},
             transform::{self, Affix, NamespaceOptions},
@@ -37,18 +32,18 @@ pub fn accumulate(layer: &Layer, context: &Context, assembly: &mut Assembly, fil
     }
     assembly.notes.read.push(kustomization.place.file);
     assembly.notes.lossy.extend(layer.is_lossy.then_some(kustomization.place.file));
-    let job = &mut Job { files, bases, kustomization, context: &context, assembly };
-    add_resources(job, &layer.resources);
-    add_configurations(job);
-    run_generators(job);
-    plugins::run(job, Purpose::Generator, &kustomization.generators, &layer.generators);
+    let builder = &mut Builder { files, bases, kustomization, context: &context, assembly };
+    add_resources(builder, &layer.resources);
+    add_configurations(builder);
+    run_generators(builder);
+    run_plugins(builder, Purpose::Generator, &kustomization.generators, &layer.generators);
     for inclusion in &layer.components {
-        job.attempt(Reach::Both, |job| {
+        builder.attempt(Reach::Both, |builder| {
             let (Located::Folder(folder) | Located::File(folder)) = inclusion.located.as_ref().map_err(Clone::clone)?;
             accumulate(
-                &*included(job, &inclusion.entry, folder, Kind::Component)?,
+                &*included(builder, &inclusion.entry, folder, Kind::Component)?,
                 &context,
-                job.assembly,
+                builder.assembly,
                 files,
                 bases,
             );
@@ -56,16 +51,16 @@ pub fn accumulate(layer: &Layer, context: &Context, assembly: &mut Assembly, fil
         });
     }
     if let Some(flaw) = &layer.flaw {
-        job.assembly.give_up(flaw.clone(), Reach::Both);
+        builder.assembly.give_up(flaw.clone(), Reach::Both);
     }
-    run_transformers(job);
-    plugins::run(job, Purpose::Transformer, &kustomization.transformers, &layer.transformers);
-    plugins::run(job, Purpose::Validator, &kustomization.validators, &layer.validators);
-    transform::declare_vars(job.assembly, &kustomization.vars);
+    run_transformers(builder);
+    run_plugins(builder, Purpose::Transformer, &kustomization.transformers, &layer.transformers);
+    run_plugins(builder, Purpose::Validator, &kustomization.validators, &layer.validators);
+    transform::declare_vars(builder.assembly, &kustomization.vars);
 }
 
-fn included(job: &Job<'_>, entry: &Text, folder: &Path, kind: Kind) -> Attempt<Arc<Layer>> {
-    let Some(layer) = job.bases.layer(folder, job.files) else {
+fn included(builder: &Builder<'_>, entry: &Text, folder: &Path, kind: Kind) -> Attempt<Arc<Layer>> {
+    let Some(layer) = builder.bases.layer(folder, builder.files) else {
         let finding =
             Finding::new(Rule::MissingFile, entry.place, format!("{} has no `kustomization.yaml`", Quoted(entry)));
         return Err(finding.with_help("add one there, or list the folder's files").into());
@@ -78,47 +73,48 @@ fn included(job: &Job<'_>, entry: &Text, folder: &Path, kind: Kind) -> Attempt<A
     Err(fault(entry.place, format!("{} {found}", Quoted(entry))).with_help(help).into())
 }
 
-pub(super) fn add_resources(job: &mut Job<'_>, inclusions: &[Inclusion]) {
+fn add_resources(builder: &mut Builder<'_>, inclusions: &[Inclusion]) {
     let mut starts = Vec::with_capacity(inclusions.len());
     for Inclusion { entry, located } in inclusions {
-        starts.push((job.assembly.objects.len(), entry.place));
-        job.attempt(Reach::Supplies, |job| match located.as_ref().map_err(Clone::clone)? {
+        starts.push((builder.assembly.objects.len(), entry.place));
+        builder.attempt(Reach::Supplies, |builder| match located.as_ref().map_err(Clone::clone)? {
             Located::File(path) => {
-                let documents = job.read_located(path, entry.place, Dialect::Objects)?;
-                add_documents(job, &documents, path);
+                let documents = builder.read_located(path, entry.place, Dialect::Objects)?;
+                add_documents(builder, &documents, path);
                 Ok(())
             }
-            Located::Folder(folder) => add_base(job, entry, folder),
+            Located::Folder(folder) => add_base(builder, entry, folder),
         });
     }
     if !inclusions.is_empty() {
         let entry_of = |index| starts[..starts.partition_point(|(start, _)| *start <= index)].last();
-        let repeats = job.assembly.drop_repeats(|index, object| entry_of(index).map_or(object.name_place(), |it| it.1));
-        job.assembly.notes.findings.extend(repeats);
+        let repeats =
+            builder.assembly.drop_repeats(|index, object| entry_of(index).map_or(object.name_place(), |it| it.1));
+        builder.assembly.notes.findings.extend(repeats);
     }
 }
 
-pub(super) fn add_documents(job: &mut Job<'_>, documents: &[Document], file: &Path) {
-    let maker = job.context.keeps_makers.then(|| Arc::new(Maker { file: file.into(), plugin: None }));
-    for object in objects_in(documents, &job.assembly.types) {
+fn add_documents(builder: &mut Builder<'_>, documents: &[Document], file: &Path) {
+    let maker = builder.context.keeps_makers.then(|| Arc::new(Maker { file: file.into(), plugin: None }));
+    for object in objects_in(documents, &builder.assembly.types) {
         match object {
             Ok(mut object) => {
                 object.history.maker.clone_from(&maker);
-                job.assembly.objects.push(object);
+                builder.assembly.objects.push(object);
             }
-            Err(fault) => job.assembly.give_up(fault.into(), Reach::Supplies),
+            Err(fault) => builder.assembly.give_up(fault.into(), Reach::Supplies),
         }
     }
 }
 
-fn add_base(job: &mut Job<'_>, entry: &Text, folder: &Path) -> Attempt<()> {
-    let layer = included(job, entry, folder, Kind::Kustomization)?;
-    let base = job.bases.built.get((folder.into(), job.context.clone()), || {
-        let mut base = job.assembly.sibling();
-        accumulate(&layer, job.context, &mut base, job.files, job.bases);
+fn add_base(builder: &mut Builder<'_>, entry: &Text, folder: &Path) -> Attempt<()> {
+    let layer = included(builder, entry, folder, Kind::Kustomization)?;
+    let base = builder.bases.built.get((folder.into(), builder.context.clone()), || {
+        let mut base = builder.assembly.sibling();
+        accumulate(&layer, builder.context, &mut base, builder.files, builder.bases);
         Arc::new(base)
     });
-    let assembly = &mut *job.assembly;
+    let assembly = &mut *builder.assembly;
     if assembly.objects.len() + base.objects.len() > MAX_OBJECTS {
         let message = "with this entry, one build has more than 200,000 objects";
         return Err(Finding::new(Rule::LimitExceeded, entry.place, message).into());
@@ -128,107 +124,125 @@ fn add_base(job: &mut Job<'_>, entry: &Text, folder: &Path) -> Attempt<()> {
     assembly.is_open |= base.is_open;
     assembly.notes.add(&base.notes);
     base.vars.iter().for_each(|var| assembly.add_var(var));
-    Ok(Config::merge(&mut assembly.config, &base.config)?)
+    if !Arc::ptr_eq(&base.config, standard_config()) {
+        Config::merge(&mut assembly.config, &base.config)?;
+    }
+    Ok(())
 }
 
-fn add_configurations(job: &mut Job<'_>) {
-    let kustomization = job.kustomization;
+fn add_configurations(builder: &mut Builder<'_>) {
+    let kustomization = builder.kustomization;
     for (index, path) in kustomization.configurations.iter().chain(&kustomization.crds).enumerate() {
-        job.attempt(Reach::Changes, |job| {
-            let Some(root) = job.read_settings(path)? else { return Ok(()) };
+        builder.attempt(Reach::Changes, |builder| {
+            let Some(root) = builder.read_settings(path)? else { return Ok(()) };
             let config = if index >= kustomization.configurations.len() {
                 Config::from_definitions(&root)?
             } else {
-                job.decode(Manner::Strict, |decoder| Config::decode(decoder.fields(&root)))?
+                builder.decode(Manner::Strict, |decoder| Config::decode(decoder.fields(&root)))?
             };
-            Ok(Config::merge(&mut job.assembly.config, &Arc::new(config))?)
+            Ok(Config::merge(&mut builder.assembly.config, &Arc::new(config))?)
         });
     }
 }
 
-/// For `buildMetadata`: the built-in plugin of this kind, as the job's kustomization sets it up.
-fn built_in(job: &Job<'_>, kind: &str) -> Option<Arc<Maker>> {
+/// For `buildMetadata`: the built-in plugin of this kind, as the builder's kustomization sets it up.
+fn built_in(builder: &Builder<'_>, kind: &str) -> Option<Arc<Maker>> {
     let plugin = || Some(Id { of: Type::new("builtin", kind), ..Id::default() });
-    job.context
+    builder
+        .context
         .keeps_makers
-        .then(|| Arc::new(Maker { file: job.kustomization.path.as_path().into(), plugin: plugin() }))
+        .then(|| Arc::new(Maker { file: builder.kustomization.path.as_path().into(), plugin: plugin() }))
 }
 
-fn run_generators(job: &mut Job<'_>) {
-    let kustomization = job.kustomization;
+fn run_generators(builder: &mut Builder<'_>) {
+    let kustomization = builder.kustomization;
     for generator in &kustomization.data_generators {
-        job.attempt(Reach::Supplies, |job| {
-            let mut object = generate(job, generator)?;
-            object.history.maker = built_in(job, &format!("{}Generator", object.id.of.kind));
-            Ok(absorb(job.assembly, object, &generator.behavior)?)
+        builder.attempt(Reach::Supplies, |builder| {
+            let mut object = generate(builder, generator)?;
+            object.history.maker = built_in(builder, &format!("{}Generator", object.id.of.kind));
+            Ok(absorb(builder.assembly, object, &generator.behavior)?)
         });
     }
     for chart in &kustomization.charts {
-        job.attempt(Reach::Supplies, |job| {
-            let objects = inflate(job, chart, job.context.chart_namespace.as_deref().unwrap_or_default())?;
-            Ok(add_generated(job, objects, built_in(job, "HelmChartInflationGenerator"))?)
+        builder.attempt(Reach::Supplies, |builder| {
+            let objects = inflate(builder, chart, builder.context.chart_namespace.as_deref().unwrap_or_default())?;
+            Ok(add_generated(builder, objects, built_in(builder, "HelmChartInflationGenerator"))?)
         });
     }
 }
 
-pub(super) fn add_generated(job: &mut Job<'_>, objects: Vec<Object>, maker: Option<Arc<Maker>>) -> Outcome<()> {
-    objects.into_iter().try_for_each(|mut object| {
-        object.history.maker.clone_from(&maker);
-        absorb(job.assembly, object, &Text::default())
-    })
-}
-
-pub(super) fn note_transformer(assembly: &mut Assembly, maker: &Arc<Maker>) {
-    for object in &mut assembly.objects {
-        object.stringify("annotations");
-        let history = &mut object.history;
-        match history.maker {
-            Some(_) => history.transformers.push(maker.clone()),
-            None => history.maker = Some(maker.clone()),
-        }
+fn run_plugins(builder: &mut Builder<'_>, purpose: Purpose, entries: &[Text], inclusions: &[Inclusion]) {
+    if entries.is_empty() {
+        return;
     }
+    let reach = purpose.reach();
+    // The settings of the plugins are gathered as resources are, and may be built by a kustomization.
+    let mut settings = builder.assembly.sibling();
+    let gatherer = &mut Builder { assembly: &mut settings, ..*builder };
+    for entry in entries.iter().filter(|entry| entry.is_inline()) {
+        gatherer.attempt(Reach::Supplies, |builder| {
+            let documents = builder.read_inline(entry, Dialect::Objects)?;
+            add_documents(builder, &documents, &builder.kustomization.path);
+            Ok(())
+        });
+    }
+    add_resources(gatherer, inclusions);
+    settings.notes.gaps.iter_mut().for_each(|gap| gap.reach = reach);
+    builder.assembly.notes.add(&settings.notes);
+    builder.assembly.doubt(if settings.is_open { reach } else { Reach::Nothing });
+    plugins::run(builder, purpose, &settings.objects);
 }
 
-fn run_transformers(job: &mut Job<'_>) {
-    let (own, config) = (job.kustomization, job.assembly.config.clone());
-    let mut run = |kind: &str, step: &dyn Fn(&mut Job<'_>) -> Attempt<()>| {
-        job.attempt(Reach::Changes, step);
-        built_in(job, kind).into_iter().for_each(|maker| note_transformer(job.assembly, &maker));
+fn run_transformers(builder: &mut Builder<'_>) {
+    let (own, config) = (builder.kustomization, builder.assembly.config.clone());
+    let mut run = |kind: &str, step: &dyn Fn(&mut Builder<'_>) -> Attempt<()>| {
+        builder.attempt(Reach::Changes, step);
+        built_in(builder, kind).into_iter().for_each(|maker| note_transformer(builder.assembly, &maker));
     };
     if !own.merge_patches.is_empty() {
-        run("PatchStrategicMergeTransformer", &|job| patch::apply_merges(job, &own.merge_patches));
+        run("PatchStrategicMergeTransformer", &|builder| patch::apply_merges(builder, &own.merge_patches));
     }
-    own.patches.iter().for_each(|each| run("PatchTransformer", &|job| patch::apply_either(job, each)));
+    own.patches.iter().for_each(|each| run("PatchTransformer", &|builder| patch::apply_either(builder, each)));
     if !own.namespace.is_empty() {
         let (specs, options) = (config.fields(Topic::Namespace), NamespaceOptions::default());
-        run("NamespaceTransformer", &|job| transform::set_namespace(job.assembly, &own.namespace, specs, options));
+        run("NamespaceTransformer", &|builder| {
+            transform::set_namespace(builder.assembly, &own.namespace, specs, options)
+        });
     }
     let affixes = [
         ("PrefixTransformer", Affix::Prefix, &own.name_prefix, Topic::Prefix),
         ("SuffixTransformer", Affix::Suffix, &own.name_suffix, Topic::Suffix),
     ];
     for (kind, affix, text, topic) in affixes.into_iter().filter(|it| !it.2.is_empty()) {
-        run(kind, &|job| transform::add_affix(job.assembly, affix, text, config.fields(topic)));
+        run(kind, &|builder| transform::add_affix(builder.assembly, affix, text, config.fields(topic)));
     }
-    own.labels.iter().for_each(|each| run("LabelTransformer", &|job| transform::add_labels(job.assembly, each)));
+    own.labels
+        .iter()
+        .for_each(|each| run("LabelTransformer", &|builder| transform::add_labels(builder.assembly, each)));
     if !own.labels.is_empty() || !own.common_labels.is_empty() {
         let specs = config.fields(Topic::CommonLabels);
-        run("LabelTransformer", &|job| transform::add_pairs(job.assembly, &own.common_labels, specs));
+        run("LabelTransformer", &|builder| transform::add_pairs(builder.assembly, &own.common_labels, specs));
     }
     if !own.common_annotations.is_empty() {
         let specs = config.fields(Topic::Annotations);
-        run("AnnotationsTransformer", &|job| transform::add_pairs(job.assembly, &own.common_annotations, specs));
+        run("AnnotationsTransformer", &|builder| {
+            transform::add_pairs(builder.assembly, &own.common_annotations, specs)
+        });
     }
-    own.json_patches.iter().for_each(|each| run("PatchJson6902Transformer", &|job| patch::apply_json(job, each)));
+    own.json_patches
+        .iter()
+        .for_each(|each| run("PatchJson6902Transformer", &|builder| patch::apply_json(builder, each)));
     for each in &own.replicas {
-        run("ReplicaCountTransformer", &|job| {
-            transform::set_replicas(job.assembly, each, config.fields(Topic::Replicas))
+        run("ReplicaCountTransformer", &|builder| {
+            transform::set_replicas(builder.assembly, each, config.fields(Topic::Replicas))
         });
     }
     for each in &own.images {
-        run("ImageTagTransformer", &|job| transform::set_image(job.assembly, each, config.fields(Topic::Images)));
+        run("ImageTagTransformer", &|builder| {
+            transform::set_image(builder.assembly, each, config.fields(Topic::Images))
+        });
     }
     if !own.replacements.is_empty() {
-        run("ReplacementTransformer", &|job| transform::replace(job, &own.replacements));
+        run("ReplacementTransformer", &|builder| transform::replace(builder, &own.replacements));
     }
 }

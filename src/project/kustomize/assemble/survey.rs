@@ -4,12 +4,16 @@ use std::{ffi::OsString, path::PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{Bases, Blocked, Layer};
 use crate::{
     diagnostic::{Finding, Quoted, Rule},
     project::{
         Files,
-        kustomize::{Outcome, fault, spec::Kustomization},
+        kustomize::{
+            Outcome,
+            builder::{Bases, Blocked, Layer},
+            fault,
+            spec::Kustomization,
+        },
     },
 };
 

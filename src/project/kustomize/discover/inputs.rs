@@ -4,35 +4,19 @@ use std::{ffi::OsString, path::PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::{Member, Members};
+use super::member::{Member, Members, Usage};
 use crate::{
     project::{
-        Files, Role,
+        Files,
         kustomize::{
             Bases,
-            assemble::{Layer, Located},
+            builder::{Layer, Located},
             spec::Text,
             tree::{Dialect, Value, read},
         },
     },
     source::{FileId, paths},
 };
-
-/// What a file is named for. Of two uses of one file, the earlier here counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Usage {
-    Resource,
-    Patch,
-    Kustomization,
-    /// The input of a generator, or the settings of a transformer.
-    Data,
-}
-
-impl Usage {
-    pub fn role(self) -> Role {
-        if self == Usage::Data { Role::Data("data for a kustomization") } else { Role::Input }
-    }
-}
 
 /// An entry of a generator's `files` may start with a key.
 fn without_key(entry: &str) -> &str {

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, ffi::OsStr, path::Path, sync::Arc};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Member, Members,
     excuses::{Mentions, named_elsewhere, object_to_deploy},
+    member::{LeftOut, Member, Members},
 };
 use crate::{
     config::Settings,
@@ -16,12 +16,6 @@ use crate::{
         kustomize::{is_kustomization, spec::Kind},
     },
 };
-
-pub(super) struct LeftOut {
-    pub finding: Finding,
-    /// The file, or those in the folder.
-    pub files: Vec<Arc<Path>>,
-}
 
 /// The listed files in and below one entry of a kustomization's folder.
 type Neighbours<'a> = BTreeMap<&'a Path, Vec<&'a Arc<Path>>>;
@@ -122,7 +116,7 @@ pub(super) fn role_of_unused(member: &Member, path: &Path, files: &Files) -> Rol
         let entry = comment.trim_start_matches(['#', ' ', '-']).trim_start_matches("path:").split_whitespace().next();
         entry.is_some_and(|entry| entry.trim_matches(['"', '\'']).trim_start_matches("./") == name)
     });
-    let is_patch = name.to_ascii_lowercase().contains("patch");
+    let is_patch = is_named_as_a_patch(&name);
     if is_commented_out && is_patch {
         return Role::Data("a patch that is commented out of its kustomization");
     }
@@ -135,4 +129,13 @@ pub(super) fn role_of_unused(member: &Member, path: &Path, files: &Files) -> Rol
     } else {
         Role::Plain
     }
+}
+
+/// By a whole word of its path, such as in `patches/a.yaml` or `envPatch.yaml`, but not in `dispatcher.yaml`.
+fn is_named_as_a_patch(path: &str) -> bool {
+    let is_patch = |word: &str| {
+        let word = word.strip_suffix("es").unwrap_or(word);
+        word.ends_with("Patch") || ["patch", "jsonpatch", "mergepatch"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    path.split(|character: char| !character.is_ascii_alphabetic()).any(is_patch)
 }

@@ -4,25 +4,20 @@ mod excuses;
 mod idle;
 mod inputs;
 mod left_out;
+mod member;
 
 use std::{
-    collections::BTreeMap,
     ffi::OsString,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 pub use idle::idle_parts;
-pub use inputs::Usage;
-use left_out::LeftOut;
+pub use member::Usage;
+use member::{Member, Members};
 use rustc_hash::FxHashSet;
 
-use super::{
-    Bases, Built, Footing,
-    assemble::{Layer, build},
-    is_kustomization,
-    spec::Kind,
-};
+use super::{Bases, Built, Footing, assemble::build, is_kustomization, spec::Kind};
 use crate::{
     config::Settings,
     parallel,
@@ -41,17 +36,6 @@ pub struct Overlay {
     /// Shared by the overlays of a project.
     pub bases: Arc<Bases>,
 }
-
-/// One kustomization of a project.
-struct Member {
-    layer: Arc<Layer>,
-    /// The files that it names, and its own. They need not exist.
-    inputs: Vec<(PathBuf, Usage)>,
-    left_out: Vec<LeftOut>,
-}
-
-/// By folder.
-type Members<M> = BTreeMap<OsString, M>;
 
 impl Overlay {
     fn new(folder: &Path, all: &Members<Arc<Member>>, bases: &Arc<Bases>) -> Overlay {

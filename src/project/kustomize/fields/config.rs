@@ -1,14 +1,15 @@
 //! The fields that a build's transformers set: Kustomize's own, and those of `configurations` and `crds`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::{FieldSpec, Type, defaults};
+use super::{FieldSpec, Type};
 use crate::{
     diagnostic::Quoted,
     project::kustomize::{
-        Outcome, fault,
-        spec::Fields,
-        transform::usual_rank,
+        Outcome,
+        decode::Fields,
+        fault,
+        fields::usual_rank,
         tree::{Shape, Value},
     },
 };
@@ -42,11 +43,6 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn standard() -> &'static Arc<Config> {
-        static STANDARD: LazyLock<Arc<Config>> = LazyLock::new(|| Arc::new(defaults::config().sorted()));
-        &STANDARD
-    }
-
     pub fn fields(&self, topic: Topic) -> &[FieldSpec] {
         &self.topics[topic as usize]
     }
@@ -113,7 +109,7 @@ impl Config {
     }
 
     pub fn merge(config: &mut Arc<Config>, other: &Arc<Config>) -> Outcome<()> {
-        if Arc::ptr_eq(config, other) || Arc::ptr_eq(other, Config::standard()) {
+        if Arc::ptr_eq(config, other) {
             return Ok(());
         }
         let mut merged = Config::clone(config);
@@ -129,7 +125,7 @@ impl Config {
     }
 
     /// The order decides which of two overlapping entries counts.
-    fn sorted(mut self) -> Config {
+    pub(super) fn sorted(mut self) -> Config {
         let key = |owner: &Type| (usual_rank(&owner.kind), owner.sort_key());
         self.topics.iter_mut().for_each(|specs| specs.sort_by_cached_key(|spec| key(&spec.owner)));
         self.references.sort_by_cached_key(|(target, _)| key(target));

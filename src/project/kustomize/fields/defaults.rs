@@ -1,5 +1,7 @@
 //! The fields that Kustomize 5 knows without being told. Its omissions are kept, since they decide what is deployed.
 
+use std::sync::{Arc, LazyLock};
+
 use super::{Config, FieldSpec, Topic, Type};
 
 const RBAC: &str = "rbac.authorization.k8s.io/";
@@ -151,7 +153,12 @@ fn references() -> Vec<(Type, Vec<FieldSpec>)> {
     all
 }
 
-pub(super) fn config() -> Config {
+pub fn standard_config() -> &'static Arc<Config> {
+    static STANDARD: LazyLock<Arc<Config>> = LazyLock::new(|| Arc::new(config().sorted()));
+    &STANDARD
+}
+
+fn config() -> Config {
     let mut config = Config::default();
     let claims = created("apps//StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels");
     let templates = [metadata("labels", "apps//StatefulSet"), claims.clone()].concat();

@@ -2,15 +2,19 @@
 
 mod config;
 mod defaults;
+mod rank;
 
 use std::sync::Arc;
 
 pub use config::{Config, Topic, merge_specs};
+pub use defaults::standard_config;
+pub use rank::{rank, usual_rank};
 use smol_str::SmolStr;
 
 use super::{
-    Outcome, fault,
-    spec::Fields,
+    Outcome,
+    decode::Fields,
+    fault,
     tree::{Edited, Entry, Shape, Value},
 };
 use crate::source::Place;

@@ -2,7 +2,7 @@
 
 use crate::project::kustomize::{
     Outcome,
-    assemble::Assembly,
+    builder::Assembly,
     fault,
     objects::{History, Matcher, Object},
     spec::{Selector, Text},

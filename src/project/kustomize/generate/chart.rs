@@ -1,17 +1,13 @@
 //! `helmCharts`. A chart that is on disk is rendered; one that would be pulled is a gap.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{io::Write, path::Path, sync::Arc};
 
 use crate::{
     diagnostic::Quoted,
     project::{
         Rendering, helm,
         kustomize::{
-            assemble::{Attempt, Blocked, Job, RenderedChart},
+            builder::{Attempt, Blocked, Builder, RenderedChart},
             fault,
             objects::{Object, objects_in},
             patch::Merger,
@@ -22,27 +18,16 @@ use crate::{
     source::paths,
 };
 
-impl Chart {
-    /// Where Kustomize looks for it, or pulls it to.
-    pub fn folder(&self, from: &Path) -> PathBuf {
-        let mut home = paths::join(from, if self.home.is_empty() { "charts" } else { &self.home });
-        if !self.version.is_empty() && !self.repository.is_empty() {
-            home = paths::join(&home, format!("{}-{}", self.name.text, self.version.text));
-        }
-        paths::join(&home, &*self.name)
-    }
-}
-
-pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec<Object>> {
+pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec<Object>> {
     let name = Quoted(&chart.name);
     let gap = |reason: String| Blocked::Gap(chart.place, reason);
     if chart.name.is_empty() {
         return Err(fault(chart.place, "a chart needs a `name`").into());
     }
-    let folder = chart.folder(job.folder());
+    let folder = chart.folder(builder.folder());
     // The values are read even for a gap, so that they count as used.
-    let values = values(job, chart, &folder);
-    if !job.files.is_folder(&folder) {
+    let values = values(builder, chart, &folder);
+    if !builder.files.is_folder(&folder) {
         if !chart.repository.is_empty() {
             return Err(gap(format!("the chart {name} is not on disk")));
         }
@@ -52,7 +37,7 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
     if chart.name_template.contains("{{") {
         return Err(gap(format!("the release name of the chart {name} is a template")));
     }
-    let Some(timeout) = job.bases.helm_timeout else {
+    let Some(timeout) = builder.bases.helm_timeout else {
         return Err(gap(format!("the chart {name} was not rendered: rendering is turned off")));
     };
     let written = values?.into_iter().map(|text| {
@@ -69,7 +54,7 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
         values: written.iter().map(|file| file.path().into()).collect(),
         flags: &chart.flags,
     };
-    let source = match release.render(job.files, timeout) {
+    let source = match release.render(builder.files, timeout) {
         Rendering::Done(source) => Arc::new(source),
         Rendering::Failed(finding) => return Err(finding.into()),
         Rendering::Hung(reason) => return Err(Blocked::Hung(chart.place, reason)),
@@ -78,38 +63,38 @@ pub fn inflate(job: &mut Job<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec
         }
     };
     let (owner, line) = (
-        job.files.shown(&job.kustomization.path),
-        job.files.sources.get(chart.place.file).line_of(chart.place.span.start),
+        builder.files.shown(&builder.kustomization.path),
+        builder.files.sources.get(chart.place.file).line_of(chart.place.span.start),
     );
     let remark = format!("rendered for {}:{line} in {}", owner.display(), Quoted(release.namespace));
-    let file = job.files.add_derived(&folder, &remark, source.clone());
+    let file = builder.files.add_derived(&folder, &remark, source.clone());
     let named = [&chart.values_file].into_iter().chain(&chart.more_values_files).filter(|path| !path.is_empty());
-    let values = named.map(|path| paths::join(job.folder(), &**path)).collect();
-    job.assembly.notes.charts.push(RenderedChart { file, folder, values, entry: chart.place });
-    let objects = objects_in(&read(&source.text, file, Dialect::Objects)?, &job.assembly.types);
+    let values = named.map(|path| paths::join(builder.folder(), &**path)).collect();
+    builder.assembly.notes.charts.push(RenderedChart { file, folder, values, entry: chart.place });
+    let objects = objects_in(&read(&source.text, file, Dialect::Objects)?, &builder.assembly.types);
     let mut objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
     objects.iter_mut().for_each(|object| object.history.is_from_chart = true);
     Ok(objects)
 }
 
 /// The texts of the values files to give Helm, lowest first.
-fn values(job: &mut Job<'_>, chart: &Chart, folder: &Path) -> Attempt<Vec<Vec<u8>>> {
-    let more = chart.more_values_files.iter().map(|path| Ok(job.read_bytes(path)?.1));
+fn values(builder: &mut Builder<'_>, chart: &Chart, folder: &Path) -> Attempt<Vec<Vec<u8>>> {
+    let more = chart.more_values_files.iter().map(|path| Ok(builder.read_bytes(path)?.1));
     let more = more.collect::<Attempt<Vec<_>>>();
     let default = Text { text: folder.join("values.yaml").to_string_lossy().into(), place: chart.name.place };
     let path = chart.values_file.or(&default);
     let first = match chart.values.as_ref().filter(|values| !values.is_vacant()) {
-        None => job.read_bytes(path)?.1,
-        Some(inline) => merged(job, inline, path, &chart.values_merge)?.to_json(Style::Block)?.to_string().into(),
+        None => builder.read_bytes(path)?.1,
+        Some(inline) => merged(builder, inline, path, &chart.values_merge)?.to_json(Style::Block)?.to_string().into(),
     };
     Ok([vec![first], more?].concat())
 }
 
-fn merged(job: &mut Job<'_>, inline: &Value, path: &Text, manner: &Text) -> Attempt<Value> {
+fn merged(builder: &mut Builder<'_>, inline: &Value, path: &Text, manner: &Text) -> Attempt<Value> {
     if &**manner == "replace" {
         return Ok(inline.clone());
     }
-    let documents = job.read(path, Dialect::Objects)?;
+    let documents = builder.read(path, Dialect::Objects)?;
     let Some(file) = documents.first().map(|document| &document.root) else { return Ok(inline.clone()) };
     let inline = &inline.through_json(Style::Block)?.unwrap_or_else(|| inline.clone());
     let (lower, upper) = match &**manner {
@@ -117,5 +102,5 @@ fn merged(job: &mut Job<'_>, inline: &Value, path: &Text, manner: &Text) -> Atte
         "merge" => (inline, file),
         _ => return Err(fault(manner.place, "`valuesMerge` must be `override`, `merge` or `replace`").into()),
     };
-    Ok(Merger(&job.assembly.types).merge(lower, upper)?.or(lower).unwrap_or_else(|| upper.clone()))
+    Ok(Merger(&builder.assembly.types).merge(lower, upper)?.or(lower).unwrap_or_else(|| upper.clone()))
 }

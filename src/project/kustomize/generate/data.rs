@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use crate::{
     project::kustomize::{
         Outcome,
-        assemble::{Attempt, Job, Reach},
+        builder::{Attempt, Builder, Reach},
         fault,
         objects::{History, Object},
         spec::{DataGenerator, DataKind, Text},
@@ -19,21 +19,22 @@ use crate::{
 /// Each key with where it is set, and its value.
 type Content = BTreeMap<String, (Place, Vec<u8>)>;
 
-pub fn generate(job: &mut Job<'_>, generator: &DataGenerator) -> Outcome<Object> {
+pub fn generate(builder: &mut Builder<'_>, generator: &DataGenerator) -> Outcome<Object> {
     if generator.name.is_empty() {
         return Err(fault(generator.place, "a generator needs a `name`").into());
     }
     let (mut content, mut is_whole) = (Content::new(), true);
     for path in &generator.envs {
-        is_whole &= job.attempt(Reach::Nothing, |job| add_env_file(job, path, generator.kind, &mut content));
+        is_whole &=
+            builder.attempt(Reach::Nothing, |builder| add_env_file(builder, path, generator.kind, &mut content));
     }
     for literal in &generator.literals {
-        is_whole &= job.attempt(Reach::Nothing, |_| Ok(add_literal(literal, &mut content)?));
+        is_whole &= builder.attempt(Reach::Nothing, |_| Ok(add_literal(literal, &mut content)?));
     }
     for entry in &generator.files {
-        is_whole &= job.attempt(Reach::Nothing, |job| add_file(job, entry, &mut content));
+        is_whole &= builder.attempt(Reach::Nothing, |builder| add_file(builder, entry, &mut content));
     }
-    let mut object = Object::new(root(generator, content), generator.place, &job.assembly.types);
+    let mut object = Object::new(root(generator, content), generator.place, &builder.assembly.types);
     let options = &generator.options;
     for (map, pairs) in [("labels", &options.labels), ("annotations", &options.annotations)] {
         pairs.iter().for_each(|(key, value)| object.mark(map, Entry::new(&**key, key.place, value.to_quoted_value())));
@@ -59,19 +60,19 @@ fn add_literal(literal: &Text, content: &mut Content) -> Outcome<()> {
     add(content, key, literal.place, unquoted.unwrap_or(value).as_bytes())
 }
 
-fn add_file(job: &mut Job<'_>, entry: &Text, content: &mut Content) -> Attempt<()> {
+fn add_file(builder: &mut Builder<'_>, entry: &Text, content: &mut Content) -> Attempt<()> {
     let (key, path) = entry.split_once('=').unwrap_or((entry.rsplit('/').next().unwrap_or_default(), entry));
     if key.is_empty() || path.is_empty() || path.contains('=') {
         return Err(fault(entry.place, "an entry of `files` must be `PATH` or `KEY=PATH`").into());
     }
-    let (_, bytes) = job.read_bytes(&Text { text: path.into(), place: entry.place })?;
+    let (_, bytes) = builder.read_bytes(&Text { text: path.into(), place: entry.place })?;
     Ok(add(content, key, entry.place, &bytes)?)
 }
 
-fn add_env_file(job: &mut Job<'_>, path: &Text, kind: DataKind, content: &mut Content) -> Attempt<()> {
+fn add_env_file(builder: &mut Builder<'_>, path: &Text, kind: DataKind, content: &mut Content) -> Attempt<()> {
     /// Kustomize stops reading at a longer line, without a word.
     const LONGEST_LINE: usize = 65_535;
-    let (file, bytes) = job.read_bytes(path)?;
+    let (file, bytes) = builder.read_bytes(path)?;
     let text = str::from_utf8(&bytes).map_err(|_| fault(path.place, "Kustomize reads an env file only as UTF-8"))?;
     let mut end = 0;
     for line in text.trim_start_matches('\u{feff}').split('\n').take_while(|line| line.len() <= LONGEST_LINE) {

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::project::kustomize::{
     Outcome,
-    assemble::{Assembly, Attempt},
+    builder::{Assembly, Attempt},
     objects::Object,
     tree::{Shape, Style, Value},
 };

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use super::Object;
 use crate::project::kustomize::{
     Outcome, fault,
-    patch::Types,
     tree::{Document, Shape, Value},
+    types::Types,
 };
 
 /// The items of a list stand in for it. They come after the file's other objects.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::types::{Schema, Types};
+use crate::project::kustomize::types::{Schema, Types};
 use crate::project::kustomize::{
     Outcome, fault,
     tree::{Entry, KeyFlaw, Shape, Value},

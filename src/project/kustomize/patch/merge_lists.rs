@@ -3,15 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{
-    merge::{Change, DIRECTIVE, Directive, Merged, Merger, directive},
-    types::Schema,
-};
+use super::merge::{Change, DIRECTIVE, Directive, Merged, Merger, directive};
 use crate::{
     diagnostic::{Finding, Rule},
     project::kustomize::{
         Outcome,
         tree::{Shape, Tag, Value},
+        types::Schema,
     },
 };
 

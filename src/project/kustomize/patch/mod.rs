@@ -3,19 +3,18 @@
 mod json;
 mod merge;
 mod merge_lists;
-mod types;
 
 pub use merge::Merger;
 use merge::{DIRECTIVE, Directive, directive};
-pub use types::Types;
 
 use super::{
     Outcome,
-    assemble::{Assembly, Attempt, Job},
+    builder::{Assembly, Attempt, Builder},
     fault,
     objects::{History, Matcher, Object, objects_in},
     spec::{Identity, Patch, Selector, Text},
     tree::{Dialect, Document, Entry, Shape, Style, Tag, Value},
+    types::Types,
 };
 use crate::{
     diagnostic::{Finding, Rule},
@@ -23,22 +22,24 @@ use crate::{
 };
 
 /// An entry of `patches`, which is either kind of patch.
-pub fn apply_either(job: &mut Job<'_>, patch: &Patch) -> Attempt<()> {
-    let body = body_of(job, patch, Dialect::Objects)?;
+pub fn apply_either(builder: &mut Builder<'_>, patch: &Patch) -> Attempt<()> {
+    let body = body_of(builder, patch, Dialect::Objects)?;
     if body.first().is_some_and(|first| !first.root.items().is_empty()) {
-        let operations = operations_of(job, patch)?;
+        let operations = operations_of(builder, patch)?;
         let target = patch.target.as_ref().ok_or_else(|| fault(patch.place, "a JSON patch needs a `target`"))?;
-        return Ok(apply_operations(job.assembly, &operations, target, Object::remember_id)?);
+        return Ok(apply_operations(builder.assembly, &operations, target, Object::remember_id)?);
     }
-    let patches = objects_in(&body, &job.assembly.types).into_iter().collect::<Outcome<Vec<_>>>()?;
+    let patches = objects_in(&body, &builder.assembly.types).into_iter().collect::<Outcome<Vec<_>>>()?;
     match (&patch.target, &patches[..]) {
         (_, []) => {}
         (None, _) => {
             for each in patches {
-                merge_by_name(job.assembly, each, patch.path.or(&patch.body).place, patch.may_change)?;
+                merge_by_name(builder.assembly, each, patch.path.or(&patch.body).place, patch.may_change)?;
             }
         }
-        (Some(target), [only]) => merge_by_target(job.assembly, stringified(only.clone()), target, patch.may_change)?,
+        (Some(target), [only]) => {
+            merge_by_target(builder.assembly, stringified(only.clone()), target, patch.may_change)?
+        }
         (Some(target), [_, second, ..]) => {
             let finding = fault(target.place, "a patch with a `target` must be one document");
             return Err(finding.with_related(second.root.place, "a second one starts here").into());
@@ -48,26 +49,26 @@ pub fn apply_either(job: &mut Job<'_>, patch: &Patch) -> Attempt<()> {
 }
 
 /// An entry of `patchesJson6902`.
-pub fn apply_json(job: &mut Job<'_>, patch: &Patch) -> Attempt<()> {
+pub fn apply_json(builder: &mut Builder<'_>, patch: &Patch) -> Attempt<()> {
     let target = patch.target.as_ref().filter(|target| !target.name.is_empty());
     let target = target.ok_or_else(|| fault(patch.place, "this patch needs a `target` with a `name`"))?;
-    let operations = operations_of(job, patch)?;
+    let operations = operations_of(builder, patch)?;
     if operations.is_empty() {
         return Err(fault(patch.path.or(&patch.body).place, "this patch has no operations").into());
     }
-    Ok(apply_operations(job.assembly, &operations, target, |_| {})?)
+    Ok(apply_operations(builder.assembly, &operations, target, |_| {})?)
 }
 
 /// All of `patchesStrategicMerge`.
-pub fn apply_merges(job: &mut Job<'_>, entries: &[Text]) -> Attempt<()> {
+pub fn apply_merges(builder: &mut Builder<'_>, entries: &[Text]) -> Attempt<()> {
     let mut patches = Vec::new();
     for entry in entries {
         let body = if entry.is_inline() {
-            job.read_inline(entry, Dialect::Objects)?
+            builder.read_inline(entry, Dialect::Objects)?
         } else {
-            job.read(entry, Dialect::Objects)?
+            builder.read(entry, Dialect::Objects)?
         };
-        for patch in objects_in(&body, &job.assembly.types) {
+        for patch in objects_in(&body, &builder.assembly.types) {
             patches.push((stringified(patch?), entry.place));
         }
     }
@@ -75,25 +76,25 @@ pub fn apply_merges(job: &mut Job<'_>, entries: &[Text]) -> Attempt<()> {
         return Err(fault(first.place, "none of these holds a patch").into());
     }
     for (patch, entry) in patches {
-        merge_by_name(job.assembly, patch, entry, Identity::default())?;
+        merge_by_name(builder.assembly, patch, entry, Identity::default())?;
     }
     Ok(())
 }
 
-fn body_of(job: &mut Job<'_>, patch: &Patch, dialect: Dialect) -> Attempt<std::sync::Arc<[Document]>> {
+fn body_of(builder: &mut Builder<'_>, patch: &Patch, dialect: Dialect) -> Attempt<std::sync::Arc<[Document]>> {
     match (patch.path.is_empty(), patch.body.trim()) {
-        (false, "") => job.read(&patch.path, dialect),
+        (false, "") => builder.read(&patch.path, dialect),
         (true, "") => Err(fault(patch.place, "this entry needs a `path` or a `patch`").into()),
-        (true, body) => job.read_inline(&Text { text: body.into(), place: patch.body.place }, dialect),
+        (true, body) => builder.read_inline(&Text { text: body.into(), place: patch.body.place }, dialect),
         (false, _) => Err(fault(patch.path.place, "this entry takes a `path` or a `patch`, not both").into()),
     }
 }
 
-fn operations_of(job: &mut Job<'_>, patch: &Patch) -> Attempt<Vec<Value>> {
-    let body = body_of(job, patch, Dialect::Settings)?;
+fn operations_of(builder: &mut Builder<'_>, patch: &Patch) -> Attempt<Vec<Value>> {
+    let body = body_of(builder, patch, Dialect::Settings)?;
     let Some(Document { root, extent, .. }) = body.first() else { return Ok(Vec::new()) };
     root.expect(Shape::List)?;
-    let file = (root.style == Style::Flow && !patch.path.is_empty()).then(|| job.files.sources.get(extent.file));
+    let file = (root.style == Style::Flow && !patch.path.is_empty()).then(|| builder.files.sources.get(extent.file));
     let text = file.as_ref().map_or(patch.body.trim(), |source| &source.text);
     if text.starts_with('[') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err() {
         let finding = fault(root.place, "Kustomize reads a patch that starts with `[` as JSON, and this is not JSON");

@@ -1,55 +1,13 @@
 //! A kustomization as a typed value, which a caller may change before it is built.
 
-mod decode;
 mod kustomization;
 mod parts;
 
-use std::{ops::Deref, path::PathBuf};
+use std::path::{Path, PathBuf};
 
-pub use decode::{Decoder, Fields, Manner};
-use smol_str::SmolStr;
-
-use super::{
-    fields::FieldSpec,
-    tree::{Style, Value},
-};
-use crate::source::Place;
-
-/// A string and where it is written. An empty one is not set.
-#[derive(Clone, Debug, Default)]
-pub struct Text {
-    pub text: SmolStr,
-    pub place: Place,
-}
-
-impl Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.text
-    }
-}
-
-impl Text {
-    pub fn to_value(&self) -> Value {
-        Value::string(self.text.clone(), self.place)
-    }
-
-    pub fn to_quoted_value(&self) -> Value {
-        Value { style: Style::SingleQuoted, ..self.to_value() }
-    }
-
-    pub fn or<'a>(&'a self, other: &'a Text) -> &'a Text {
-        if self.is_empty() { other } else { self }
-    }
-
-    /// Where an entry may be either a path or the text of a file: whether it is the text.
-    pub fn is_inline(&self) -> bool {
-        self.is_empty() || self.contains('\n') || self.contains(": ") || self.starts_with('{') && self.contains(':')
-    }
-}
-
-pub type Pairs = Vec<(Text, Text)>;
+pub use super::decode::{Decoder, Fields, Manner, Pairs, Text};
+use super::{fields::FieldSpec, tree::Value};
+use crate::source::{Place, paths};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -243,4 +201,15 @@ pub enum Order {
         last: Vec<Text>,
     },
     AsListed,
+}
+
+impl Chart {
+    /// Where Kustomize looks for it, or pulls it to.
+    pub fn folder(&self, from: &Path) -> PathBuf {
+        let mut home = paths::join(from, if self.home.is_empty() { "charts" } else { &self.home });
+        if !self.version.is_empty() && !self.repository.is_empty() {
+            home = paths::join(&home, format!("{}-{}", self.name.text, self.version.text));
+        }
+        paths::join(&home, &*self.name)
+    }
 }

@@ -4,7 +4,7 @@ use super::{
     Chart, DataGenerator, DataKind, FieldOptions, Fields, GeneratorOptions, Identity, Image, Labels, Patch,
     Replacement, ReplacementSource, ReplacementTarget, Replicas, Selector, Text, Var,
 };
-use crate::project::kustomize::{fields::FieldSpec, objects::Id};
+use crate::project::kustomize::{fields::FieldSpec, id::Id};
 
 impl Selector {
     pub fn decode(fields: Fields<'_>) -> Option<Selector> {

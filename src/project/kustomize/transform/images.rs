@@ -5,7 +5,7 @@ use crate::{
     project::{
         kustomize::{
             Outcome,
-            assemble::{Assembly, Attempt},
+            builder::{Assembly, Attempt},
             fault,
             fields::FieldSpec,
             objects::{Object, Pattern},

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     diagnostic::{Quoted, nearest},
     project::kustomize::{
-        assemble::{Assembly, Attempt},
+        builder::{Assembly, Attempt},
         fault,
         fields::{FieldSpec, Topic, Type, merge_specs, split_path},
         objects::Matcher,

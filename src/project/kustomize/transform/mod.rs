@@ -13,7 +13,7 @@ mod vars;
 pub use images::set_image;
 pub use marks::{add_labels, add_pairs, add_value, set_replicas};
 pub use names::{Affix, NamespaceOptions, Subjects, add_affix, set_namespace};
-pub use order::{sort, usual_rank};
+pub use order::sort;
 pub use references::follow_renames;
 pub use replacements::replace;
 pub use unhashed::unhashed_references;

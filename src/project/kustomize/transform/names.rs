@@ -2,7 +2,7 @@
 
 use crate::project::kustomize::{
     Outcome,
-    assemble::{Assembly, Attempt},
+    builder::{Assembly, Attempt},
     fields::{FieldSpec, Type},
     objects::Object,
     spec::Text,

@@ -7,7 +7,7 @@ use crate::{
     diagnostic::Quoted,
     project::kustomize::{
         Outcome,
-        assemble::Assembly,
+        builder::Assembly,
         fault,
         fields::{FieldSpec, Type},
         objects::{Id, Object},

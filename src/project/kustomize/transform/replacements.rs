@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Finding, Quoted, Rule},
     project::kustomize::{
         Outcome,
-        assemble::{Assembly, Attempt, Job, Reach},
+        builder::{Assembly, Attempt, Builder, Reach},
         fault,
         fields::Type,
         objects::{Matcher, Object, or_default},
@@ -16,26 +16,26 @@ use crate::{
 
 const DEFAULT_FIELD: &str = "metadata.name";
 
-pub fn replace(job: &mut Job<'_>, entries: &[Replacement]) -> Attempt<()> {
+pub fn replace(builder: &mut Builder<'_>, entries: &[Replacement]) -> Attempt<()> {
     for entry in entries {
-        job.attempt(Reach::Changes, |job| {
+        builder.attempt(Reach::Changes, |builder| {
             if entry.path.is_empty() {
-                return apply(job.assembly, entry);
+                return apply(builder.assembly, entry);
             }
-            in_file(job, entry)?.iter().try_for_each(|each| apply(job.assembly, each))
+            in_file(builder, entry)?.iter().try_for_each(|each| apply(builder.assembly, each))
         });
     }
     Ok(())
 }
 
-fn in_file(job: &mut Job<'_>, entry: &Replacement) -> Attempt<Vec<Replacement>> {
+fn in_file(builder: &mut Builder<'_>, entry: &Replacement) -> Attempt<Vec<Replacement>> {
     if entry.source.is_some() || entry.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
         return Err(fault(entry.path.place, "this entry takes a `path`, or a `source` with `targets`, not both").into());
     }
     let root =
-        job.read_settings(&entry.path)?.ok_or_else(|| fault(entry.path.place, "this file holds no replacement"))?;
+        builder.read_settings(&entry.path)?.ok_or_else(|| fault(entry.path.place, "this file holds no replacement"))?;
     let all = if root.shape() == Shape::List { root.items() } else { std::slice::from_ref(&root) };
-    job.decode(Manner::Lenient, |decoder| all.iter().map(|it| Replacement::decode(decoder.fields(it))).collect())
+    builder.decode(Manner::Lenient, |decoder| all.iter().map(|it| Replacement::decode(decoder.fields(it))).collect())
 }
 
 fn apply(assembly: &mut Assembly, replacement: &Replacement) -> Attempt<()> {

@@ -8,7 +8,7 @@ use crate::{
     diagnostic::Quoted,
     project::kustomize::{
         Outcome,
-        assemble::{Assembly, Attempt},
+        builder::{Assembly, Attempt},
         fault,
         fields::Topic,
         objects::{Object, or_default},

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{
     Data, Entry, Resolved, Shape, Style, Tag, Value,
+    scalar::needs_escape,
     scalar::{looks_like_no_string, spell_float},
 };
 use crate::{
@@ -99,10 +100,6 @@ fn key(out: &mut String, text: &str, indent: usize) {
         pad(out, indent);
     }
     out.push(':');
-}
-
-pub(super) fn needs_escape(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Quotes only where they are needed, as Kustomize does: Flux fills variables into this text.

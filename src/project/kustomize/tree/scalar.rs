@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Data, Edited, Link, Style, Value, print::needs_escape};
+use super::{Data, Edited, Link, Style, Value};
 use crate::{
     project::kustomize::{Outcome, fault},
     yaml::{self, Kind},
@@ -200,6 +200,10 @@ impl Value {
             style == self.style && Some(tag) == self.tag() && text == self.spelling() && self.link == Link::default();
         Ok((!is_same).then(|| Value { data: Data::Scalar(text.into(), tag), style, link: Link::default(), ..*self }))
     }
+}
+
+pub(super) fn needs_escape(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 #[cfg(test)]

@@ -26,10 +26,9 @@ fn a_gap_or_a_fault_is_named_and_nothing_is_printed() {
         append(project(), "base/kustomization.yaml", "- https://me:hunter2@example.test/a?ref=v1&token=hunter2\n");
     let run = remote.run(&["build", "prod"]);
     assert_eq!((run.code, &*run.stdout), (2, ""));
-    assert_contains(
-        &run.stderr,
-        "base/kustomization.yaml:4:3: the build has a gap: `https://example.test/a?ref=v1` is remote",
-    );
+    assert_contains(&run.stderr, "base/kustomization.yaml:4:3: the build has a gap: `<hidden>` is remote");
+    let remote = append(project(), "base/kustomization.yaml", "- https://example.test/a?ref=v1\n");
+    assert_contains(&remote.run(&["build", "prod"]).stderr, "`https://example.test/a?ref=v1` is remote");
     let run =
         append(project(), "prod/kustomization.yaml", "replicas: [{name: wbe, count: 1}]\n").run(&["build", "prod"]);
     assert_eq!((run.code, &*run.stdout), (1, ""));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Attempt, Bases, Blocked};
+use super::{Attempt, Blocked, folders::Folders};
 use crate::{
     diagnostic::{Finding, Quoted, Rule, nearest},
     project::{
@@ -28,7 +28,7 @@ pub enum Located {
     Folder(PathBuf),
 }
 
-pub fn locate(folder: &Path, written: &Text, wanted: Wanted, files: &Files, bases: &Bases) -> Attempt<Located> {
+pub fn locate(folder: &Path, written: &Text, wanted: Wanted, files: &Files, folders: &Folders) -> Attempt<Located> {
     let path = paths::join(folder, &**written);
     let gap = |reason: String| Err(Blocked::Gap(written.place, reason));
     let takes_folder = matches!(wanted, Wanted::Folder | Wanted::Either);
@@ -39,7 +39,7 @@ pub fn locate(folder: &Path, written: &Text, wanted: Wanted, files: &Files, base
     } else if written.contains("://") || takes_folder && is_repository(written) {
         return gap(format!("{} is remote", Quoted(&without_credentials(written))));
     }
-    let (problem, help) = match bases.real_folder(&path, files) {
+    let (problem, help) = match folders.real(&path, files) {
         Some(_) if takes_folder && Path::new(&**written).is_absolute() => {
             return Err(fault(written.place, "Kustomize takes no absolute path to a folder").into());
         }

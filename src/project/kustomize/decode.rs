@@ -1,8 +1,9 @@
 //! Reads typed fields out of a map, and collects what is wrong with them.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, ops::Deref};
 
-use super::{Pairs, Text};
+use smol_str::SmolStr;
+
 use crate::{
     diagnostic::{Finding, Quoted, nearest},
     project::kustomize::{
@@ -11,6 +12,42 @@ use crate::{
     },
     source::Place,
 };
+
+/// A string and where it is written. An empty one is not set.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub text: SmolStr,
+    pub place: Place,
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Text {
+    pub fn to_value(&self) -> Value {
+        Value::string(self.text.clone(), self.place)
+    }
+
+    pub fn to_quoted_value(&self) -> Value {
+        Value { style: Style::SingleQuoted, ..self.to_value() }
+    }
+
+    pub fn or<'a>(&'a self, other: &'a Text) -> &'a Text {
+        if self.is_empty() { other } else { self }
+    }
+
+    /// Where an entry may be either a path or the text of a file: whether it is the text.
+    pub fn is_inline(&self) -> bool {
+        self.is_empty() || self.contains('\n') || self.contains(": ") || self.starts_with('{') && self.contains(':')
+    }
+}
+
+pub type Pairs = Vec<(Text, Text)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {

@@ -1,59 +1,46 @@
 //! One kustomization at work on an assembly, and how it reads the files that it names.
 
+mod assembly;
+mod bases;
+mod blocked;
+mod folders;
+mod layer;
+mod locate;
+mod memo;
+mod parse;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use super::{
-    Assembly, Bases, Reach,
-    bases::Context,
-    locate::{Located, Wanted, locate},
-};
+pub use assembly::{Aim, Assembly, Gap, Notes, Reach, RenderedChart};
+pub use bases::{Bases, Context};
+pub use blocked::{Attempt, Blocked};
+pub use layer::{Inclusion, Layer};
+pub use locate::{Located, Wanted, locate};
+use parse::unreadable;
+
 use crate::{
-    diagnostic::{Finding, Quoted},
     project::{
         Files,
         kustomize::{
-            fault,
             spec::{Decoder, Kustomization, Manner, Text},
-            tree::{Dialect, Document, Value, read, read_embedded},
+            tree::{Dialect, Document, Value, read_embedded},
         },
     },
     source::{FileId, Place},
 };
 
-/// Why a step was not taken.
-#[derive(Clone, Debug)]
-pub enum Blocked {
-    Faults(Vec<Finding>),
-    Gap(Place, String),
-    Hung(Place, String),
-}
-
-pub type Attempt<T> = Result<T, Blocked>;
-
-impl From<Finding> for Blocked {
-    fn from(finding: Finding) -> Blocked {
-        Blocked::Faults(vec![finding])
-    }
-}
-
-impl From<Box<Finding>> for Blocked {
-    fn from(finding: Box<Finding>) -> Blocked {
-        Blocked::from(*finding)
-    }
-}
-
-pub struct Job<'a> {
+pub struct Builder<'a> {
     pub files: &'a Files,
     pub bases: &'a Bases,
     pub kustomization: &'a Kustomization,
-    pub(super) context: &'a Context,
+    pub context: &'a Context,
     pub assembly: &'a mut Assembly,
 }
 
-impl Job<'_> {
+impl Builder<'_> {
     pub fn folder(&self) -> &Path {
         self.kustomization.folder()
     }
@@ -65,7 +52,7 @@ impl Job<'_> {
 
     fn file(&mut self, written: &Text, wanted: Wanted) -> Attempt<PathBuf> {
         let (Located::File(path) | Located::Folder(path)) =
-            locate(self.folder(), written, wanted, self.files, self.bases)?;
+            locate(self.folder(), written, wanted, self.files, &self.bases.folders)?;
         Ok(path)
     }
 
@@ -74,7 +61,7 @@ impl Job<'_> {
         self.read_located(&path, written.place, dialect)
     }
 
-    pub(super) fn read_located(&mut self, path: &Path, entry: Place, dialect: Dialect) -> Attempt<Arc<[Document]>> {
+    pub fn read_located(&mut self, path: &Path, entry: Place, dialect: Dialect) -> Attempt<Arc<[Document]>> {
         let (documents, notes) = (self.bases.documents(path, entry, dialect, self.files), &mut self.assembly.notes);
         match &documents {
             Ok(all) => {
@@ -110,30 +97,4 @@ impl Job<'_> {
         let value = read(&decoder);
         if decoder.is_content() { Ok(value) } else { Err(Blocked::Faults(decoder.into_faults())) }
     }
-}
-
-fn unreadable(entry: Place, error: &std::io::Error) -> Finding {
-    fault(entry, format!("this file cannot be read: {error}"))
-}
-
-/// A file that is no YAML until a template engine has run is a gap.
-pub(super) fn parse(path: &Path, entry: Place, dialect: Dialect, files: &Files) -> Attempt<Arc<[Document]>> {
-    let file = files.id(path);
-    let source = files.sources.read(file).map_err(|error| unreadable(entry, &error))?;
-    // An inline patch finds its lines in this text.
-    if dialect == Dialect::Settings {
-        files.sources.keep(file, source.clone());
-    }
-    read(&source.text, file, dialect).map(Arc::from).map_err(|finding| {
-        let is_action =
-            |line: &str| !line.trim_start().starts_with('#') && (line.contains("{{") || line.contains("{%"));
-        let lines = [finding.place].into_iter().chain(finding.related.iter().map(|related| related.place));
-        let mut lines =
-            lines.map(|place| source.line_of(place.span.start)).flat_map(|line| [line.saturating_sub(1), line]);
-        if lines.any(|line| is_action(source.slice(source.line(line)))) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            return Blocked::Gap(finding.place, format!("{} is a template", Quoted(&name)));
-        }
-        finding.into()
-    })
 }

@@ -7,7 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Attempt, Blocked};
 use crate::{
     diagnostic::{Finding, Quoted},
-    project::kustomize::{Outcome, fault, fields::Config, objects::Object, patch::Types, spec::Var},
+    project::kustomize::{
+        Outcome, fault,
+        fields::{Config, standard_config},
+        objects::Object,
+        spec::Var,
+        types::Types,
+    },
     source::{FileId, Place},
 };
 
@@ -60,7 +66,7 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub(super) fn add(&mut self, other: &Notes) {
+    pub fn add(&mut self, other: &Notes) {
         self.findings.extend_from_slice(&other.findings);
         self.gaps.extend_from_slice(&other.gaps);
         self.aims.extend_from_slice(&other.aims);
@@ -70,7 +76,7 @@ impl Notes {
     }
 
     /// One entry may fail for each of many objects, and one base may be included many times.
-    pub(super) fn without_repeats(mut self) -> Notes {
+    pub fn without_repeats(mut self) -> Notes {
         let (mut findings, mut gaps) = (FxHashSet::default(), FxHashSet::default());
         self.findings.retain(|finding| findings.insert((finding.place, finding.rule)));
         self.gaps.retain(|gap| gaps.insert(gap.place));
@@ -100,7 +106,7 @@ impl Default for Assembly {
         Assembly {
             objects: Vec::new(),
             strays: Vec::new(),
-            config: Config::standard().clone(),
+            config: standard_config().clone(),
             types: Arc::default(),
             vars: Vec::new(),
             is_open: false,
@@ -111,7 +117,7 @@ impl Default for Assembly {
 
 impl Assembly {
     /// An empty one that knows the same types.
-    pub(super) fn sibling(&self) -> Assembly {
+    pub fn sibling(&self) -> Assembly {
         Assembly { types: self.types.clone(), ..Assembly::default() }
     }
 
@@ -120,7 +126,7 @@ impl Assembly {
         !self.is_open && !self.objects.iter().any(|object| object.is_incomplete)
     }
 
-    pub(super) fn give_up(&mut self, blocked: Blocked, reach: Reach) {
+    pub fn give_up(&mut self, blocked: Blocked, reach: Reach) {
         match blocked {
             Blocked::Faults(findings) => self.notes.findings.extend(findings),
             Blocked::Gap(place, reason) => self.notes.gaps.push(Gap { place, reason, reach, is_hung: false }),
@@ -129,7 +135,7 @@ impl Assembly {
         self.doubt(reach);
     }
 
-    pub(super) fn doubt(&mut self, reach: Reach) {
+    pub fn doubt(&mut self, reach: Reach) {
         self.is_open |= matches!(reach, Reach::Supplies | Reach::Both);
         if matches!(reach, Reach::Changes | Reach::Both) {
             self.objects.iter_mut().for_each(|object| object.is_incomplete = true);
@@ -178,7 +184,7 @@ impl Assembly {
     }
 
     /// Drops each object whose id an earlier one has. `blame` gives the place of the fault from the object's position.
-    pub(super) fn drop_repeats(&mut self, blame: impl Fn(usize, &Object) -> Place) -> Vec<Finding> {
+    pub fn drop_repeats(&mut self, blame: impl Fn(usize, &Object) -> Place) -> Vec<Finding> {
         let mut firsts = FxHashMap::with_capacity_and_hasher(self.objects.len(), Default::default());
         let (mut findings, mut repeats) = (Vec::new(), FxHashSet::default());
         for (index, object) in self.objects.iter().enumerate() {

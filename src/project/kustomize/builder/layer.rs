@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Attempt, Bases, Blocked,
-    job::parse,
+    Attempt, Blocked,
+    folders::Folders,
     locate::{Located, Wanted, locate},
+    parse::parse,
 };
 use crate::{
     project::{
@@ -26,11 +27,11 @@ pub struct Layer {
     pub flaw: Option<Blocked>,
     pub is_lossy: bool,
     pub resources: Vec<Inclusion>,
-    pub(super) components: Vec<Inclusion>,
+    pub components: Vec<Inclusion>,
     /// Without those that are inline.
-    pub(super) generators: Vec<Inclusion>,
-    pub(super) transformers: Vec<Inclusion>,
-    pub(super) validators: Vec<Inclusion>,
+    pub generators: Vec<Inclusion>,
+    pub transformers: Vec<Inclusion>,
+    pub validators: Vec<Inclusion>,
 }
 
 pub struct Inclusion {
@@ -51,10 +52,10 @@ impl Inclusion {
 
 impl Layer {
     /// For a kustomization that was made or changed in memory.
-    pub fn new(kustomization: Kustomization, files: &Files, bases: &Bases) -> Layer {
+    pub fn new(kustomization: Kustomization, files: &Files, folders: &Folders) -> Layer {
         let include = |entry: &Text, wanted| Inclusion {
             entry: entry.clone(),
-            located: locate(kustomization.folder(), entry, wanted, files, bases),
+            located: locate(kustomization.folder(), entry, wanted, files, folders),
         };
         let plugins =
             |all: &[Text]| all.iter().filter(|it| !it.is_inline()).map(|it| include(it, Wanted::Either)).collect();
@@ -71,7 +72,7 @@ impl Layer {
     }
 
     /// `None` if the folder has none. A Flux `Kustomization` under that file name is an ordinary manifest.
-    pub(super) fn read(folder: &Path, files: &Files, bases: &Bases) -> Option<Layer> {
+    pub fn read(folder: &Path, files: &Files, folders: &Folders) -> Option<Layer> {
         let mut paths = FILE_NAMES.iter().map(|name| folder.join(name)).filter(|path| files.is_file(path));
         let path = paths.next()?;
         let start = Place { file: files.id(&path), ..Place::default() };
@@ -80,7 +81,7 @@ impl Layer {
             Ok([]) => (Value::empty(Shape::Map, start), false),
             Err(flaw) => {
                 let unread = Kustomization { path, place: start, ..Kustomization::default() };
-                return Some(Layer { flaw: Some(flaw.clone()), ..Layer::new(unread, files, bases) });
+                return Some(Layer { flaw: Some(flaw.clone()), ..Layer::new(unread, files, folders) });
             }
         };
         let api_version = root.text_of("apiVersion");
@@ -95,10 +96,10 @@ impl Layer {
             decoder.report(finding.with_related(Place { file: files.id(&other), ..start }, "the other one"));
         }
         let flaw = Some(decoder.into_faults()).filter(|faults| !faults.is_empty()).map(Blocked::Faults);
-        Some(Layer { flaw, is_lossy, ..Layer::new(kustomization, files, bases) })
+        Some(Layer { flaw, is_lossy, ..Layer::new(kustomization, files, folders) })
     }
 
-    pub(super) fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {
+    pub fn inclusions(&self) -> impl Iterator<Item = &Inclusion> {
         [&self.resources, &self.components, &self.generators, &self.transformers, &self.validators]
             .into_iter()
             .flatten()
