@@ -1,6 +1,6 @@
 # The reports of a chart; and the workflows and the SARIF report against other people's definitions of them.
 . .ci/lib.sh
-conda_env formats actionlint shellcheck check-jsonschema kubernetes-helm kustomize
+conda_env formats actionlint shellcheck check-jsonschema kubernetes-helm
 kubevet="$PWD/target/release/kubevet"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

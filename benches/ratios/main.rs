@@ -37,7 +37,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 10] = [
+const CASES: [(&str, Case); 11] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),

@@ -1,10 +1,10 @@
 //! ValidatingAdmissionPolicies, evaluated as the server does on a create.
 
-mod admission;
 mod definition;
 mod matching;
 pub mod packs;
 mod request;
+mod review;
 mod stored;
 
 use std::sync::Arc;
@@ -101,7 +101,7 @@ impl Policies {
         };
         if !self.bound.is_empty() && !is_exempt() {
             let found =
-                admission::admit(self, &Subject::new(object, declared, cx.version), &cx.findings()[first_finding..]);
+                review::admit(self, &Subject::new(object, declared, cx.version), &cx.findings()[first_finding..]);
             found.into_iter().for_each(|finding| cx.push(finding));
         }
     }

@@ -97,9 +97,8 @@ fn drop_echoes(findings: &mut Vec<Finding>) {
 }
 
 fn idle_parts(analysis: &Analysis) -> Vec<Finding> {
-    let overlay = |unit| if let &Unit::Overlay(ref overlay) = unit { Some(&**overlay) } else { None };
-    let wanted = reported(&analysis.units).filter_map(|(_, unit, reading)| Some((overlay(unit)?, &*reading.aims)));
-    let others = analysis.units.iter().filter(|it| !it.is_reported).filter_map(|it| overlay(&it.unit));
+    let wanted = reported(&analysis.units).filter_map(|(_, unit, reading)| Some((unit.overlay()?, &*reading.aims)));
+    let others = analysis.units.iter().filter(|it| !it.is_reported).filter_map(|it| it.unit.overlay());
     kustomize::idle_parts(&wanted.collect::<Vec<_>>(), others, &analysis.files)
 }
 

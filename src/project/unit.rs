@@ -41,6 +41,10 @@ pub enum Purpose {
 }
 
 impl Unit {
+    pub fn overlay(&self) -> Option<&Overlay> {
+        if let Unit::Overlay(overlay) = self { Some(overlay) } else { None }
+    }
+
     /// The file, or the folder of the overlay or chart.
     pub fn path(&self) -> &Path {
         match self {

@@ -57,7 +57,9 @@ enum Reach {
 }
 
 /// The group, the versions and the kinds.
-const KINDS: &[(&str, &[&str], &[&str], Reach, Known)] = {
+type Kinds = (&'static str, &'static [&'static str], &'static [&'static str], Reach, Known);
+
+const KINDS: &[Kinds] = {
     use Reach::{Cluster, Namespace};
     const V1: &[&str] = &["v1"];
     const BETA: &[&str] = &["v1beta1"];

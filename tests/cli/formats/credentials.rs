@@ -208,9 +208,15 @@ fn no_report_shows_a_planted_credential() {
 }
 
 #[test]
-#[ignore = "needs helm and kustomize"]
-fn no_report_shows_a_planted_credential_that_is_rendered() {
-    let (repo, names) = planted(&[overlays(), charts()].concat(), 8);
+fn no_report_shows_a_credential_that_is_planted_in_an_overlay() {
+    let (repo, names) = planted(&overlays(), 8);
+    assert_no_report_leaks(&repo, &[], names.len() / 2);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn no_report_shows_a_credential_that_is_planted_in_a_chart() {
+    let (repo, names) = planted(&charts(), 8);
     assert_no_report_leaks(&repo, &[], names.len() / 2);
 }
 

@@ -73,7 +73,7 @@ fn in_containers(value: &Value, update: &mut dyn FnMut(&Value) -> Outcome<Edited
 /// The name, the tag and the digest. A colon before the first slash belongs to the registry's port.
 fn split(image: &str) -> (&str, &str, &str) {
     let start = image.find('/').unwrap_or(0);
-    let cut = |text, sign| match str::find(&str::get(text, start..).unwrap_or_default(), sign) {
+    let cut = |text, sign| match str::find(str::get(text, start..).unwrap_or_default(), sign) {
         Some(at) => (&text[..start + at], &text[start + at + 1..]),
         None => (text, ""),
     };

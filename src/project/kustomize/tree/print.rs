@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use super::{
     Data, Entry, Resolved, Shape, Style, Tag, Value,
-    scalar::needs_escape,
-    scalar::{looks_like_no_string, spell_float},
+    scalar::{needs_escape, spell_float, style_for},
 };
 use crate::{
     diagnostic::{Finding, Rule},
@@ -100,28 +99,6 @@ fn key(out: &mut String, text: &str, indent: usize) {
         pad(out, indent);
     }
     out.push(':');
-}
-
-/// Quotes only where they are needed, as Kustomize does: Flux fills variables into this text.
-pub(super) fn style_for(text: &str) -> Style {
-    let bytes = text.as_bytes();
-    let is_simple = bytes.iter().fold(true, |is_simple, byte| is_simple & matches!(byte, b'$'..=b'9' | b';'..=b'~'));
-    if !is_simple && text.contains(needs_escape) {
-        let fits_a_block = text.contains('\n')
-            && !text.starts_with([' ', '\t', '\n'])
-            && !text.contains(|it| needs_escape(it) && !matches!(it, '\n' | '\t'));
-        return if fits_a_block { Style::Block } else { Style::DoubleQuoted };
-    }
-    if looks_like_no_string(text) || text == "<<" {
-        return Style::DoubleQuoted;
-    }
-    let starts_badly = match bytes {
-        [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => true,
-        [first, ..] => b" !\"#%&'*,>@[]`{|}".contains(first),
-        [] => true,
-    };
-    let goes_on_badly = !is_simple && (text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #"));
-    if starts_badly || goes_on_badly { Style::SingleQuoted } else { Style::Plain }
 }
 
 fn string(out: &mut String, text: &str, style: Style, indent: usize) {

@@ -195,7 +195,7 @@ impl Value {
             Resolved::Float(number) => (spell_float(number).into(), Tag::Float),
             Resolved::Str(text) => (text, Tag::Str),
         };
-        let style = if tag == Tag::Str { super::print::style_for(&text) } else { Style::Plain };
+        let style = if tag == Tag::Str { style_for(&text) } else { Style::Plain };
         let is_same =
             style == self.style && Some(tag) == self.tag() && text == self.spelling() && self.link == Link::default();
         Ok((!is_same).then(|| Value { data: Data::Scalar(text.into(), tag), style, link: Link::default(), ..*self }))
@@ -204,6 +204,28 @@ impl Value {
 
 pub(super) fn needs_escape(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Quotes only where they are needed, as Kustomize does: Flux fills variables into this text.
+pub(super) fn style_for(text: &str) -> Style {
+    let bytes = text.as_bytes();
+    let is_simple = bytes.iter().fold(true, |is_simple, byte| is_simple & matches!(byte, b'$'..=b'9' | b';'..=b'~'));
+    if !is_simple && text.contains(needs_escape) {
+        let fits_a_block = text.contains('\n')
+            && !text.starts_with([' ', '\t', '\n'])
+            && !text.contains(|it| needs_escape(it) && !matches!(it, '\n' | '\t'));
+        return if fits_a_block { Style::Block } else { Style::DoubleQuoted };
+    }
+    if looks_like_no_string(text) || text == "<<" {
+        return Style::DoubleQuoted;
+    }
+    let starts_badly = match bytes {
+        [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] => true,
+        [first, ..] => b" !\"#%&'*,>@[]`{|}".contains(first),
+        [] => true,
+    };
+    let goes_on_badly = !is_simple && (text.ends_with([' ', ':']) || text.contains(": ") || text.contains(" #"));
+    if starts_badly || goes_on_badly { Style::SingleQuoted } else { Style::Plain }
 }
 
 #[cfg(test)]
