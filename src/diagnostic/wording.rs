@@ -26,13 +26,15 @@ impl fmt::Display for Quoted<'_> {
         if self.0.is_empty() {
             return f.write_str("`\"\"`");
         }
-        if self.0.len() <= SHOWN && is_plain_ascii(self.0) {
+        if self.0.len() <= SHOWN && is_plain_ascii(self.0) && !self.0.contains('`') {
             return ["`", self.0, "`"].into_iter().try_for_each(|part| f.write_str(part));
         }
         f.write_str("`")?;
         for character in self.0.chars().take(SHOWN) {
             match character {
                 '\\' | '"' | '\'' => write!(f, "{character}")?,
+                // The gate tells a quotation by its backticks.
+                '`' => write!(f, "{}", character.escape_unicode())?,
                 _ => write!(f, "{}", character.escape_debug())?,
             }
         }

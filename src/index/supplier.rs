@@ -60,7 +60,7 @@ impl Supplier {
             (_, "HelmRelease" | "HelmChart") => (Output::Anything, or_own(spec.get("targetNamespace"))),
             ("kustomize.toolkit.fluxcd.io", _) => (Output::Anything, Maybe::of(spec.get("targetNamespace"))),
             ("argoproj.io", "Application") => (Output::Anything, Maybe::of(spec.get("destination").get("namespace"))),
-            ("operators.coreos.com", "Subscription" | "ClusterServiceVersion") => {
+            ("operators.coreos.com", "Subscription" | "ClusterServiceVersion") | (_, "KfDef" | "Addon") => {
                 (Output::Anything, id.namespace.clone())
             }
             (_, "ApplicationSet" | "IstioOperator" | "ResourceSet" | "Template" | "Bundle") => {

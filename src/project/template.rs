@@ -53,6 +53,7 @@ impl Masked {
             }
             block_lines.extend(is_block.then_some(start));
         }
+        block_lines.iter().for_each(|&start| empty_if_first_in_a_block_scalar(&mut bytes, start));
         // Whole characters were replaced, so nothing is lost here.
         Masked { text: String::from_utf8_lossy(&bytes).into_owned(), block_lines, blocks: branches.closed, shapers }
     }
@@ -165,6 +166,19 @@ impl Branches {
             _ => {}
         }
         None
+    }
+}
+
+/// There YAML refuses a blank line that is longer than the indent of the text.
+fn empty_if_first_in_a_block_scalar(bytes: &mut [u8], action: usize) {
+    const NEAR: usize = 4096;
+    let from = action.saturating_sub(NEAR);
+    let above = bytes[from..action].trim_ascii_end();
+    if let [.., b' ', b'|' | b'>'] | [.., b' ', b'|' | b'>', b'-' | b'+'] = above {
+        let (start, rest) = (from + above.len(), &bytes[action..]);
+        let text = action + rest.iter().position(|byte| !byte.is_ascii_whitespace()).unwrap_or(rest.len());
+        let end = bytes[..text].iter().rposition(|&byte| byte == b'\n').unwrap_or(start);
+        bytes[start..end.max(start)].fill(b'\n');
     }
 }
 

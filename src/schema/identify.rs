@@ -57,6 +57,7 @@ pub fn identify<'a>(file: FileId, root: Node<'a>, written: &str) -> Content<'a> 
             None if is_list(root, kind) => add_items(file, root, (api_version, kind), &mut objects, &mut faults),
             None => objects = vec![Object::new(file, root, api_version, kind)],
         },
+        _ if root.get_str("kind") == Some("ResourceList") => return Content::Config("the input of a Kustomize plugin"),
         _ if (!root.is_collection() || ignored_text(root).is_some()) && looks_like_manifest(written) => {
             faults.push(cut_short(file, root));
         }

@@ -72,6 +72,12 @@ fn overlays() -> Vec<Project> {
     let top = |rest: &str| ("kustomization.yaml", format!("resources: [base.yaml]\n{rest}"));
     let target = "patches:\n- target: {kind: Secret, name: db}\n";
     let generator = "secretGenerator:\n- name: more\n";
+    let pod = || ("base.yaml", format!("{POD}    imagePullPolicy: Never\n    tty: true\n"));
+    let copy = |name: &str, field: &str| {
+        let paths = "[spec.containers.0.imagePullPolicy, spec.containers.0.name, spec.containers.0.tty]";
+        let source = format!("{{kind: Secret, name: {name}, fieldPath: {field}.seed}}");
+        format!("replacements:\n- source: {source}\n  targets: [{{select: {{kind: Pod}}, fieldPaths: {paths}}}]\n")
+    };
     vec![
         vec![
             top("patches:\n- patch: |-\n    apiVersion: v1\n    kind: Secret\n    metadata: {name: db}\n    \
@@ -87,6 +93,25 @@ fn overlays() -> Vec<Project> {
         vec![("p.yaml", format!("{SECRET}data:\n  seed: §\n")), top("patches:\n- path: p.yaml\n"), base()],
         vec![top(&format!("{generator}  literals:\n  - seed=§\n  - bad key=1\n")), base()],
         vec![(".env", "seed=§\nseed: §\n§\n".into()), top(&format!("{generator}  envs: [.env]\n")), base()],
+        vec![top(&format!("{target}  patch: |-\n    - {{op: test, path: /stringData/seed, value: §}}\n")), base()],
+        vec![top(&format!("{generator}  literals: [seed=§]\n{}", copy("more", "data"))), pod()],
+        vec![
+            ("a.yaml", format!("{SECRET}stringData:\n  seed: §\n")),
+            top(&format!("- a.yaml\n{}", copy("db", "stringData"))),
+            pod(),
+        ],
+        vec![
+            ("a.yaml", format!("{SECRET}stringData:\n  seed: §\n")),
+            top(
+                "- a.yaml\nvars: [{name: A, objref: {apiVersion: v1, kind: Secret, name: db}, fieldref: {fieldPath: stringData.seed}}]\n",
+            ),
+            (
+                "base.yaml",
+                format!(
+                    "{POD}    volumeMounts: [{{name: a, mountPath: $(A)}}, {{name: a, mountPath: /$(A)}}, {{name: a, mountPath: /$(A)}}]\n"
+                ),
+            ),
+        ],
         vec![top("- «https://me:x7391746@example.test/a?token=x7391746»\n")],
     ]
 }
@@ -203,13 +228,13 @@ fn no_baseline_holds_a_planted_credential() {
 
 #[test]
 fn no_report_shows_a_planted_credential() {
-    let (repo, names) = planted(&[manifests(), overlays(), charts()].concat(), 20);
+    let (repo, names) = planted(&[manifests(), charts()].concat(), 20);
     assert_no_report_leaks(&repo, &["--render", "never"], names.len() / 2);
 }
 
 #[test]
 fn no_report_shows_a_credential_that_is_planted_in_an_overlay() {
-    let (repo, names) = planted(&overlays(), 8);
+    let (repo, names) = planted(&overlays(), 30);
     assert_no_report_leaks(&repo, &[], names.len() / 2);
 }
 

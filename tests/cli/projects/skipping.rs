@@ -151,3 +151,18 @@ fn a_script_can_see_what_was_left_out() {
     );
     assert_eq!(notifications[1]["locations"][0]["physicalLocation"]["region"]["startLine"], 13);
 }
+
+#[test]
+fn a_condition_may_open_a_block_scalar() {
+    let script = "data:\n  run: |\n    {{- if .slow }}\n    sleep 1\n    {{- end }}\n    exit\n  a b: c\n";
+    let text = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\n{script}");
+    for text in [text.replace('\n', "\r\n"), text] {
+        assert_eq!(Repo::new().with("a.yaml", text).findings(&[]), ["a.yaml:10 invalid-name"]);
+    }
+}
+
+#[test]
+fn the_input_of_a_plugin_is_no_list() {
+    let text = "kind: ResourceList\nitems:\n- {apiVersion: v1, kind: Service, metadata: {name: a}}\n";
+    assert_eq!(Repo::new().with("a.yaml", text).findings(&[]), NOTHING);
+}

@@ -14,7 +14,7 @@ use super::{
     generate::add_hashes,
     objects::{Object, check_identity},
     source_map::{Printed, Standing},
-    transform::{fill_vars, follow_renames, sort, unhashed_references},
+    transform::{doubt_unfilled_vars, fill_vars, follow_renames, sort, unhashed_references},
     types::Types,
 };
 use crate::{diagnostic::Finding, project::Files, source::FileId};
@@ -98,6 +98,9 @@ fn finish(builder: &mut Builder<'_>) {
     builder.attempt(Reach::Nothing, |builder| add_hashes(builder.assembly));
     follow_renames(builder.assembly);
     builder.attempt(Reach::Nothing, |builder| fill_vars(builder.assembly));
+    if !builder.assembly.is_certain() {
+        builder.attempt(Reach::Nothing, |builder| doubt_unfilled_vars(builder.assembly));
+    }
     let (assembly, kustomization) = (&mut *builder.assembly, builder.kustomization);
     assembly.objects.retain(|object| !object.is_local_config());
     if assembly.is_certain() {

@@ -23,12 +23,14 @@ impl Mentions {
     pub fn around(kustomization: &Path, files: &Files) -> Mentions {
         let folder = kustomization.parent().unwrap_or(kustomization);
         let is_note = |name: &&String| name.ends_with(".md") || name.ends_with(".sh") || *name == "Makefile";
-        let mut paths: Vec<PathBuf> = files.names_in(folder).iter().filter(is_note).map(|it| folder.join(it)).collect();
-        paths.push(kustomization.into());
+        let notes: Vec<PathBuf> = files.names_in(folder).iter().filter(is_note).map(|it| folder.join(it)).collect();
         let mut words = FxHashSet::default();
-        for source in paths.iter().filter(|path| files.is_file(path)).flat_map(|path| files.read(path)) {
-            let all = source.text.split(|character| !is_in_name(character));
-            words.extend(all.map(|word| word.trim_end_matches('.').to_owned()));
+        let mut add = |text: &str| {
+            words.extend(text.split(|it| !is_in_name(it)).map(|word| word.trim_end_matches('.').to_owned()));
+        };
+        notes.iter().filter(|path| files.is_file(path)).flat_map(|path| files.read(path)).for_each(|it| add(&it.text));
+        for source in files.read(kustomization).iter() {
+            source.text.lines().filter(|line| !is_mere_remark(line)).for_each(&mut add);
         }
         Mentions(words)
     }
@@ -36,6 +38,16 @@ impl Mentions {
     pub fn excuse(&self, path: &Path) -> bool {
         is_not_for_use(path) || path.file_name().is_some_and(|name| self.0.contains(&*name.to_string_lossy()))
     }
+}
+
+/// A comment in prose, which is no entry that was commented out and gives no reason to leave a file out.
+fn is_mere_remark(line: &str) -> bool {
+    const REASONS: [&str; 7] = ["separate", "purpose", "intention", "deliberate", "optional", "instead", "comment"];
+    let Some(comment) = line.trim_start().strip_prefix('#') else { return false };
+    let comment = comment.trim_start_matches(['#', ' ']).to_ascii_lowercase();
+    let first = comment.split_whitespace().next().unwrap_or_default();
+    let is_entry = first.starts_with('-') || first.ends_with(':') || first.contains(['.', '/']) || first == comment;
+    !is_entry && !BY_HAND.iter().chain(&REASONS).any(|words| comment.contains(words))
 }
 
 fn is_in_name(character: char) -> bool {

@@ -17,4 +17,4 @@ pub use order::sort;
 pub use references::follow_renames;
 pub use replacements::replace;
 pub use unhashed::unhashed_references;
-pub use vars::{declare_vars, fill_vars};
+pub use vars::{declare_vars, doubt_unfilled_vars, fill_vars};

@@ -77,6 +77,22 @@ pub fn fill_vars(assembly: &mut Assembly) -> Attempt<()> {
     assembly.edit_each(|object| object.edit(config.fields(Topic::Vars), None, fill))
 }
 
+/// What could not be read may declare a var, or let it be filled into more fields.
+pub fn doubt_unfilled_vars(assembly: &mut Assembly) -> Attempt<()> {
+    fn doubted(value: &Value) -> Outcome<Edited> {
+        if value.shape() != Shape::Scalar {
+            return value.with_children(|_, child| doubted(child));
+        }
+        let is_name = |name: &str| name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-.".contains(&it));
+        let mut uses = value.spelling().split("$(").skip(1).filter_map(|rest| rest.split_once(')'));
+        Ok(uses.any(|(name, _)| is_name(name)).then(|| Value::unknown(value.place)))
+    }
+    assembly.edit_each(|object| {
+        object.root = doubted(&object.root)?.unwrap_or_else(|| object.root.clone());
+        Ok(())
+    })
+}
+
 /// A var's path may also write an index as `ports[0]`.
 fn steps(var: &Var) -> Vec<SmolStr> {
     let written = field_path::steps(if var.field.is_empty() { "metadata.name" } else { &var.field });
@@ -106,7 +122,7 @@ fn filled(old: &Value, values: &FxHashMap<SmolStr, Value>) -> Outcome<Edited> {
             Some(value) if text.len() == name.len() + "$()".len() => {
                 let tag =
                     value.tag().filter(|tag| matches!(tag, Tag::Int | Tag::Float | Tag::Bool)).unwrap_or(Tag::Str);
-                let whole = Value::scalar(value.spelling(), tag, old.place);
+                let whole = Value::scalar(value.spelling(), tag, value.place);
                 return Ok(Some(Value { is_secret: value.is_secret, style: Style::Plain, ..whole }));
             }
             Some(value) => {

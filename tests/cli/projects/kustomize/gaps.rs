@@ -147,3 +147,15 @@ fn a_chart_on_disk_is_traced_to_its_template() {
     );
     assert_eq!(repo.findings(&["--render", "never"]), NOTHING);
 }
+
+#[test]
+fn a_var_that_a_gap_may_fill_is_unknown_and_a_filled_one_is_blamed_at_its_source() {
+    let limited = DEPLOYMENT.replace("image: web:1", "image: web:1\n        resources: {limits: {cpu: $(CPU)}}");
+    let repo = |more: &str| overlay(more).with("a.yaml", &limited);
+    assert_eq!(repo("- https://example.test/a").findings(&[]), NOTHING);
+    assert_eq!(repo("configurations: [fields.yaml]").findings(&[]), ["kustomization.yaml:3 missing-file"]);
+    let declared = "configurations: [fields.yaml]\nconfigMapGenerator: [{name: a, literals: [cpu=lots]}]\n\
+        vars: [{name: CPU, objref: {apiVersion: v1, kind: ConfigMap, name: a}, fieldref: {fieldPath: data.cpu}}]";
+    let fields = "varReference: [{path: spec/template/spec/containers/resources/limits/cpu}]";
+    assert_eq!(repo(declared).with("fields.yaml", fields).findings(&[]), ["kustomization.yaml:4 invalid-quantity"]);
+}

@@ -58,7 +58,10 @@ fn a_file_that_nothing_includes_is_named_and_not_held_to_be_whole() {
         assert_eq!(places(&finding), ["base/db.yaml:2", "base/kustomization.yaml:1"]);
     }
     let whole = || project().with("base/db.yaml", SERVICE.replace("name: web", "name: db"));
+    let remarked = append(whole(), "base/kustomization.yaml", "# The shop needs db.yaml to start.\n");
+    assert_eq!(remarked.findings(&[]), ["base/db.yaml:2 not-included"]);
     for excused in [
+        append(whole(), "base/kustomization.yaml", "# We apply db.yaml separately.\n"),
         append(whole(), "base/kustomization.yaml", "# - db.yaml\n"),
         whole().with("base/README.md", "Apply db.yaml."),
         whole().with("ci.yaml", "run: kubectl apply -f base/db.yaml"),
