@@ -143,7 +143,7 @@ impl Bench {
         // One pipe runs on each core, with the peer's command as its arguments.
         let cores = std::thread::available_parallelism()?;
         let script = format!(
-            "printf '%s\\n' */overlays/* | xargs -P {cores} -I @ sh -c 'kustomize build @ | \"$@\" -' sh \"$@\" || exit 2"
+            "printf '%s\\n' */overlays/* | xargs -P {cores} -I DIR sh -c 'kustomize build DIR | \"$@\" -' sh \"$@\" || exit 2"
         );
         let shell = ["sh", "-c", &script, "sh"].map(str::to_owned);
         let theirs = Job::new(&[&shell, &self.peer[..]].concat(), &[], &some);
