@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::{
+    cause,
     chart::{may_fetch_schema, missing_dependency},
     render::values_flag,
 };
@@ -45,9 +46,8 @@ impl Release<'_> {
         match process::run("helm", &mut command, timeout) {
             Ok(output) if output.succeeded => Rendering::Done(output.stdout),
             Ok(output) => {
-                let error = output.stderr.split_once("Error: ").map_or(&*output.stderr, |(_, error)| error);
-                let words: Vec<_> = error.split("\n\nUse --debug").next().unwrap_or(error).split_whitespace().collect();
-                let message = format!("Helm cannot render this: {:.300}", words.join(" "));
+                let cause = cause::in_own_words(&output.stderr, "", |_| false);
+                let message = format!("Helm cannot render this: {cause}");
                 Rendering::Failed(Finding::new(Rule::RenderFailed, self.place, message).into())
             }
             Err(rendering) => *rendering,
