@@ -12,6 +12,7 @@ mod syntax;
 mod yaml;
 
 mod cel;
+mod template;
 
 mod schema;
 

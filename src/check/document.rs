@@ -147,6 +147,7 @@ impl<'a> Reader<'a> {
                 if objects.is_empty() && manner.has_blocks && notes.verdict.has_manifest {
                     self.leave_unchecked(root.highlight(), "a template supplies its `apiVersion` or `kind`", notes);
                 }
+                let needs_header = needs_header && !self.may_get_a_header(manner.part);
                 let is_cut_short = needs_header && faults.iter().any(|fault| fault.rule == Rule::SyntaxError);
                 notes.verdict.findings.extend(faults.into_iter().filter(|_| needs_header));
                 if is_cut_short {
@@ -159,7 +160,8 @@ impl<'a> Reader<'a> {
                 None => {
                     notes.verdict.has_manifest = self.treatment.is_known_to_be_deployed();
                     if !self.treatment.may_lack_a_header() {
-                        let stray = needs_header.then(|| schema::stray_document(self.file, root));
+                        let stray = (needs_header && !self.may_get_a_header(manner.part))
+                            .then(|| schema::stray_document(self.file, root));
                         return notes.verdict.strays.extend(stray);
                     }
                 }
@@ -204,6 +206,10 @@ impl<'a> Reader<'a> {
         let Checker { settings, sources, cluster } = self.checker;
         notes.needs.extend(cluster.prerequisites(&object));
         (!cluster.definitions(&object, sources, settings.version).is_empty()).then_some(object)
+    }
+
+    fn may_get_a_header(&self, part: &Part) -> bool {
+        matches!(self.treatment, Treatment::Rendered(doubts) if doubts.may_supply_a_header(self.text, part.span))
     }
 
     /// A chart's helpers often give the same label twice, which loses nothing.
@@ -256,7 +262,13 @@ impl<'a> Reader<'a> {
 
     fn object(&self, object: &mut Object<'_>, manner: Manner<'_>, notes: &mut Notes<'_>) {
         let marked = self.treatment.mark(object, self.checker.settings.version);
-        if marked == Marked::Ignored {
+        if marked == Marked::OfUnknownKind {
+            return self.leave_unchecked(
+                object.root.highlight(),
+                "an object's `apiVersion` or `kind` is not known",
+                notes,
+            );
+        } else if marked == Marked::Ignored {
             if matches!(self.treatment, Treatment::Fragment) {
                 notes.verdict.has_manifest = notes.verdict.checked > 0;
                 notes.verdict.other = Some("nothing deploys it, and it may be a patch or a part of a template");
@@ -309,11 +321,14 @@ impl<'a> Reader<'a> {
         if !manner.has_blocks && !matches!(self.treatment, Treatment::Template) {
             contribution.offers.extend(self.offer(object, manner.part));
         }
-        index::extract(object, &mut contribution.facts.facts);
-        if matches!(self.treatment, Treatment::RenderedWithDefaults) {
-            object.absence = if manner.is_ytt { object.absence } else { Absence::Final };
-            index::extract(object, &mut contribution.facts.as_rendered);
+        if let Treatment::Rendered(doubts) = self.treatment {
+            let mut as_rendered = Object::new(self.file, object.root, object.api_version, object.kind);
+            doubts.mark_as_rendered(&mut as_rendered);
+            manner.syntax.into_iter().for_each(|syntax| _ = placeholder::mark(&mut as_rendered, self.text, syntax));
+            index::extract(&as_rendered, &mut contribution.facts.as_rendered);
+            doubts.hide_made_up_namespace(object);
         }
+        index::extract(object, &mut contribution.facts.facts);
     }
 
     fn offer(&self, object: &Object<'_>, part: &Part) -> Option<Offer> {

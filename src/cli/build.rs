@@ -9,10 +9,9 @@ use crate::{
     config::{Failure, Flags, Render, Settings},
     diagnostic::{Finding, Rule, Severity},
     project::{
-        Files, Rendering, helm,
+        Files, helm,
         kustomize::{self, Bases, Built, Footing},
     },
-    source::Place,
     version::Version,
 };
 
@@ -42,7 +41,8 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     let files = Files::new(settings.working_dir.clone());
     let (path, shown) = (settings.absolute(&args.path), args.path.display());
     let folder = path.parent().filter(|_| kustomize::is_kustomization(&path) && files.is_file(&path)).unwrap_or(&path);
-    let bases = Bases::new(&settings.working_dir, &settings);
+    let mut bases = Bases::new(&settings.working_dir, &settings);
+    bases.chart_aim = helm::Aim::Print;
     let folder = bases.folders.real(folder, &files).ok_or_else(|| Failure::new(format!("{shown} is not a folder")))?;
     let is_for_chart = args.release.is_some() || args.namespace.is_some() || !args.values.is_empty();
     let is_chart = files.is_file(&folder.join("Chart.yaml"));
@@ -72,25 +72,31 @@ fn overlay(built: Built, files: &Files, terminal: Terminal) -> Result<Exit, Fail
 }
 
 fn chart(args: &Args, folder: &Path, files: &Files, settings: &Settings, terminal: Terminal) -> Result<Exit, Failure> {
-    if let Some(missing) = args.values.iter().find(|path| !files.is_file(&settings.absolute(path))) {
-        return Err(Failure::new(format!("{} is not a file", missing.display())));
-    }
+    let read = |path: &PathBuf| {
+        let (absolute, shown) = (settings.absolute(path), path.display());
+        let source = files.read(&absolute).map_err(|error| Failure::new(format!("cannot read {shown}: {error}")))?;
+        Ok((files.id(&absolute), source))
+    };
     let release = helm::Release {
         folder,
-        place: Place { file: files.id(&folder.join("Chart.yaml")), ..Place::default() },
-        name: args.release.as_deref().unwrap_or_default(),
-        namespace: args.namespace.as_deref().unwrap_or_default(),
-        values: args.values.iter().map(|path| settings.absolute(path)).collect(),
-        flags: &helm::cluster_flags(settings),
+        aim: helm::Aim::Print,
+        name: args.release.as_deref(),
+        namespace: args.namespace.as_deref(),
+        values: args.values.iter().map(read).collect::<Result<_, Failure>>()?,
+        is_lenient: false,
+        version: settings.version,
+        kube_version: None,
+        more_apis: Vec::new(),
+        timeout: settings.render_timeout,
     };
-    match release.render(files, settings.render_timeout) {
-        Rendering::Done(output) => terminal.print(|out| out.write_all(output.text.as_bytes())).map(|()| Exit::Clean),
-        Rendering::Failed(finding) => {
-            terminal.complain(&Failure::from_finding(*finding, &files.sources));
-            Ok(Exit::Findings)
-        }
-        Rendering::Unavailable(reason) | Rendering::Hung(reason) => {
-            Err(Failure::new(format!("{} cannot be rendered: {reason}", args.path.display())))
-        }
-    }
+    let (problems, exit) = match helm::print(&release, helm::Contents::default(), files) {
+        Ok((map, _)) => return terminal.print(|out| out.write_all(map.output.text.as_bytes())).map(|()| Exit::Clean),
+        Err(helm::Blocked::Faults(findings)) => (findings, Exit::Findings),
+        Err(helm::Blocked::Gap(gap)) => (
+            vec![Finding::new(Rule::RenderFailed, gap.place, format!("the build has a gap: {}", gap.reason))],
+            Exit::NoVerdict,
+        ),
+    };
+    problems.into_iter().for_each(|problem| terminal.complain(&Failure::from_finding(problem, &files.sources)));
+    Ok(exit)
 }

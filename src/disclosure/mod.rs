@@ -24,7 +24,6 @@ use std::{
 
 pub use finding::{Disclosed, DisclosedFix, Findings, remark_at};
 pub use message::{api_and_kind, remark};
-pub use names::is_made_of_words;
 use rustc_hash::FxHashMap;
 pub use text::{Focus, Text};
 
@@ -63,7 +62,9 @@ impl<'s> Gate<'s> {
             return known.clone();
         }
         // Made outside the lock, as it may read the file.
-        let text = Arc::new(Text::new(&self.sources.path(file), self.sources.get(file)));
+        let text = Arc::new(
+            Text::new(&self.sources.path(file), self.sources.get(file)).with_sealed(self.sources.sealed(file)),
+        );
         texts().entry(file).or_insert(text).clone()
     }
 }

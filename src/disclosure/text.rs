@@ -81,6 +81,8 @@ struct Document {
 pub struct Text {
     pub(super) source: Arc<Source>,
     role: FileRole,
+    /// What is known to feed a Secret, in order and apart.
+    sealed: Vec<Span>,
     documents: Vec<Document>,
     built_secrets: OnceLock<FxHashSet<String>>,
 }
@@ -89,7 +91,23 @@ impl Text {
     pub fn new(path: &Path, source: Arc<Source>) -> Text {
         let document = |part| Document { part, outline: OnceLock::new(), secrets: OnceLock::new() };
         let documents = yaml::split(&source.text).into_iter().map(document).collect();
-        Text { role: FileRole::of(path, &source.text), documents, source, built_secrets: OnceLock::new() }
+        Text {
+            role: FileRole::of(path, &source.text),
+            documents,
+            source,
+            sealed: Vec::new(),
+            built_secrets: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn with_sealed(self, mut sealed: Vec<Span>) -> Text {
+        sealed.dedup_by(|later, earlier| {
+            later.start <= earlier.end && {
+                earlier.end = earlier.end.max(later.end);
+                true
+            }
+        });
+        Text { sealed, ..self }
     }
 
     pub fn position(&self, offset: u32) -> Position {
@@ -164,7 +182,12 @@ impl Text {
 
     /// The keys and scalars that overlap a span.
     pub(super) fn stretches(&self, span: Span) -> impl Iterator<Item = Stretch<'_>> {
-        self.documents(span).flat_map(move |document| self.outline(document).within(&self.source.text, span))
+        let all = self.documents(span).flat_map(move |document| self.outline(document).within(&self.source.text, span));
+        all.map(|stretch| {
+            let next = self.sealed.get(self.sealed.partition_point(|sealed| sealed.end <= stretch.span.start));
+            let is_sealed = !stretch.is_key() && next.is_some_and(|sealed| sealed.start < stretch.span.end);
+            if is_sealed { Stretch { verdict: Verdict::Secret, ..stretch } } else { stretch }
+        })
     }
 
     /// All that is secret in the document at an offset.

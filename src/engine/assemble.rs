@@ -13,7 +13,7 @@ use crate::{
     config::Settings,
     diagnostic::GapKind,
     parallel,
-    project::{Build, Files, Unit},
+    project::{Files, Unit},
     schema::custom::Definitions,
     scope::{Basis, Cluster, Folder, Prerequisite, Scope},
     source::FileId,
@@ -132,11 +132,8 @@ impl Assembler<'_> {
         manifests.iter().map(|(file, _)| *file).zip(folders).collect()
     }
 
-    /// A chart is deployed once: with the config's values, else its defaults, else the first of its `ci` values.
+    /// A chart is deployed once: with the config's values, or else with its defaults.
     fn is_trial(&self, at: usize) -> bool {
-        let Unit::Chart { chart, variant } = &self.units[at].unit else { return false };
-        let with_defaults = self.units[at - variant].reading.as_ref();
-        let needs_values = with_defaults.is_some_and(|it| it.build == Build::LeftToOtherValues);
-        *variant != if chart.deployed_variant == 0 { usize::from(needs_values) } else { chart.deployed_variant }
+        !self.units[at].unit.can_be_declared()
     }
 }

@@ -85,11 +85,17 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
 }
 
 /// What fails a build may be found in the built objects too. Of a key that is set twice the failure is the news, but
-/// of a mistyped value the check says more.
+/// of a mistyped value the check says more. What breaks in a chart's branch is an error under values that switch it on.
 fn drop_echoes(findings: &mut Vec<Finding>) {
     let places = |rule| findings.iter().filter(|it| it.rule == rule).map(|it| it.place).collect::<FxHashSet<_>>();
     let (failed, mistyped) = (places(Rule::RenderFailed), places(Rule::WrongType));
+    let is_of_a_branch = |it: &Finding| {
+        it.severity < it.rule.severity() || it.rule == Rule::DuplicateKey && it.message.ends_with(" set")
+    };
+    let certain: FxHashSet<_> =
+        findings.iter().filter(|it| !is_of_a_branch(it)).map(|it| (it.place, it.rule)).collect();
     findings.retain(|finding| match finding.rule {
+        rule if is_of_a_branch(finding) && certain.contains(&(finding.place, rule)) => false,
         Rule::DuplicateKey => !failed.contains(&finding.place),
         Rule::RenderFailed => !mistyped.contains(&finding.place),
         _ => true,

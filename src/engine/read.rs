@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     check::{CheckedText, Checker, Contribution, Offered},
-    diagnostic::{Gap, GapKind, Severity},
+    diagnostic::{Gap, GapKind},
     findings, parallel,
     project::{Expansion, Files, Purpose, Treatment, Unit, expand},
     scope::Cluster,
@@ -52,9 +52,9 @@ impl UnitReader<'_> {
         let finished = AtomicUsize::new(0);
         self.read_all(&mut units, first, &finished);
 
-        // A template that no values switch on is still checked as far as its text allows, and joins no scope.
+        // A file that no build got to is still checked as far as its text allows, and joins no scope.
         let covered = reported(&units).filter(|_| !inputs.is_empty()).flat_map(|(.., reading)| {
-            reading.texts.iter().map(|it| it.text.written).chain(reading.covered.iter().copied())
+            reading.texts.iter().map(|it| it.text.written).chain(reading.covered.iter().chain(&reading.idle).copied())
         });
         let covered: FxHashSet<FileId> = covered.collect();
         let first_left_over = units.len();
@@ -107,7 +107,7 @@ impl UnitReader<'_> {
     }
 
     fn check(&self, expansion: Expansion) -> Reading {
-        let Expansion { texts: unchecked, build, mut findings, refusal, mut gaps, covered, aims } = expansion;
+        let Expansion { texts: unchecked, build, findings, mut gaps, covered, idle, aims } = expansion;
         let (settings, sources) = (self.request.settings, &self.files.sources);
         let checker = Checker { settings, sources, cluster: self.cluster };
         let (mut contribution, mut has_comments) = (Contribution::default(), false);
@@ -134,13 +134,8 @@ impl UnitReader<'_> {
             checked
         };
         let texts: smallvec::SmallVec<_> = unchecked.into_iter().map(&mut check).collect();
-        if let Some(refusal) = refusal {
-            let mut errors = texts.iter().flat_map(CheckedText::findings).filter(|it| it.severity == Severity::Error);
-            let is_explained = errors.any(|error| (refusal.is_explained_by)(&refusal.finding, error));
-            findings.extend((!is_explained).then_some(refusal.finding));
-        }
         let Contribution { facts, offers, .. } = contribution;
-        Reading { texts, build, findings, gaps, covered, aims, facts: facts.into(), offers, has_comments }
+        Reading { texts, build, findings, gaps, covered, idle, aims, facts: facts.into(), offers, has_comments }
     }
 
     fn gap_in(&self, checked: &CheckedText, source: &Source, contribution: &mut Contribution) -> Vec<Gap> {

@@ -22,6 +22,8 @@ pub struct Reading {
     pub gaps: Vec<Gap>,
     /// The files that are judged through the overlay or chart.
     pub covered: Vec<FileId>,
+    /// The templates that gave no document.
+    pub idle: Vec<FileId>,
     pub aims: Vec<Aim>,
     pub facts: Arc<FactSet>,
     pub offers: Vec<Offer>,

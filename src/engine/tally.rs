@@ -45,6 +45,12 @@ pub fn tally(analysis: &Analysis, relations: &mut Relations) -> Summary {
             }
         }
     }
+    let mut idle: Vec<_> =
+        reported(&analysis.units).flat_map(|(.., it)| &it.idle).filter(|it| !manifests.contains(it)).collect();
+    idle.sort_unstable();
+    idle.dedup();
+    let reason = "a template that none of the values that were tried switch on";
+    summary.skips.extend(idle.into_iter().map(|file| Skip::new(sources.path(*file).to_path_buf(), reason)));
     summary.files = plain_manifests + manifests.len();
 
     analysis.relocate(relations.doubts.iter_mut().map(|doubt| &mut doubt.place));

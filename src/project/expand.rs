@@ -1,12 +1,12 @@
-//! Turns a unit into the texts that the server would get. This is the only place that runs the tools.
+//! Turns a unit into the texts that the server would get. This is the only place that knows the tools.
 
 use std::{io, path::Path, sync::Arc};
 
 use smallvec::SmallVec;
 
 use super::{
-    Files, Purpose, Rendering, SourceMap, Treatment, Unit,
-    helm::{self, Chart},
+    Files, Purpose, SourceMap, Treatment, Unit,
+    helm::{self, Blocked, Chart},
     kustomize::{Aim, Built, Overlay, Reach, Standing, Usage},
     overlay_map::{OverlayMap, findings_out_of_charts},
     variables,
@@ -17,7 +17,6 @@ use crate::{
     source::{FileId, Place, Source},
 };
 
-const UNSAVED: &str = "it has changes that are not saved";
 const TURNED_OFF: &str = "rendering is turned off";
 
 #[derive(Default)]
@@ -26,11 +25,11 @@ pub struct Expansion {
     pub build: Build,
     /// What the tool would refuse.
     pub findings: Vec<Finding>,
-    /// The tool's own refusal, which is left out if one of the errors in `texts` says it better.
-    pub refusal: Option<Box<Refusal>>,
     pub gaps: Vec<Gap>,
     /// The files that are judged through the overlay or chart.
     pub covered: Vec<FileId>,
+    /// The templates of a chart that gave no document.
+    pub idle: Vec<FileId>,
     /// The entries of an overlay that are meant to match objects.
     pub aims: Vec<Aim>,
 }
@@ -54,14 +53,6 @@ pub enum Build {
     Done,
     /// The texts are a chart's own files instead, or as much of an overlay as could be built.
     Failed,
-    /// A chart needs values, and has other sets of them.
-    LeftToOtherValues,
-}
-
-pub struct Refusal {
-    pub finding: Finding,
-    /// Takes the refusal, and an error in one of the texts.
-    pub is_explained_by: fn(&Finding, &Finding) -> bool,
 }
 
 pub fn expand(unit: &Unit, files: &Files, settings: &Settings) -> Expansion {
@@ -91,7 +82,6 @@ enum Cause {
     Known,
     /// It is not to be had here, which `--render always` does not accept.
     Unable,
-    Hung,
 }
 
 struct Expander<'a> {
@@ -137,7 +127,7 @@ impl Expander<'_> {
     }
 
     fn not_rendered(&mut self, reason: impl Into<String>, cause: Cause) {
-        let is_fatal = cause == Cause::Hung || cause == Cause::Unable && self.settings.render == Render::Always;
+        let is_fatal = cause == Cause::Unable && self.settings.render == Render::Always;
         let gap = Gap::new(GapKind::NotRendered, self.files.shown(self.unit.path()), reason);
         self.expansion.gaps.push(Gap { is_fatal, ..gap });
         self.expansion.build = Build::Failed;
@@ -148,20 +138,6 @@ impl Expander<'_> {
         let source = Arc::new(filled.map_or(source, |(text, _)| Source::new(text)));
         let file = self.files.add_derived(self.unit.path(), remark, source.clone());
         self.expansion.texts.push((Text { file, written: file, treatment, map: Some(map.into()) }, source));
-    }
-
-    /// Adds a tool's output, or notes why there is none. Returns the tool's complaint, if it had one.
-    fn take(&mut self, rendering: Rendering, remark: &str, treatment: Treatment, map: SourceMap) -> Option<Finding> {
-        match rendering {
-            Rendering::Done(source) => {
-                self.add_output(source, remark, treatment, map);
-                self.expansion.build = Build::Done;
-            }
-            Rendering::Failed(finding) => return Some(*finding),
-            Rendering::Unavailable(reason) => self.not_rendered(reason, Cause::Unable),
-            Rendering::Hung(reason) => self.not_rendered(reason, Cause::Hung),
-        }
-        None
     }
 
     fn overlay(&mut self, overlay: &Arc<Overlay>) {
@@ -205,41 +181,46 @@ impl Expander<'_> {
     }
 
     fn chart(&mut self, chart: &Arc<Chart>, variant: usize) {
-        let (files, settings, values) = (self.files, self.settings, &chart.variants[variant]);
-        let mut complaint = None;
-        if settings.render == Render::Never {
-            self.not_rendered(TURNED_OFF, Cause::Known);
-        } else if let Some(obstacle) = &chart.obstacle {
-            self.not_rendered(obstacle, Cause::Unable);
-        } else if files.has_unsaved(|path| chart.uses(path)) {
-            self.not_rendered(UNSAVED, Cause::Known);
-        } else {
-            let treatment = if values.is_empty() { Treatment::RenderedWithDefaults } else { Treatment::Rendered };
-            let map = SourceMap::Chart { chart: chart.clone(), variant };
-            let rendering = helm::render(chart, values, files, settings);
-            complaint = self.take(rendering, &chart.remark(values, files), treatment, map);
+        let (files, settings) = (self.files, self.settings);
+        match (settings.render != Render::Never).then(|| helm::render(chart, variant, files, settings)) {
+            Some(Ok(rendered)) => return self.add_rendered(rendered, chart, variant),
+            Some(Err(Blocked::Faults(findings))) => {
+                self.expansion.findings = findings;
+                self.not_rendered("rendering fails", Cause::Known);
+            }
+            Some(Err(Blocked::Gap(gap))) => self.not_rendered(gap.reason, Cause::Unable),
+            None => self.not_rendered(TURNED_OFF, Cause::Known),
         }
-        if let Some((_, output)) = self.expansion.texts.first() {
-            let templates = helm::rendered_templates(chart, &output.text, files);
-            return self.expansion.covered = templates.iter().map(|path| files.id(path)).collect();
-        }
-
-        let needs_values = complaint.as_ref().is_some_and(|finding| finding.severity == Severity::Note);
-        if needs_values && chart.variants.len() > 1 {
-            return self.expansion.build = Build::LeftToOtherValues;
-        }
-        // The first variant stands in for all, unless it is this one that fails.
-        if variant == 0 || complaint.is_some() {
+        // The first variant stands in for all.
+        if variant == 0 {
             chart.templates.iter().for_each(|path| self.add_path(path, Treatment::Template));
         }
-        let Some(finding) = complaint else { return };
-        match needs_values {
-            true => self.not_rendered("it fails with its default values", Cause::Unable),
-            false => self.not_rendered("rendering fails", Cause::Known),
+    }
+
+    fn add_rendered(&mut self, rendered: helm::Rendered, chart: &Arc<Chart>, variant: usize) {
+        let (files, treatment) = (self.files, Treatment::Rendered(rendered.doubts().into()));
+        let helm::Rendered { map, findings, gaps, is_open, mut covered, .. } = rendered;
+        self.expansion.build = if is_open { Build::Failed } else { Build::Done };
+        if is_open && gaps.is_empty() {
+            self.expansion.gaps.push(Gap::new(GapKind::Invalid, files.shown(&chart.folder), "rendering fails"));
         }
-        let is_explained_by = |refusal: &Finding, error: &Finding| {
-            error.rule == Rule::SyntaxError && error.place.file == refusal.place.file
-        };
-        self.expansion.refusal = Some(Box::new(Refusal { finding, is_explained_by }));
+        self.expansion.gaps.extend(gaps.into_iter().map(|gap| {
+            let place = if files.is_derived(gap.place.file) { chart.place } else { gap.place };
+            Gap {
+                line: Some(files.sources.get(place.file).line_of(place.span.start)),
+                is_fatal: gap.is_hung || self.settings.render == Render::Always,
+                is_hiding: is_open,
+                ..Gap::new(GapKind::NotChecked, files.sources.path(place.file).to_path_buf(), gap.reason)
+            }
+        }));
+        covered.sort_unstable();
+        let templates = chart.templates.iter().map(|path| files.id(path));
+        (self.expansion.covered, self.expansion.idle) = templates.partition(|file| covered.binary_search(file).is_ok());
+        self.expansion.findings = findings;
+        // The map holds offsets into this very text, so the config's variables stay placeholders in it.
+        let source = Arc::new(Source::new(map.output.text.clone()));
+        let file = files.add_derived(&chart.folder, &chart.remark(variant, files), source.clone());
+        let map = Some(Arc::new(SourceMap::Chart { chart: chart.clone(), variant, map }));
+        self.expansion.texts.push((Text { file, written: file, treatment, map }, source));
     }
 }

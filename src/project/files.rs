@@ -88,6 +88,10 @@ impl Files {
         file
     }
 
+    pub fn is_derived(&self, file: FileId) -> bool {
+        !self.sources.is_on_disk(file)
+    }
+
     pub fn read(&self, path: &Path) -> io::Result<Arc<Source>> {
         self.sources.read(self.id(path))
     }
@@ -122,12 +126,6 @@ impl Files {
             None if path.metadata()?.len() > crate::source::MAX_FILE_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
             None => std::fs::read(path),
         }
-    }
-
-    /// Whether a renderer, which reads the disk, would see other text than we do in a file that passes `is_input`.
-    pub fn has_unsaved(&self, is_input: impl Fn(&Path) -> bool) -> bool {
-        let is_saved = |path: &Path, text: &str| path.is_file() && Source::open(path).is_ok_and(|it| it.text == text);
-        self.buffers.iter().any(|(path, buffer)| is_input(path) && !is_saved(path, &buffer.text))
     }
 
     /// Replaces all buffers, and returns the paths whose text may have changed by that.

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::{
     AsWritten, Files, Treatment,
-    helm::{Chart, Tracer},
     kustomize::{self, Overlay, RenderedChart, Trace, Usage},
 };
 use crate::{
@@ -94,10 +93,8 @@ fn place_by(finding: &mut Finding, trace: Trace) -> &mut Finding {
 /// The objects of `helmCharts` have their places in Helm's output.
 fn out_of_charts(mut places: Vec<&mut Place>, charts: &[RenderedChart], files: &Files) {
     for rendered in charts {
-        let chart = Chart::for_tracing(&rendered.folder, rendered.entry);
-        let mut tracer = Tracer::new(&chart, &rendered.values, files);
         for place in places.iter_mut().filter(|place| place.file == rendered.file) {
-            **place = tracer.trace(**place).place;
+            **place = rendered.map.tracer(files).place(place.span);
         }
     }
 }
@@ -106,12 +103,8 @@ pub fn findings_out_of_charts(findings: &mut [Finding], charts: &[RenderedChart]
     let related = findings.iter_mut().flat_map(|finding| &mut finding.related);
     out_of_charts(related.map(|related| &mut related.place).collect(), charts, files);
     for rendered in charts {
-        let chart = Chart::for_tracing(&rendered.folder, rendered.entry);
-        let mut tracer = Tracer::new(&chart, &rendered.values, files);
         for finding in findings.iter_mut().filter(|finding| finding.place.file == rendered.file) {
-            let traced = tracer.trace(finding.place);
-            finding.place = traced.place;
-            finding.related.extend(traced.related);
+            rendered.map.tracer(files).move_finding(finding);
             finding.related.push(Related { place: rendered.entry, message: "the chart is rendered for this".into() });
         }
     }

@@ -1,17 +1,18 @@
 //! The way from a text that a tool made back to the lines that the user wrote.
 
-use std::sync::Arc;
+use std::{cell::LazyCell, sync::Arc};
 
 use super::{
-    AsWritten, Files,
-    helm::{Chart, Tracer},
+    AsWritten, Files, Treatment,
+    helm::{self, Chart, ChartMap},
     overlay_map::OverlayMap,
     variables::{self, Substitution},
 };
 use crate::{
     config::Settings,
-    diagnostic::{Finding, Related, Rule},
-    source::{FileId, Place},
+    diagnostic::{Finding, Related, Rule, Severity},
+    source::{FileId, Place, Source},
+    template::Traits,
 };
 
 pub enum SourceMap {
@@ -24,6 +25,7 @@ pub enum SourceMap {
     Chart {
         chart: Arc<Chart>,
         variant: usize,
+        map: ChartMap,
     },
 }
 
@@ -42,9 +44,8 @@ impl SourceMap {
                 }
             }
             SourceMap::Overlay(map) => map.move_places(places, files),
-            SourceMap::Chart { chart, variant } => {
-                let mut tracer = Tracer::new(chart, &chart.variants[*variant], files);
-                places.into_iter().for_each(|place| *place = tracer.trace(*place).place);
+            SourceMap::Chart { map, .. } => {
+                places.into_iter().for_each(|place| *place = map.tracer(files).place(place.span))
             }
         }
     }
@@ -63,9 +64,17 @@ impl SourceMap {
                 findings.into_iter().map(|it| Some(out_of_filled_text(it, *written, substitutions, config))).collect()
             }
             SourceMap::Overlay(map) => map.move_findings(findings, files, as_written).into_iter().map(Some).collect(),
-            SourceMap::Chart { chart, variant } => {
-                let mut tracer = Tracer::new(chart, &chart.variants[*variant], files);
-                findings.into_iter().map(|finding| out_of_chart(finding, *variant, &mut tracer)).collect()
+            SourceMap::Chart { chart, variant, map } => {
+                let under_another_name =
+                    LazyCell::new(|| errors_under_another_name(chart, *variant, files, settings, as_written));
+                let moved = |mut finding: Finding| {
+                    let is_assumed = map.output.traits_in(finding.place.span).has_any(Traits::ASSUMED);
+                    map.tracer(files).move_finding(&mut finding);
+                    let holds =
+                        || finding.policy.is_none() && under_another_name.contains(&(finding.place, finding.rule));
+                    (!is_assumed || finding.severity != Severity::Error || holds()).then_some(finding)
+                };
+                findings.into_iter().map(moved).collect()
             }
         }
     }
@@ -88,13 +97,24 @@ fn out_of_filled_text(
     finding
 }
 
-fn out_of_chart(mut finding: Finding, variant: usize, tracer: &mut Tracer<'_>) -> Option<Finding> {
-    let traced = tracer.trace(finding.place);
-    (finding.place, finding.fix) = (traced.place, None);
-    finding.related.extend(traced.related);
-    let is_about_the_api = matches!(finding.rule, Rule::RemovedApi | Rule::DeprecatedApi | Rule::UnknownApi);
-    let is_about_the_key = finding.rule == Rule::UnknownField;
-    let is_left_to_the_deployment =
-        variant == 0 && traced.lacks_a_value && !is_about_the_key || is_about_the_api && traced.asks_the_cluster;
-    (!is_left_to_the_deployment).then_some(finding)
+/// An error in text that holds the made-up name of the release counts only if the shortest name has it too.
+fn errors_under_another_name(
+    chart: &Chart,
+    variant: usize,
+    files: &Files,
+    settings: &Settings,
+    as_written: AsWritten<'_>,
+) -> Vec<(Place, Rule)> {
+    let Ok(other) = helm::render_under_another_name(chart, variant, files, settings) else { return Vec::new() };
+    let (remark, source) =
+        (format!("{} as another release", chart.remark(variant, files)), Source::new(other.map.output.text.clone()));
+    let findings = as_written(
+        files.add_derived(&chart.folder, &remark, source.into()),
+        Treatment::Rendered(other.doubts().into()),
+    );
+    let moved = |mut finding: Finding| {
+        other.map.tracer(files).move_finding(&mut finding);
+        (finding.place, finding.rule)
+    };
+    findings.into_iter().map(moved).collect()
 }

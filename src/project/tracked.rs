@@ -1,11 +1,11 @@
 //! Asks git which files it tracks. Those are deployed even if a `.gitignore` matches them.
 
 use std::{
+    env,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
 };
 
-use super::process;
 use crate::source::paths;
 
 /// A question that git works on while the folders are walked.
@@ -19,7 +19,7 @@ impl Query {
         if git_dir.is_dir() && !git_dir.join("index").exists() {
             return None;
         }
-        let started = process::find("git").ok_or_else(|| "`git` is not installed".to_owned()).and_then(|program| {
+        let started = find_git().ok_or_else(|| "`git` is not installed".to_owned()).and_then(|program| {
             let mut command = Command::new(program);
             // A file system monitor is a program that the repository's own config may name.
             command.arg("-C").arg(root).args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"]);
@@ -41,4 +41,10 @@ impl Query {
         let names = String::from_utf8_lossy(&output.stdout);
         Ok(names.split('\0').map(Path::new).filter(|it| is_wanted(it)).map(|it| paths::join(root, it)).collect())
     }
+}
+
+/// Leaves out the relative entries of `PATH`: they would find the repository's own programs.
+fn find_git() -> Option<PathBuf> {
+    let (name, folders) = (format!("git{}", env::consts::EXE_SUFFIX), env::var_os("PATH")?);
+    env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|it| it.join(&name)).find(|it| it.is_file())
 }

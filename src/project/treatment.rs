@@ -1,6 +1,8 @@
 //! How far a text is what the server will get, and what that leaves unknown in its objects.
 
-use super::kustomize;
+use std::sync::Arc;
+
+use super::{helm::Doubts, kustomize};
 use crate::{
     diagnostic::Finding,
     schema::{Absence, Object},
@@ -27,10 +29,8 @@ pub enum Treatment {
     Built,
     /// The same, but a step that could not be taken may add to these objects.
     BuiltInPart,
-    /// What a chart renders with a values file.
-    Rendered,
-    /// What a chart renders with its defaults alone: an absent or empty field may be given when it is deployed.
-    RenderedWithDefaults,
+    /// What a chart renders.
+    Rendered(Arc<Doubts>),
 }
 
 /// Gives the findings that one of the user's files has on its own. Only those can have a fix.
@@ -45,6 +45,8 @@ pub enum Marked {
     Partial,
     /// It is judged elsewhere, or never reaches the server.
     Ignored,
+    /// Only a deployment can tell its `apiVersion` or `kind`.
+    OfUnknownKind,
 }
 
 impl Treatment {
@@ -56,15 +58,16 @@ impl Treatment {
             Self::Patch => return as_patch(Absence::Patch),
             Self::Fragment => return as_patch(Absence::Unknown),
             Self::ServerSidePatch => object.absence = Absence::Patch,
-            Self::Template | Self::BuiltInPart | Self::RenderedWithDefaults => object.absence = Absence::Unknown,
-            Self::Whole | Self::Doubtful | Self::Built | Self::Rendered => {}
+            Self::Template | Self::BuiltInPart => object.absence = Absence::Unknown,
+            Self::Rendered(doubts) if !doubts.mark(object, version) => return Marked::OfUnknownKind,
+            Self::Whole | Self::Doubtful | Self::Built | Self::Rendered(_) => {}
         }
         Marked::Deployed
     }
 
     /// The text has been through a template engine, so a `{{` in it is final.
     pub fn is_rendered(&self) -> bool {
-        matches!(self, Self::Rendered | Self::RenderedWithDefaults)
+        matches!(self, Self::Rendered(_))
     }
 
     /// A patch may be a list of operations, or leave its header to a target.

@@ -186,6 +186,11 @@ impl<'a> Field<'a> {
         self.is_opaque() || self.is_present() && (is_open || self.object.marks(self.id) & PARTIAL != 0)
     }
 
+    /// The struct may have more fields than it shows.
+    pub fn may_have_more(self) -> bool {
+        self.is_partial() || self.is_present() && self.object.marks(self.id) & INTENDED != 0
+    }
+
     /// The node of a present field.
     #[inline]
     pub fn node(self) -> Option<Node<'a>> {

@@ -43,12 +43,12 @@ pub fn look_up(object: &Object<'_>, cx: &mut Context<'_>) -> KindLookup {
 }
 
 /// The API version in which a kind is best written for a release: the most stable, then the newest.
-pub(super) fn preferred(kind: &str, version: Version) -> Option<&'static KindDef> {
+pub fn preferred(kind: &str, version: Version) -> Option<&'static KindDef> {
     let served = KindDef::named(kind).iter().filter(|candidate| candidate.versions.has(version));
     served.max_by_key(|candidate| (stability(candidate.api_version), candidate.api_version))
 }
 
-pub(super) fn is_builtin_api(api_version: &str) -> bool {
+pub fn is_builtin_api(api_version: &str) -> bool {
     if !api_version.contains('/') {
         return api_version.eq_ignore_ascii_case("v1");
     }

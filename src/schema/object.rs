@@ -1,5 +1,8 @@
 //! One Kubernetes object, and what is unknown about it.
 
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
 use super::{Field, KindDef};
 use crate::{diagnostic::object_label, source::FileId, yaml::Node};
 
@@ -22,7 +25,7 @@ pub(super) const PARTIAL: u8 = 2;
 /// The entry belongs to a tool and never reaches the server, or is an unknown field.
 pub(super) const HIDDEN: u8 = 4;
 pub(super) const OPAQUE_KEY: u8 = 8;
-/// A misspelt or misplaced field was meant for this map.
+/// The map may have certain further keys, such as one that is misspelt.
 pub(super) const INTENDED: u8 = 16;
 
 pub struct Object<'a> {
@@ -41,7 +44,7 @@ pub struct Object<'a> {
     pub(super) is_list_item: bool,
     /// One for each node, and empty until the first is set, so that a clean object allocates nothing.
     marks: Vec<u8>,
-    intended: Vec<(u32, &'static str)>,
+    intended: FxHashSet<(u32, SmolStr)>,
 }
 
 impl<'a> Object<'a> {
@@ -58,7 +61,7 @@ impl<'a> Object<'a> {
             needs_name: true,
             is_list_item: false,
             marks: Vec::new(),
-            intended: Vec::new(),
+            intended: FxHashSet::default(),
         }
     }
 
@@ -111,16 +114,14 @@ impl<'a> Object<'a> {
         self.mark(node, HIDDEN);
     }
 
-    /// A reported entry was meant to be `name` in `map`, so that field must not also be reported as missing.
-    pub(super) fn intend(&mut self, map: Node<'_>, name: &'static str) {
-        if !self.is_intended(map.id(), name) {
-            self.mark(map, INTENDED);
-            self.intended.push((map.id(), name));
-        }
+    /// The map may have this key, as a misspelt entry or a template's condition shows. So it is not reported as missing.
+    pub fn intend(&mut self, map: Node<'_>, name: &str) {
+        self.mark(map, INTENDED);
+        self.intended.insert((map.id(), name.into()));
     }
 
     pub(super) fn is_intended(&self, map: u32, name: &str) -> bool {
-        self.intended.contains(&(map, name))
+        self.intended.contains(&(map, name.into()))
     }
 
     fn mark(&mut self, node: Node<'_>, mark: u8) {

@@ -2,7 +2,7 @@
 
 use super::{
     Absence, Context, Object, Shape, TypeId,
-    object::{HIDDEN, OPAQUE, OPAQUE_KEY},
+    object::{HIDDEN, INTENDED, OPAQUE, OPAQUE_KEY},
     unknown_field, wrong_type,
 };
 use crate::{
@@ -81,7 +81,7 @@ impl<'a> Walk<'_, 'a, '_> {
             (_, Kind::Null) => self.null(node, shape),
             (Shape::Struct(type_id), Kind::Map) => self.fields(&Frame { node, type_id, outer }, manner),
             (Shape::List(inner), Kind::List) | (Shape::Map(inner), Kind::Map) => {
-                if manner.is_merged {
+                if manner.is_merged || self.object.marks(node.id()) & INTENDED != 0 {
                     self.object.make_partial(node);
                 }
                 node.children().for_each(|child| self.value(child, *inner, manner, outer));

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock, PoisonError, RwLock},
 };
 
-use super::{FileId, Source, paths};
+use super::{FileId, Place, Source, Span, paths};
 
 /// A text stays in memory only if it cannot be read again, or a later step needs it.
 #[derive(Debug, Default)]
@@ -20,6 +20,8 @@ pub struct Sources {
 struct Entry {
     path: Arc<Path>,
     kept: OnceLock<Arc<Source>>,
+    /// The values that a chart puts into a Secret.
+    sealed: Vec<Span>,
 }
 
 /// A copy has the same ids, and later changes to the original leave it alone.
@@ -38,7 +40,7 @@ impl Sources {
     /// `path` is absolute, or else the name of a text that is not on disk.
     pub fn add(&self, path: impl Into<Arc<Path>>) -> FileId {
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
-        entries.push(Entry { path: path.into(), kept: OnceLock::new() });
+        entries.push(Entry { path: path.into(), kept: OnceLock::new(), sealed: Vec::new() });
         FileId(entries.len() as u32 - 1)
     }
 
@@ -65,6 +67,24 @@ impl Sources {
     pub fn reset(&self, file: FileId, source: Option<Arc<Source>>) {
         let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
         entries[file.0 as usize].kept = source.map_or_else(OnceLock::new, OnceLock::from);
+        entries[file.0 as usize].sealed.clear();
+    }
+
+    /// Notes that the text there is a credential, which nothing around it may show.
+    pub fn seal(&self, place: Place) {
+        let sealed = &mut self.entries.write().unwrap_or_else(PoisonError::into_inner)[place.file.0 as usize].sealed;
+        if let Err(at) = sealed.binary_search(&place.span) {
+            sealed.insert(at, place.span);
+        }
+    }
+
+    /// In order.
+    pub fn sealed(&self, file: FileId) -> Vec<Span> {
+        self.with_entry(file, |entry| entry.sealed.clone())
+    }
+
+    pub fn is_on_disk(&self, file: FileId) -> bool {
+        self.with_entry(file, |entry| entry.path.is_absolute())
     }
 
     /// As reports show it.

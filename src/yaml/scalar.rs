@@ -1,5 +1,9 @@
 //! What kubectl's YAML 1.1 makes of an unquoted scalar.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use std::borrow::Cow;
 
 use super::{Kind, key_hash};
@@ -122,6 +126,32 @@ pub fn whole_number(text: &str) -> Option<i128> {
     }
     let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
     Some(if text.starts_with('-') { -magnitude } else { magnitude })
+}
+
+/// Whether a string needs quotes to be read as one by any reader of YAML.
+pub fn looks_like_no_string(text: &str) -> bool {
+    let is_base_60 = || text.contains(':') && text.bytes().all(|byte| byte.is_ascii_digit() || b":._".contains(&byte));
+    !is_surely_string(text.as_bytes())
+        && (resolve(text.as_bytes()) != Kind::Str || timestamp(text).is_some() || is_base_60())
+}
+
+/// A date in any spelling of YAML's, as RFC 3339 has it.
+pub fn timestamp(text: &str) -> Option<String> {
+    static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let time = r"([Tt]| +)([0-9]{1,2}):([0-9]{1,2}):([0-9]{1,2})(\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2})?";
+        Regex::new(&format!("^([0-9]{{4}})-([0-9]{{1,2}})-([0-9]{{1,2}})(?:{time})?$")).ok()
+    });
+    if text.as_bytes().get(4) != Some(&b'-') || !text.as_bytes()[..4].iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let parts = FORM.as_ref()?.captures(text)?;
+    let part = |index| parts.get(index).map_or("", |it| it.as_str());
+    let [month, day, hour, minute, second] = [2, 3, 5, 6, 7].map(|index| part(index).parse().unwrap_or(0));
+    let time = jiff::civil::DateTime::new(part(1).parse().ok()?, month, day, hour, minute, second, 0).ok()?;
+    let fraction = format!("{:.10}", part(8));
+    let zone = if matches!(part(9), "" | "+00:00" | "-00:00") { "Z" } else { part(9) };
+    (part(4).eq_ignore_ascii_case("t") != part(9).is_empty())
+        .then(|| format!("{time}{}{zone}", fraction.trim_end_matches('0').trim_end_matches('.')))
 }
 
 #[cfg(test)]

@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
             arena: self.arena,
             entries: ArenaVec::with_capacity_in(capacity, self.arena),
             origin,
-            is_open: field.is_partial(),
+            is_open: field.may_have_more(),
         };
         for (name, inner) in field.entries().filter(|(_, inner)| !inner.node().is_some_and(|node| node.is_null())) {
             let Some(definition) = inner.written().and_then(|node| type_id.field_of(node, self.version)) else {

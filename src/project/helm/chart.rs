@@ -6,16 +6,13 @@ use std::{
     sync::Arc,
 };
 
+use super::helmignore::Ignored;
 use crate::{
     config::Settings,
-    diagnostic::Quoted,
     project::{Files, Role, listing::Listing},
-    source::{FileId, Place},
+    source::{FileId, Place, paths},
     yaml::{self, Node},
 };
-
-/// The comment that Helm puts above each document.
-pub(super) const SOURCE: &str = "# Source: ";
 
 pub struct Chart {
     pub folder: PathBuf,
@@ -29,10 +26,9 @@ pub struct Chart {
     pub deployed_variant: usize,
     /// Those of the chart and of its unpacked dependencies.
     pub templates: Vec<PathBuf>,
-    /// Why Helm cannot render it without the network.
-    pub obstacle: Option<String>,
-    /// A schema for the values may refer to a URL, which Helm would fetch.
-    pub(super) may_fetch_schema: bool,
+    /// The folders of the dependencies that it names with `file://`.
+    pub neighbours: Vec<PathBuf>,
+    ignored: Ignored,
 }
 
 /// The charts that are no dependency of another.
@@ -49,29 +45,15 @@ pub fn find(listing: &Listing, files: &Files, settings: &Settings) -> Vec<Chart>
 }
 
 /// Calls `read` on the first document of a file, if that parses.
-pub(super) fn with_root<T>(path: &Path, files: &Files, read: impl FnOnce(FileId, Node<'_>) -> Option<T>) -> Option<T> {
+fn with_root<T>(path: &Path, files: &Files, read: impl FnOnce(FileId, Node<'_>) -> Option<T>) -> Option<T> {
     let source = files.is_file(path).then(|| files.read(path).ok())??;
     let document = yaml::documents(&source.text).map_while(Result::ok).find(|it| !it.root().is_null())?;
     read(files.id(path), document.root())
 }
 
 impl Chart {
-    /// Enough of a chart to trace its output with. `place` is for what cannot be traced.
-    pub fn for_tracing(folder: &Path, place: Place) -> Chart {
-        Chart {
-            folder: folder.into(),
-            place,
-            is_library: false,
-            variants: vec![Vec::new()],
-            deployed_variant: 0,
-            templates: Vec::new(),
-            obstacle: None,
-            may_fetch_schema: true,
-        }
-    }
-
     fn read(folder: &Path, listing: &Listing, files: &Files, settings: &Settings) -> Option<Chart> {
-        let manifest = folder.join("Chart.yaml");
+        let (manifest, rules) = (folder.join("Chart.yaml"), folder.join(".helmignore"));
         let mut chart = Chart {
             folder: folder.into(),
             place: Place { file: files.id(&manifest), ..Place::default() },
@@ -79,8 +61,10 @@ impl Chart {
             variants: vec![Vec::new()],
             deployed_variant: 0,
             templates: Vec::new(),
-            obstacle: missing_dependency(folder, files),
-            may_fetch_schema: may_fetch_schema(folder, files, 0),
+            neighbours: neighbours(folder, files),
+            ignored: (files.is_file(&rules).then(|| files.read(&rules).ok()).flatten())
+                .map(|source| Ignored::parse(&source.text))
+                .unwrap_or_default(),
         };
         let is_manifest = with_root(&manifest, files, |_, root| {
             chart.place.span = root.get("name").unwrap_or(root).highlight();
@@ -128,10 +112,13 @@ impl Chart {
         if self.values_files().any(|values| values == path) {
             return Some(Role::Data("the values of a chart"));
         }
+        let is_ignored =
+            || self.ignored.hides(&paths::relative(&self.folder, path).to_string_lossy().replace('\\', "/"));
         match self.steps_to(path)?.iter().map(|step| step.to_str().unwrap_or_default()).collect::<Vec<_>>()[..] {
             ["templates", .., name] if name.starts_with('_') || name == "NOTES.txt" => {
                 Some(Role::Data("a helper of a chart"))
             }
+            ["templates", _, ..] if is_ignored() => Some(Role::Data("a template that `.helmignore` leaves out")),
             ["templates", _, ..] => Some(Role::Template),
             ["Chart.yaml" | "Chart.lock" | "requirements.yaml"] => Some(Role::Data("the description of a chart")),
             ["files", _, ..] => Some(Role::Fragment),
@@ -145,70 +132,35 @@ impl Chart {
         let is_read = |steps: Vec<&OsStr>| {
             steps.first().is_some_and(|&it| it == "files" || it == "charts" || it == ".helmignore")
         };
-        self.role_of(path).is_some() || self.steps_to(path).is_some_and(is_read)
+        self.role_of(path).is_some()
+            || self.steps_to(path).is_some_and(is_read)
+            || self.neighbours.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// What tells one render's output from the chart's others.
+    pub fn remark(&self, variant: usize, files: &Files) -> String {
+        let name =
+            |path: &PathBuf| path.strip_prefix(&self.folder).map_or_else(|_| files.shown(path), Path::to_path_buf);
+        let names: Vec<String> = self.variants[variant].iter().map(|path| name(path).display().to_string()).collect();
+        if names.is_empty() { "rendered".into() } else { format!("rendered with {}", names.join(", ")) }
     }
 }
 
-/// The unpacked and the packed dependencies.
-fn dependencies(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        folder.join("charts").read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
-    paths.sort();
-    paths
-}
-
-fn name_of(folder: &Path, files: &Files) -> Option<String> {
-    with_root(&folder.join("Chart.yaml"), files, |_, root| root.get_str("name").map(str::to_owned))
-}
-
-pub(super) fn missing_dependency(folder: &Path, files: &Files) -> Option<String> {
-    let is_there = |name: &str| {
-        dependencies(folder).iter().any(|path| {
-            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-            file_name.starts_with(name) && file_name.ends_with(".tgz")
-                || name_of(path, files).is_some_and(|it| it == name)
-        })
-    };
-    ["Chart.yaml", "requirements.yaml"].iter().find_map(|list| {
-        with_root(&folder.join(list), files, |_, root| {
-            let missing =
-                root.get("dependencies")?.children().filter_map(|it| it.get_str("name")).find(|it| !is_there(it))?;
-            Some(format!("its dependency {} is not in `charts` (run `helm dependency build`)", Quoted(missing)))
-        })
-    })
-}
-
-pub(super) fn may_fetch_schema(folder: &Path, files: &Files, depth: usize) -> bool {
-    let path = folder.join("values.schema.json");
-    let has_url = with_root(&path, files, |_, root| {
-        let is_built_in = |node: Node<'_>| node.key() == "$schema" && node.text().contains("://json-schema.org/");
-        let is_url = |node: Node<'_>| (node.key().starts_with('$') || node.key() == "id") && node.text().contains("//");
-        Some(root.descendants().any(|node| is_url(node) && !is_built_in(node)))
-    });
-    // What is packed cannot be looked into.
-    has_url.unwrap_or_else(|| path.exists())
-        || dependencies(folder).iter().any(|it| !it.is_dir() || depth > 8 || may_fetch_schema(it, files, depth + 1))
-}
-
-/// The file that Helm calls `name`, such as `shop/charts/db/templates/a.yaml`. `None` if it is packed.
-pub(super) fn source_file(chart: &Chart, name: &str, files: &Files) -> Option<PathBuf> {
-    let (mut folder, mut rest) = (chart.folder.clone(), name.split_once('/')?.1);
-    while let Some((alias, below)) = rest.strip_prefix("charts/").and_then(|rest| rest.split_once('/')) {
-        let aliased = with_root(&folder.join("Chart.yaml"), files, |_, root| {
-            let entry = root.get("dependencies")?.children().find(|it| it.get_str("alias") == Some(alias))?;
-            entry.get_str("name").map(str::to_owned)
-        });
-        let name = aliased.unwrap_or_else(|| alias.into());
-        folder = dependencies(&folder).into_iter().find(|it| name_of(it, files).is_some_and(|it| it == name))?;
-        rest = below;
+fn neighbours(chart: &Path, files: &Files) -> Vec<PathBuf> {
+    let (mut all, mut done) = (vec![chart.to_path_buf()], 0);
+    while let Some(folder) = all.get(done).cloned().filter(|_| done < 1000) {
+        for list in ["Chart.yaml", "requirements.yaml"] {
+            with_root(&folder.join(list), files, |_, root| {
+                let local = root
+                    .get("dependencies")?
+                    .children()
+                    .filter_map(|it| it.get_str("repository")?.strip_prefix("file://"));
+                let new: Vec<_> = local.map(|path| paths::join(&folder, path)).filter(|it| !all.contains(it)).collect();
+                all.extend(new);
+                Some(())
+            });
+        }
+        done += 1;
     }
-    Some(crate::source::paths::join(&folder, rest)).filter(|path| files.is_file(path))
-}
-
-/// The template that each document of `rendered` came from, where it is a file.
-pub fn rendered_templates(chart: &Chart, rendered: &str, files: &Files) -> Vec<PathBuf> {
-    let mut names: Vec<&str> = rendered.lines().filter_map(|line| line.strip_prefix(SOURCE)).collect();
-    names.sort_unstable();
-    names.dedup();
-    names.into_iter().filter_map(|name| source_file(chart, name.trim_end(), files)).collect()
+    all.split_off(1)
 }

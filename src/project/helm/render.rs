@@ -1,134 +1,151 @@
-//! Runs `helm template` on a chart, and puts a failure on the line that caused it.
+//! Renders a chart to be checked: with what is unknown left unknown, and past any one fault.
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::sync::Arc;
 
 use super::{
-    Chart, Tracer, cause,
-    chart::{SOURCE, source_file},
+    Attempt, Blocked, Chart, Gap, branches, documents, gap, keys, scalars,
+    session::{Aim, Release, Session},
+    source_map::{ChartMap, Tracer, invalid_yaml},
 };
 use crate::{
     config::Settings,
-    diagnostic::{Finding, Rule, Severity},
-    project::{Files, Rendering, process},
-    schema::KindDef,
-    source::{Place, Source, Span},
-    yaml,
+    diagnostic::Finding,
+    project::Files,
+    source::{FileId, Source},
+    template::{Text, Traits},
 };
 
-/// The caller has made sure that the chart has no obstacle.
-pub fn render(chart: &Chart, values: &[PathBuf], files: &Files, settings: &Settings) -> Rendering {
-    let Some(program) = process::find("helm") else { return Rendering::Unavailable("`helm` is not installed".into()) };
-    let mut command = Command::new(program);
-    // Every path is absolute, so it is taken neither for a flag nor for a URL.
-    command.args(["template", "release-name"]).arg(&chart.folder).args(["--namespace", "default"]);
-    command.args(cluster_flags(settings));
-    command.args(values.iter().map(|path| values_flag(path)));
-    command.args(chart.may_fetch_schema.then_some("--skip-schema-validation"));
-    let stderr = match process::run("helm", &mut command, settings.render_timeout) {
-        Ok(output) if output.succeeded => return Rendering::Done(output.stdout),
-        Ok(output) => output.stderr,
-        Err(rendering) => return *rendering,
+pub struct Rendered {
+    pub map: ChartMap,
+    /// They are on the user's lines already.
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<Gap>,
+    /// A gap or a fault may hide objects.
+    pub is_open: bool,
+    /// The user may yet supply what the values leave empty.
+    pub is_lenient: bool,
+    /// The templates that gave a document or a finding, under these values or in a branch.
+    pub covered: Vec<FileId>,
+}
+
+fn release<'c>(chart: &'c Chart, variant: usize, files: &Files, settings: &Settings) -> Attempt<Release<'c>> {
+    let read = |path: &std::path::PathBuf| {
+        let unreadable =
+            |error| Blocked::Gap(gap(chart.place, format!("{} cannot be read: {error}", files.shown(path).display())));
+        files.read(path).map(|source| (files.id(path), source)).map_err(unreadable)
     };
-    let error = stderr.split_once("Error: ").map_or(&*stderr, |(_, error)| error);
-    let error = error.split("\n\nUse --debug").next().unwrap_or(error).split_whitespace().collect::<Vec<_>>().join(" ");
-    if error.starts_with("chart requires kubeVersion") {
-        return Rendering::Unavailable(format!("its `kubeVersion` rules out Kubernetes {}", settings.version));
-    }
-    if error.contains("missing in charts/") {
-        return Rendering::Unavailable("a dependency is not in `charts` (run `helm dependency build`)".into());
-    }
-    if let Some(finding) = broken_yaml(chart, values, files) {
-        return Rendering::Failed(finding.into());
-    }
-    let invalid_output = error.strip_prefix("YAML parse error on ").and_then(|rest| {
-        let output = process::run("helm", command.arg("--debug"), settings.render_timeout).ok()?;
-        broken_output(chart, values, rest.split_once(": ")?.0, output.stdout, files)
-    });
-    let mut finding = invalid_output.unwrap_or_else(|| {
-        let (place, said) = position(&error, chart, files).unwrap_or((chart.place, &error));
-        let templates = || chart.templates.iter().map(|path| files.id(path)).chain([place.file]);
-        let is_written =
-            |text: &str| templates().any(|file| files.sources.read(file).is_ok_and(|it| it.text.contains(text)));
-        let cause = cause::in_own_words(&error, said.trim(), is_written);
-        Finding::new(Rule::RenderFailed, place, format!("Helm cannot render this: {cause:.300}"))
-    });
-    if let Some(last) = values.last() {
-        finding = finding.with_related(Place { file: files.id(last), span: Span::default() }, "with these values");
-    } else if !error.starts_with("parse error") {
-        finding.severity = Severity::Note;
-        finding.help = Some(
-            "if the chart needs values, put them in `ci/NAME-values.yaml` or under `helm-values` in the config".into(),
+    Ok(Release {
+        folder: &chart.folder,
+        aim: Aim::Check,
+        name: None,
+        namespace: None,
+        values: chart.variants[variant].iter().map(read).collect::<Attempt<_>>()?,
+        is_lenient: variant == 0,
+        version: settings.version,
+        kube_version: None,
+        more_apis: Vec::new(),
+        timeout: settings.render_timeout,
+    })
+}
+
+pub fn render(chart: &Chart, variant: usize, files: &Files, settings: &Settings) -> Attempt<Rendered> {
+    let release = release(chart, variant, files, settings)?;
+    let mut session = Session::load(&release, files)?;
+    let mut rendered = run_all(&mut session, chart, &chart.remark(variant, files), files);
+    if variant == 0 && !rendered.gaps.iter().any(|gap| gap.is_hung) {
+        branches::explore(
+            &mut session,
+            &release,
+            files,
+            &mut rendered.findings,
+            &mut rendered.covered,
+            &mut rendered.gaps,
         );
     }
-    Rendering::Failed(finding.into())
+    rendered.findings.extend(keys::check(&session, &release, files));
+    for finding in rendered.findings.iter_mut().filter(|finding| files.is_derived(finding.place.file)) {
+        let packed = std::mem::replace(&mut finding.place, chart.place);
+        *finding = finding.clone().with_related(packed, "in this dependency");
+    }
+    if let Some((file, _)) = release.values.last() {
+        let start = crate::source::Place { file: *file, ..Default::default() };
+        let is_elsewhere = |finding: &&mut Finding| finding.places().all(|place| place.file != *file);
+        rendered
+            .findings
+            .iter_mut()
+            .filter(is_elsewhere)
+            .for_each(|it| *it = it.clone().with_related(start, "with these values"));
+    }
+    Ok(rendered)
 }
 
-/// What tells Helm about the chosen Kubernetes release.
-pub fn cluster_flags(settings: &Settings) -> [String; 2] {
-    [format!("--kube-version={}.0", settings.version), format!("--api-versions={}", served_kinds(settings))]
+/// With the shortest name and namespace, to tell which findings hold for any.
+pub fn render_under_another_name(
+    chart: &Chart,
+    variant: usize,
+    files: &Files,
+    settings: &Settings,
+) -> Attempt<Rendered> {
+    let release = Release { name: Some("a"), namespace: Some("b"), ..release(chart, variant, files, settings)? };
+    let remark = format!("{} as `a`", chart.remark(variant, files));
+    Ok(run_all(&mut Session::load(&release, files)?, chart, &remark, files))
 }
 
-/// On its own, `helm template` knows API versions but no kinds, so a chart that asks for one takes its oldest branch.
-fn served_kinds(settings: &Settings) -> String {
-    let served = KindDef::all().iter().filter(|kind| kind.versions.has(settings.version));
-    served.map(|kind| format!("{}/{}", kind.api_version, kind.kind)).collect::<Vec<_>>().join(",")
-}
+fn run_all(session: &mut Session, chart: &Chart, remark: &str, files: &Files) -> Rendered {
+    let (mut outputs, mut covered) = (Vec::new(), Vec::new());
+    for at in 0..session.templates.len() {
+        let template = &session.templates[at];
+        let (file, is_notes) = (template.file, template.is_notes());
+        if template.is_helper() {
+            continue;
+        }
+        match branches::run_to_documents(session, at) {
+            Ok(documents) => outputs.extend(documents.into_iter().filter(|_| !is_notes).map(|document| (at, document))),
+            Err(fault) => {
+                covered.push(file);
+                if !session.note(*fault, at) {
+                    break;
+                }
+            }
+        }
+    }
+    outputs.sort_by(|a, b| session.templates[a.0].name.cmp(&session.templates[b.0].name));
 
-/// Helm reads the flag as a line of CSV.
-pub(super) fn values_flag(path: &Path) -> OsString {
-    match path.to_str() {
-        Some(text) => format!("--values=\"{}\"", text.replace('"', "\"\"")).into(),
-        None => ["--values=\"".as_ref(), path.as_os_str(), "\"".as_ref()].into_iter().collect(),
+    let (mut stream, mut findings, mut gaps) = (Text::default(), std::mem::take(&mut session.findings), session.gaps());
+    let mut is_open = session.is_open;
+    for (count, (at, document)) in outputs.iter().enumerate() {
+        let (template, origins) = (&session.templates[*at], &session.machine.origins);
+        let tracer = Tracer { output: document, origins, chart: chart.place, files };
+        covered.push(template.file);
+        scalars::seal_secrets(tracer);
+        let Some(error) = documents::syntax_error(document) else {
+            findings.extend(scalars::respelt_numbers(tracer));
+            documents::add(&mut stream, &template.name, document);
+            continue;
+        };
+        is_open = true;
+        if branches::has_unknown_lines(document) {
+            gaps.push(gap(tracer.place(error.span), "this is not YAML without the parts that are unknown"));
+        } else {
+            let source = Arc::new(Source::new(document.text.clone()));
+            let file = files.add_derived(&chart.folder, &format!("{remark}, document {}", count + 1), source);
+            findings.push(tracer.move_all(invalid_yaml(error, file), file));
+        }
+    }
+    covered.extend(findings.iter().map(|finding| finding.place.file));
+    let (origins, is_lenient) = (session.machine.origins.clone(), session.machine.mode.is_lenient);
+    Rendered {
+        map: ChartMap { output: stream, origins, chart: chart.place },
+        findings,
+        gaps,
+        is_open,
+        is_lenient,
+        covered,
     }
 }
 
-/// A syntax error in the chart's description or in its values, which no other values could mend.
-fn broken_yaml(chart: &Chart, values: &[PathBuf], files: &Files) -> Option<Finding> {
-    let own = ["Chart.yaml", "values.yaml"].map(|name| chart.folder.join(name));
-    own.iter().chain(values).filter(|path| files.is_file(path)).find_map(|path| {
-        let source = files.read(path).ok()?;
-        Some(yaml::documents(&source.text).find_map(Result::err)?.into_finding(files.id(path)))
-    })
-}
-
-/// Finds the syntax error in what the template `name` gave, and traces it back.
-fn broken_output(chart: &Chart, values: &[PathBuf], name: &str, output: Source, files: &Files) -> Option<Finding> {
-    let start = output.text.find(&format!("{SOURCE}{name}"))?;
-    let error =
-        yaml::documents(&output.text).filter_map(Result::err).find(|error| error.span.start as usize >= start)?;
-    let file = files.add_derived(&chart.folder, &chart.remark(values, files), output.into());
-    let mut finding = error.into_finding(file);
-    (finding.rule, finding.message) =
-        (Rule::RenderFailed, format!("this renders to invalid YAML: {}", finding.message));
-    let traced = Tracer::new(chart, values, files).trace(finding.place);
-    (finding.place, finding.related) = (traced.place, traced.related);
-    Some(finding)
-}
-
-/// The last `template:line` in a message, which is the innermost, and the cause that follows it.
-fn position<'e>(error: &'e str, chart: &Chart, files: &Files) -> Option<(Place, &'e str)> {
-    error.rsplit([' ', '(', ')']).filter(|word| word.contains("/templates/")).find_map(|word| {
-        let mut parts = word.split(':');
-        let (path, line) = (source_file(chart, parts.next()?, files)?, parts.next()?.parse().ok()?);
-        let source = files.read(&path).ok()?;
-        let line = source.line(line);
-        let indent = source.slice(line).len() - source.slice(line).trim_start().len();
-        let place = Place { file: files.id(&path), span: Span { start: line.start + indent as u32, ..line } };
-        let after = error.rsplit_once(word)?.1.trim_start_matches([')', ':', ' ']);
-        Some((place, after.split_once(">: ").map_or(after, |(_, cause)| cause)))
-    })
-}
-
-impl Chart {
-    /// What tells this render's output from the chart's others.
-    pub fn remark(&self, values: &[PathBuf], files: &Files) -> String {
-        let name =
-            |path: &PathBuf| path.strip_prefix(&self.folder).map_or_else(|_| files.shown(path), Path::to_path_buf);
-        let names: Vec<String> = values.iter().map(|path| name(path).display().to_string()).collect();
-        if names.is_empty() { "rendered".into() } else { format!("rendered with {}", names.join(", ")) }
+impl Rendered {
+    pub fn doubts(&self) -> super::Doubts {
+        super::Doubts::new(&self.map.output, Traits::UNKNOWN | Traits::UNSET, self.is_lenient)
     }
 }

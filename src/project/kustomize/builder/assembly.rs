@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Attempt, Blocked};
 use crate::{
     diagnostic::{Finding, Quoted},
+    project::helm::ChartMap,
     project::kustomize::{
         Outcome, fault,
         fields::{Config, standard_config},
@@ -34,7 +35,7 @@ pub struct Gap {
     pub place: Place,
     pub reason: String,
     pub reach: Reach,
-    /// Helm was ended for taking too long.
+    /// A chart took too long to render.
     pub is_hung: bool,
 }
 
@@ -46,12 +47,12 @@ pub struct Aim {
     pub miss: Option<Arc<Finding>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct RenderedChart {
-    /// Helm's output, which the places of the chart's objects refer to.
+    /// The chart's output, which the places of the chart's objects refer to.
     pub file: FileId,
     pub folder: PathBuf,
-    pub values: Vec<PathBuf>,
+    pub map: Arc<ChartMap>,
     pub entry: Place,
 }
 

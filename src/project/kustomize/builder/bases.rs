@@ -9,9 +9,11 @@ use crate::{
     config::{Render, Settings},
     project::{
         Files,
+        helm::Aim,
         kustomize::tree::{Dialect, Document},
     },
     source::Place,
+    version::Version,
 };
 
 /// What a base's objects depend on, besides its files.
@@ -27,8 +29,10 @@ pub struct Context {
 
 /// It must be [told](Bases::forget) when a file changes, and must not outlive a change to a kustomization.
 pub struct Bases {
-    /// `None` if Helm is not to be run.
+    /// `None` if charts are not to be rendered.
     pub helm_timeout: Option<Duration>,
+    pub chart_aim: Aim,
+    pub version: Version,
     pub folders: Folders,
     layers: Memo<OsString, Option<Arc<Layer>>>,
     documents: Memo<(OsString, Dialect), Attempt<Arc<[Document]>>>,
@@ -40,6 +44,8 @@ impl Bases {
     pub fn new(root: &Path, settings: &Settings) -> Bases {
         Bases {
             helm_timeout: (settings.render != Render::Never).then_some(settings.render_timeout),
+            chart_aim: Aim::Check,
+            version: settings.version,
             folders: Folders::new(root),
             layers: Memo::default(),
             documents: Memo::default(),

@@ -1,21 +1,23 @@
 //! `helmCharts`. A chart that is on disk is rendered; one that would be pulled is a gap.
 
-use std::{io::Write, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use crate::{
     diagnostic::Quoted,
     project::{
-        Rendering, helm,
+        helm,
         kustomize::{
-            builder::{Attempt, Blocked, Builder, RenderedChart},
+            Outcome,
+            builder::{Attempt, Blocked, Builder, Reach, RenderedChart},
             fault,
             objects::{Object, objects_in},
             patch::Merger,
             spec::{Chart, Text},
-            tree::{Dialect, Style, Value, read},
+            tree::{Dialect, Edited, Shape, Style, Value, read},
         },
     },
-    source::paths,
+    source::{FileId, Source},
+    template::Traits,
 };
 
 pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Attempt<Vec<Object>> {
@@ -40,52 +42,70 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
     let Some(timeout) = builder.bases.helm_timeout else {
         return Err(gap(format!("the chart {name} was not rendered: rendering is turned off")));
     };
-    let written = values?.into_iter().map(|text| {
-        let mut file = tempfile::NamedTempFile::new()?;
-        file.write_all(&text).map(|()| file)
-    });
-    let written: Vec<_> =
-        written.collect::<Result<_, _>>().map_err(|it| gap(format!("the values of {name} cannot be written: {it}")))?;
+    let namespace = if chart.namespace.is_empty() { namespace } else { &chart.namespace };
+    let (files, or) = (builder.files, |given, usual| Some(if str::is_empty(given) { usual } else { given }));
     let release = helm::Release {
         folder: &folder,
-        place: chart.place,
-        name: chart.name_template.or(&chart.release),
-        namespace: if chart.namespace.is_empty() { namespace } else { &chart.namespace },
-        values: written.iter().map(|file| file.path().into()).collect(),
-        flags: &chart.flags,
+        aim: builder.bases.chart_aim,
+        name: or(chart.name_template.or(&chart.release), "release-name"),
+        namespace: or(namespace, "default"),
+        values: values?,
+        is_lenient: false,
+        version: builder.bases.version,
+        kube_version: Some(&*chart.kube_version).filter(|version| !version.is_empty()),
+        more_apis: chart.api_versions.iter().map(|api| api.text.clone()).collect(),
+        timeout,
     };
-    let source = match release.render(builder.files, timeout) {
-        Rendering::Done(source) => Arc::new(source),
-        Rendering::Failed(finding) => return Err(finding.into()),
-        Rendering::Hung(reason) => return Err(Blocked::Hung(chart.place, reason)),
-        Rendering::Unavailable(reason) => {
-            return Err(gap(format!("the chart {name} was not rendered: {reason}")));
-        }
-    };
-    let (owner, line) = (
-        builder.files.shown(&builder.kustomization.path),
-        builder.files.sources.get(chart.place.file).line_of(chart.place.span.start),
-    );
-    let remark = format!("rendered for {}:{line} in {}", owner.display(), Quoted(release.namespace));
-    let file = builder.files.add_derived(&folder, &remark, source.clone());
-    let named = [&chart.values_file].into_iter().chain(&chart.more_values_files).filter(|path| !path.is_empty());
-    let values = named.map(|path| paths::join(builder.folder(), &**path)).collect();
-    builder.assembly.notes.charts.push(RenderedChart { file, folder, values, entry: chart.place });
-    let objects = objects_in(&read(&source.text, file, Dialect::Objects)?, &builder.assembly.types);
+    let (map, gaps) = helm::print(&release, chart.contents, files).map_err(|blocked| match blocked {
+        helm::Blocked::Faults(findings) => Blocked::Faults(
+            findings.into_iter().map(|it| it.with_related(chart.place, "the chart is rendered for this")).collect(),
+        ),
+        helm::Blocked::Gap(cause) if cause.is_hung => Blocked::Hung(chart.place, cause.reason),
+        helm::Blocked::Gap(cause) => gap(format!("the chart {name} was not rendered: {}", cause.reason)),
+    })?;
+    let (owner, line) =
+        (files.shown(&builder.kustomization.path), files.sources.get(chart.place.file).line_of(chart.place.span.start));
+    let remark = format!("rendered for {}:{line} in {}", owner.display(), Quoted(namespace));
+    let file = files.add_derived(&folder, &remark, Arc::new(Source::new(map.output.text.clone())));
+    let mut documents = read(&map.output.text, file, Dialect::Objects)?;
+    for document in &mut documents {
+        document.root = with_unknowns(&document.root, &map)?.unwrap_or_else(|| document.root.clone());
+    }
+    builder.assembly.notes.charts.push(RenderedChart { file, folder, map: map.into(), entry: chart.place });
+    let objects = objects_in(&documents, &builder.assembly.types);
+    let is_incomplete = !gaps.is_empty();
+    for cause in gaps {
+        builder.assembly.give_up(Blocked::Gap(cause.place, cause.reason), Reach::Supplies);
+    }
     let mut objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
-    objects.iter_mut().for_each(|object| object.history.is_from_chart = true);
+    objects.iter_mut().for_each(|object| (object.history.is_from_chart, object.is_incomplete) = (true, is_incomplete));
     Ok(objects)
 }
 
-/// The texts of the values files to give Helm, lowest first.
-fn values(builder: &mut Builder<'_>, chart: &Chart, folder: &Path) -> Attempt<Vec<Vec<u8>>> {
-    let more = chart.more_values_files.iter().map(|path| Ok(builder.read_bytes(path)?.1));
-    let more = more.collect::<Attempt<Vec<_>>>();
+/// What is random, or comes from the cluster, becomes a placeholder.
+fn with_unknowns(value: &Value, map: &helm::ChartMap) -> Outcome<Edited> {
+    if value.shape() != Shape::Scalar {
+        return value.with_children(|_, child| with_unknowns(child, map));
+    }
+    Ok(map.output.traits_in(value.place.span).has_any(Traits::UNKNOWN).then(|| Value::unknown(value.place)))
+}
+
+/// Lowest first.
+fn values(builder: &mut Builder<'_>, chart: &Chart, folder: &Path) -> Attempt<Vec<(FileId, Arc<Source>)>> {
+    let read = |builder: &mut Builder<'_>, path| {
+        builder.read_bytes(path).map(|(file, it)| (file, Arc::new(Source::from_bytes(it))))
+    };
     let default = Text { text: folder.join("values.yaml").to_string_lossy().into(), place: chart.name.place };
+    let more = chart.more_values_files.iter().map(|path| read(builder, path)).collect::<Attempt<Vec<_>>>();
     let path = chart.values_file.or(&default);
     let first = match chart.values.as_ref().filter(|values| !values.is_vacant()) {
-        None => builder.read_bytes(path)?.1,
-        Some(inline) => merged(builder, inline, path, &chart.values_merge)?.to_json(Style::Block)?.to_string().into(),
+        None => read(builder, path)?,
+        Some(inline) => {
+            let tree = merged(builder, inline, path, &chart.values_merge)?.to_json(Style::Block)?;
+            let (source, remark) =
+                (Arc::new(Source::new(format!("{tree:#}"))), format!("values at {}", chart.place.span.start));
+            (builder.files.add_derived(&builder.kustomization.path, &remark, source.clone()), source)
+        }
     };
     Ok([vec![first], more?].concat())
 }

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 pub use super::decode::{Decoder, Fields, Manner, Pairs, Text};
 use super::{fields::FieldSpec, tree::Value};
-use crate::source::{Place, paths};
+use crate::{
+    project::helm::Contents,
+    source::{Place, paths},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -147,8 +150,9 @@ pub struct Chart {
     pub more_values_files: Vec<Text>,
     pub values: Option<Value>,
     pub values_merge: Text,
-    /// What its other fields mean to `helm template`.
-    pub flags: Vec<String>,
+    pub contents: Contents,
+    pub api_versions: Vec<Text>,
+    pub kube_version: Text,
 }
 
 #[derive(Clone, Debug, Default)]

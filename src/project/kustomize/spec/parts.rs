@@ -126,11 +126,8 @@ impl Chart {
         let known = "name version repo releaseName namespace additionalValuesFiles valuesFile valuesInline valuesMerge \
             includeCRDs skipHooks apiVersions kubeVersion nameTemplate skipTests debug devel";
         let fields = fields.only("an entry of `helmCharts`", known);
-        let switches = [("includeCRDs", "--include-crds"), ("skipTests", "--skip-tests"), ("skipHooks", "--no-hooks")];
-        let mut flags: Vec<String> = switches.iter().filter(|it| fields.flag(it.0)).map(|it| it.1.into()).collect();
-        flags.extend(fields.texts("apiVersions").iter().map(|version| format!("--api-versions={}", version.text)));
-        let version = Some(fields.text("kubeVersion")).filter(|version| !version.is_empty());
-        flags.extend(version.map(|version| format!("--kube-version={}", version.text)));
+        let [has_crds, skips_hooks, skips_tests] =
+            ["includeCRDs", "skipHooks", "skipTests"].map(|key| fields.flag(key));
         Chart {
             place: fields.place,
             home: fields.text("chartHome"),
@@ -144,7 +141,9 @@ impl Chart {
             more_values_files: fields.texts("additionalValuesFiles"),
             values: fields.get("valuesInline").filter(|_| fields.map("valuesInline").is_present()).cloned(),
             values_merge: fields.text("valuesMerge"),
-            flags,
+            contents: crate::project::helm::Contents { has_crds, skips_hooks, skips_tests },
+            api_versions: fields.texts("apiVersions"),
+            kube_version: fields.text("kubeVersion"),
         }
     }
 

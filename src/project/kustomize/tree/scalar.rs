@@ -1,10 +1,9 @@
 //! The type of a scalar, which for Kustomize follows from its tag, its quotes and its spelling in YAML 1.2.
 
-use std::{borrow::Cow, sync::LazyLock};
-
-use regex::Regex;
+use std::borrow::Cow;
 
 use super::{Data, Edited, Link, Style, Value};
+use crate::yaml::scalar::{looks_like_no_string, timestamp};
 use crate::{
     project::kustomize::{Outcome, fault},
     yaml::{self, Kind},
@@ -64,35 +63,9 @@ pub fn is_string_for_kubectl(text: &str) -> bool {
     yaml::scalar::resolve(text.as_bytes()) == Kind::Str
 }
 
-/// Whether a string needs quotes to be read as one by any reader of YAML.
-pub(super) fn looks_like_no_string(text: &str) -> bool {
-    let is_base_60 = || text.contains(':') && text.bytes().all(|byte| byte.is_ascii_digit() || b":._".contains(&byte));
-    !yaml::scalar::is_surely_string(text.as_bytes())
-        && (!is_string_for_kubectl(text) || timestamp(text).is_some() || is_base_60())
-}
-
 fn whole_number(text: &str) -> Option<i128> {
     let small = yaml::scalar::small_decimal(text.as_bytes()).map(i128::from);
     small.or_else(|| yaml::scalar::whole_number(&text.replace('_', "")))
-}
-
-/// A date in any spelling of YAML's, as RFC 3339 has it.
-fn timestamp(text: &str) -> Option<String> {
-    static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let time = r"([Tt]| +)([0-9]{1,2}):([0-9]{1,2}):([0-9]{1,2})(\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9]{2})?";
-        Regex::new(&format!("^([0-9]{{4}})-([0-9]{{1,2}})-([0-9]{{1,2}})(?:{time})?$")).ok()
-    });
-    if text.as_bytes().get(4) != Some(&b'-') || !text.as_bytes()[..4].iter().all(u8::is_ascii_digit) {
-        return None;
-    }
-    let parts = FORM.as_ref()?.captures(text)?;
-    let part = |index| parts.get(index).map_or("", |it| it.as_str());
-    let [month, day, hour, minute, second] = [2, 3, 5, 6, 7].map(|index| part(index).parse().unwrap_or(0));
-    let time = jiff::civil::DateTime::new(part(1).parse().ok()?, month, day, hour, minute, second, 0).ok()?;
-    let fraction = format!("{:.10}", part(8));
-    let zone = if matches!(part(9), "" | "+00:00" | "-00:00") { "Z" } else { part(9) };
-    (part(4).eq_ignore_ascii_case("t") != part(9).is_empty())
-        .then(|| format!("{time}{}{zone}", fraction.trim_end_matches('0').trim_end_matches('.')))
 }
 
 /// The shortest spelling, with an exponent from a million on, as Go writes it into YAML.

@@ -1,0 +1,113 @@
+//! Finds what is wrong with a document whatever the stand-ins in it are.
+
+use crate::{
+    diagnostic::{Finding, Quoted, Rule, Severity},
+    project::helm::{
+        doubts::Doubts,
+        source_map::{Tracer, invalid_yaml},
+    },
+    rules::{self, meta::Origin, mistakes},
+    schema::{self, Content, Context, KindLookup},
+    source::{FileId, Place, Span},
+    template::{Mark, Sort, Step, Text, Traits},
+    version::Version,
+    yaml::{self, Kind, Node},
+};
+
+/// Stands for the document's text in findings, until that is given a file.
+pub const OUTPUT: FileId = FileId(u32::MAX);
+
+pub fn has_unknown_lines(document: &Text) -> bool {
+    let is_unknown_hole = |mark: &Mark| matches!(mark.sort, Sort::Hole { .. }) && mark.place.is_some();
+    document.marks.iter().any(|mark| is_unknown_hole(mark) && mark.trace.traits.has_any(Traits::UNKNOWN))
+}
+
+pub fn flaws(tracer: Tracer<'_>, version: Version) -> Vec<Finding> {
+    let (document, made_up) = (tracer.output, Traits::UNKNOWN | Traits::UNSET | Traits::STAND_IN);
+    let mut findings = Vec::new();
+    for parsed in yaml::documents(&document.text) {
+        match parsed {
+            Ok(parsed) => {
+                mistakes::check_document(OUTPUT, &parsed, &mut findings);
+                check_objects(parsed.root(), document, made_up, version, &mut findings);
+                findings.extend(parsed.root().descendants().filter_map(|node| strayed(node, tracer)));
+            }
+            Err(_) if has_unknown_lines(document) => {}
+            Err(error) => return vec![invalid_yaml(error, OUTPUT)],
+        }
+    }
+    let traits = |place: Place| document.traits_in(place.span);
+    let line = |place: Place| document.text.get(place.span.start as usize..)?.lines().next().map(str::trim_end);
+    findings.retain(|finding| match finding.rule {
+        Rule::DuplicateKey => {
+            let is_repeat = finding.related.first().is_some_and(|first| line(first.place) == line(finding.place));
+            let loses_something =
+                !is_repeat || line(finding.place).is_some_and(|it| it.ends_with([':', '|', '>', '-']));
+            loses_something && finding.places().all(|place| !traits(place).has_any(made_up))
+        }
+        Rule::UnknownField | Rule::WrongType | Rule::MisplacedValue => true,
+        // These may rest on a value that a user would set as well, unless the template has written all of it.
+        Rule::UnsupportedValue | Rule::InvalidName | Rule::InvalidLabel | Rule::InvalidQuantity | Rule::PortRange => {
+            let mut marks = document.marks_in(finding.place.span);
+            finding.severity == Severity::Error
+                && marks.all(|mark| matches!(mark.sort, Sort::Literal))
+                && !document.text[finding.place.span.end as usize..].starts_with(':')
+        }
+        _ => false,
+    });
+    findings
+}
+
+/// Whether the stand-ins have the types that their fields want.
+pub fn fits(document: &Text, version: Version) -> bool {
+    let mut findings = Vec::new();
+    for parsed in yaml::documents(&document.text).flatten() {
+        check_objects(parsed.root(), document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
+    }
+    let is_about_a_stand_in = |it: &Finding| {
+        let after = Span { start: it.place.span.start, end: it.place.span.end + 64 };
+        document.traits_in(after).has_any(Traits::STAND_IN)
+            && !it.field.as_deref().is_some_and(|it| it.ends_with(".one") || it.ends_with(".two"))
+    };
+    !findings.iter().any(|finding| finding.rule == Rule::WrongType && is_about_a_stand_in(finding))
+}
+
+fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Version, findings: &mut Vec<Finding>) {
+    let Content::Objects { objects, .. } = schema::identify(OUTPUT, root, &document.text) else { return };
+    let (doubts, cx) = (Doubts::new(document, opaque, true), &mut Context::new(version, findings));
+    for mut object in objects {
+        if !doubts.mark(&mut object, version) {
+            continue;
+        }
+        match schema::look_up(&object, cx) {
+            KindLookup::Builtin(kind) => {
+                let values = schema::walk(&mut object, kind.type_id, cx);
+                rules::meta::check(&object, Origin::Builtin(kind), cx);
+                rules::check(&object, &values, cx);
+            }
+            KindLookup::Custom => schema::walk_metadata(&mut object, cx),
+            KindLookup::Refused => {}
+        }
+    }
+}
+
+/// The first key of a stand-in map, if it is not indented under the key that it is meant for.
+fn strayed(node: Node<'_>, tracer: Tracer<'_>) -> Option<Finding> {
+    let span = node.key_span().filter(|_| node.key() == "one")?;
+    let mark = tracer.output.marks_in(span).find(|mark| mark.trace.traits.has_any(Traits::STAND_IN))?;
+    let path = tracer.origins.path(tracer.origins.entry(mark.trace.origin)?.parent)?;
+    let Step::Key(value) = path.last()? else { return None };
+    let (value, holder) = (value.to_ascii_lowercase(), node.parent()?);
+    let above = (node.id() > holder.id() + 1).then(|| node.with_id(node.id() - 1));
+    let meant = match above.filter(|it| it.kind() == Kind::Null && it.span().is_empty()) {
+        Some(empty) if !empty.key().is_empty() && value.ends_with(&empty.key().to_ascii_lowercase()) => empty.key(),
+        _ if holder.key() == "metadata" => ["labels", "annotations"].into_iter().find(|key| value.ends_with(key))?,
+        _ => return None,
+    };
+    let finding = Finding::new(
+        Rule::MisplacedValue,
+        Place { file: OUTPUT, span },
+        format!("this is not indented under {}", Quoted(meant)),
+    );
+    Some(finding.with_help(format!("indent it further than {}", Quoted(meant))))
+}

@@ -1,0 +1,274 @@
+//! Checks the branches that a chart's default values leave off.
+//!
+//! Each condition is switched in turn by setting the values that it reads, and its template is run again. So every
+//! finding comes with values that show it in Helm too.
+
+mod judge;
+mod solve;
+mod stand_in;
+mod watch;
+
+use std::{cell::RefCell, collections::VecDeque, hash::BuildHasher, rc::Rc, sync::Arc, time::Instant};
+
+use judge::OUTPUT;
+pub use judge::has_unknown_lines;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use stand_in::Setting;
+use watch::{Switch, Watch};
+
+use super::{
+    Gap, documents, gap, scalars,
+    session::{Release, Session, finding_of},
+    source_map::Tracer,
+};
+use crate::{
+    diagnostic::{Finding, Quoted, Rule, Severity},
+    project::Files,
+    source::{FileId, Place, Source},
+    template::{Budget, Cause, Map, Outcome, Step, Text, Traits, Value},
+};
+
+const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
+const MOST_STEPS: usize = 200_000_000;
+const MOST_SETTINGS: usize = 12;
+
+/// If values that the user is to supply break the YAML by being empty, they are printed as words instead.
+pub fn run_to_documents(session: &mut Session, at: usize) -> Outcome<Vec<Text>> {
+    let (changes, refusals) = (session.machine.changes(), session.machine.refusals.len());
+    let all = documents::split(&session.run(at)?);
+    let is_broken =
+        |it: &Text| it.traits_in(it.whole()).has_any(Traits::UNSET) && documents::syntax_error(it).is_some();
+    if !session.machine.mode.is_lenient || !all.iter().any(is_broken) {
+        return Ok(all);
+    }
+    session.machine.undo_to(changes);
+    session.machine.refusals.truncate(refusals);
+    session.machine.mode.fills_unset = true;
+    let again = session.run(at);
+    session.machine.mode.fills_unset = false;
+    Ok(documents::split(&again?))
+}
+
+/// Adds to the findings, to the templates that gave a document, and to the gaps.
+pub fn explore(
+    session: &mut Session,
+    release: &Release<'_>,
+    files: &Files,
+    findings: &mut Vec<Finding>,
+    covered: &mut Vec<FileId>,
+    gaps: &mut Vec<Gap>,
+) {
+    let known = findings.iter().map(|finding| (finding.place, finding.rule)).collect();
+    let mut tour = Tour {
+        release,
+        files,
+        findings,
+        covered,
+        known,
+        judged: FxHashSet::default(),
+        steps: 0,
+        started: Instant::now(),
+    };
+    let package = session.root.package.clone();
+    let mut is_whole = tour.visit(session, Vec::new());
+    for dependency in &package.description.dependencies {
+        let is_here = package.dependencies.iter().any(|it| it.is_editable && it.description.name == dependency.name);
+        let condition = dependency.condition.split(',').next().unwrap_or_default().trim();
+        if is_here && !condition.is_empty() && session.root.members.iter().all(|it| it.name != dependency.key) {
+            let on = condition
+                .rsplit('.')
+                .take(100)
+                .fold(Value::from(true), |inner, key| Map::from_iter([(key, inner)]).into());
+            let Ok(mut with) = Session::open(&package, Vec::new(), release, on.as_map().cloned().unwrap_or_default())
+            else {
+                continue;
+            };
+            with.templates.retain(|template| template.prefix.first() == Some(&dependency.key));
+            let path = condition.split('.').map(|key| Step::Key(key.into())).collect();
+            is_whole &= tour.visit(&mut with, vec![Setting::Exact(path, true.into())]);
+        }
+    }
+    gaps.extend((!is_whole).then(|| gap(package.description.place, "it has too many branches to try them all")));
+}
+
+struct Tour<'t> {
+    release: &'t Release<'t>,
+    files: &'t Files,
+    findings: &'t mut Vec<Finding>,
+    covered: &'t mut Vec<FileId>,
+    /// The flaws that are reported, or that the default values show too.
+    known: FxHashSet<(Place, Rule)>,
+    /// Digests of the documents that had no new flaw.
+    judged: FxHashSet<u64>,
+    steps: usize,
+    started: Instant,
+}
+
+/// What one template gave under some settings.
+#[derive(Default)]
+struct Trial {
+    /// Each with the document that its places are in, unless they are the user's.
+    flaws: Vec<(Finding, Place, Option<Rc<Text>>)>,
+    documents: Vec<Rc<Text>>,
+    /// The calls of `fail` that it came to.
+    refusals: Vec<Option<Place>>,
+}
+
+impl Tour<'_> {
+    /// False if it had to stop early.
+    fn visit(&mut self, session: &mut Session, given: Vec<Setting>) -> bool {
+        let watch = Rc::new(RefCell::new(Watch::default()));
+        session.machine.undo_to(0);
+        let mut is_whole = true;
+        for at in 0..session.templates.len() {
+            let template = &session.templates[at];
+            if template.is_helper() {
+                continue;
+            }
+            if template.is_editable && !template.is_notes() {
+                session.machine.observer = Some(watch.clone());
+                is_whole &= self.template(session, at, &given, &watch);
+                session.machine.observer = None;
+            }
+            // A later template may read what this one has set.
+            session.machine.budget = Budget::new(None);
+            if session.run(at).is_err_and(|fault| fault.cause == Cause::Limit) {
+                return is_whole;
+            }
+        }
+        is_whole
+    }
+
+    fn template(&mut self, session: &mut Session, at: usize, given: &[Setting], watch: &RefCell<Watch>) -> bool {
+        let base = self.trial(session, at, given, watch);
+        let mut pending = VecDeque::new();
+        let enqueue = |pending: &mut VecDeque<_>, earlier: &[Setting]| {
+            for Switch { arm, settings } in watch.borrow_mut().switches.drain(..) {
+                let kept = earlier.iter().filter(|old| settings.iter().all(|new| new.name() != old.name()));
+                pending.push_back((arm, kept.chain(&settings).cloned().collect::<Vec<_>>()));
+            }
+        };
+        enqueue(&mut pending, given);
+        if given.is_empty() {
+            self.known.extend(base.flaws.iter().map(|(flaw, place, _)| (*place, flaw.rule)));
+        } else {
+            self.report(session, &base, given);
+        }
+        for _ in 0..MOST_RENDERS_OF_A_TEMPLATE {
+            let Some((arm, mut settings)) = pending.pop_front() else { return true };
+            if self.steps > MOST_STEPS || self.started.elapsed() > self.release.timeout {
+                break;
+            } else if watch.borrow().taken.contains(&arm) || settings.len() > MOST_SETTINGS {
+                continue;
+            }
+            let trial = self.trial(session, at, &settings, watch);
+            let is_refused = trial.refusals.iter().any(|refusal| !base.refusals.contains(refusal));
+            if !trial.flaws.is_empty() && !is_refused {
+                match self.with_other_shapes(session, at, &settings, watch) {
+                    Some(better) => settings = better,
+                    None => self.report(session, &trial, &settings),
+                }
+            }
+            enqueue(&mut pending, &settings);
+        }
+        false
+    }
+
+    /// The same settings with another shape for one stand-in, if that breaks nothing.
+    fn with_other_shapes(
+        &mut self,
+        session: &mut Session,
+        at: usize,
+        settings: &[Setting],
+        watch: &RefCell<Watch>,
+    ) -> Option<Vec<Setting>> {
+        for (position, setting) in settings.iter().enumerate().rev() {
+            let Setting::StandIn(path, shapes) = setting else { continue };
+            for first in 1..shapes.len() {
+                let (mut other, mut shapes) = (settings.to_vec(), shapes.clone());
+                shapes.swap(0, first);
+                other[position] = Setting::StandIn(path.clone(), shapes);
+                let trial = self.trial(session, at, &other, watch);
+                if trial.flaws.is_empty() && trial.documents.iter().all(|it| judge::fits(it, self.release.version)) {
+                    return Some(other);
+                }
+            }
+        }
+        None
+    }
+
+    fn trial(&mut self, session: &mut Session, at: usize, settings: &[Setting], watch: &RefCell<Watch>) -> Trial {
+        let (changes, chart) = (session.machine.changes(), session.root.package.description.place);
+        settings.iter().for_each(|setting| setting.apply(session));
+        watch.borrow_mut().open.clear();
+        session.machine.refusals.clear();
+        session.machine.budget = Budget::new(None);
+        let outcome = run_to_documents(session, at);
+        self.steps += session.machine.budget.spent();
+        session.machine.undo_to(changes);
+        session.more_apis.borrow_mut().clear();
+
+        let (file, origins) = (session.templates[at].file, &session.machine.origins);
+        let mut trial = Trial { refusals: std::mem::take(&mut session.machine.refusals), ..Trial::default() };
+        let documents = outcome.unwrap_or_else(|fault| {
+            if matches!(fault.cause, Cause::Text | Cause::Operand | Cause::Context) {
+                let finding = finding_of(*fault, Place { file, ..Place::default() }, &session.machine);
+                trial.flaws.push((finding.clone(), finding.place, None));
+            }
+            Vec::new()
+        });
+        self.covered.extend((!documents.is_empty() && self.covered.last() != Some(&file)).then_some(file));
+        for document in documents.into_iter().map(Rc::new) {
+            let (digest, tracer) = (
+                FxBuildHasher.hash_one(&document.text),
+                Tracer { output: &document, origins, chart, files: self.files },
+            );
+            if !self.judged.contains(&digest) {
+                scalars::seal_secrets(tracer);
+                let flaws =
+                    judge::flaws(tracer, self.release.version).into_iter().map(|it| (tracer.place(it.place.span), it));
+                let (earlier, flaws) =
+                    (trial.flaws.len(), flaws.filter(|(place, it)| !self.known.contains(&(*place, it.rule))));
+                trial.flaws.extend(flaws.map(|(place, flaw)| (flaw, place, Some(document.clone()))));
+                self.judged.extend((trial.flaws.len() == earlier).then_some(digest));
+            }
+            trial.documents.push(document);
+        }
+        trial.flaws.retain(|(flaw, place, _)| !self.known.contains(&(*place, flaw.rule)));
+        trial
+    }
+
+    fn report(&mut self, session: &Session, trial: &Trial, settings: &[Setting]) {
+        let names: Vec<String> = settings.iter().map(|it| Quoted(&it.name()).to_string()).collect();
+        let flags: Vec<String> = settings.iter().map(Setting::to_string).collect();
+        let (chart, origins) = (session.root.package.description.place, &session.machine.origins);
+        for (flaw, place, document) in
+            trial.flaws.iter().filter(|it| !self.files.is_derived(it.1.file) && it.1 != chart)
+        {
+            if !self.known.insert((*place, flaw.rule)) {
+                continue;
+            }
+            let mut finding = flaw.clone();
+            if let Some(output) = document {
+                let remark = format!("rendered in branch {}", self.known.len());
+                let file =
+                    self.files.add_derived(self.release.folder, &remark, Arc::new(Source::new(output.text.clone())));
+                let places = [&mut finding.place].into_iter().chain(finding.related.iter_mut().map(|it| &mut it.place));
+                places.filter(|place| place.file == OUTPUT).for_each(|place| place.file = file);
+                finding = Tracer { output, origins, chart, files: self.files }.move_all(finding, file);
+            }
+            let (advice, flags) = (finding.help.map(|help| help + "; ").unwrap_or_default(), flags.join(" "));
+            self.findings.push(Finding {
+                severity: Severity::Warning,
+                message: format!(
+                    "{}, if {} {} set",
+                    finding.message,
+                    names.join(" and "),
+                    if names.len() == 1 { "is" } else { "are" }
+                ),
+                help: Some(format!("{advice}to see it, give Helm {flags}")),
+                ..finding
+            });
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Output, with the place and the values behind each piece of it.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{
+    openings::Opening,
+    trace::{Trace, Traits},
+};
+use crate::source::{Place, Span};
+
+#[derive(Clone, Debug)]
+pub enum Sort {
+    /// It stands at its place just so, but for an indent.
+    Literal,
+    Computed,
+    /// Nothing was written, where other values or another cluster may write these lines, indented by `shift` more.
+    Hole {
+        openings: Arc<[Opening]>,
+        shift: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Mark {
+    pub span: Span,
+    pub sort: Sort,
+    /// `None` until an action in a file has written it.
+    pub place: Option<Place>,
+    /// The outermost action that wrote it, if that is not `place`.
+    pub call: Option<Place>,
+    pub trace: Trace,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub text: String,
+    /// In order. None overlaps another.
+    pub marks: Vec<Mark>,
+}
+
+impl Text {
+    pub fn push(&mut self, text: &str, sort: Sort, place: Option<Place>, trace: Trace) {
+        let start = self.text.len();
+        self.text.push_str(text);
+        self.marks.push(Mark { span: Span::new(start, self.text.len()), sort, place, call: None, trace });
+    }
+
+    /// Adds a part of another text, which the action at `writer` writes.
+    pub fn append(&mut self, other: &Text, part: Range<usize>, writer: Option<Place>) {
+        let (from, to, start) = (part.start as u32, part.end as u32, self.text.len() as u32);
+        self.text.push_str(&other.text[part]);
+        self.marks.extend(other.marks_in(Span { start: from, end: to }).map(|mark| {
+            let span = Span { start: mark.span.start.max(from), end: mark.span.end.min(to) };
+            let mut place = mark.place;
+            if let (Sort::Literal, Some(Place { span: written, .. })) = (&mark.sort, &mut place) {
+                written.end = written.end.saturating_sub(mark.span.end - span.end).max(written.start);
+                written.start = (written.start + (span.start - mark.span.start)).min(written.end);
+            }
+            Mark {
+                span: Span { start: span.start - from + start, end: span.end - from + start },
+                call: place.and(writer).or(mark.call),
+                place: place.or(writer),
+                ..mark.clone()
+            }
+        }));
+    }
+
+    /// The marks that overlap a span, and the empty ones in it or at its ends.
+    pub fn marks_in(&self, span: Span) -> impl Iterator<Item = &Mark> + Clone {
+        let later = &self.marks[self.marks.partition_point(|mark| mark.span.end < span.start)..];
+        let near = later.iter().take_while(move |mark| mark.span.start <= span.end);
+        near.filter(move |mark| mark.span.is_empty() || mark.span.start < span.end && span.start < mark.span.end)
+    }
+
+    /// Those of what was written in a span, holes aside.
+    pub fn traits_in(&self, span: Span) -> Traits {
+        let written = self.marks_in(span).filter(|mark| !matches!(mark.sort, Sort::Hole { .. }));
+        written.fold(Traits::NONE, |traits, mark| traits | mark.trace.traits)
+    }
+
+    pub fn whole(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
+    /// With `pad` before each line, and `lead` before all.
+    pub fn indented(&self, lead: &str, pad: &str) -> Text {
+        let text = [lead, pad, &self.text.replace('\n', &["\n", pad].concat())].concat();
+        let mut breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).peekable();
+        let mut added = lead.len() + pad.len();
+        let mut moved = |offset: u32| {
+            while breaks.next_if(|&at| at < offset as usize).is_some() {
+                added += pad.len();
+            }
+            offset + added as u32
+        };
+        let mut marks = self.marks.clone();
+        for mark in &mut marks {
+            mark.span = Span { start: moved(mark.span.start), end: moved(mark.span.end) };
+            if let Sort::Hole { shift, .. } = &mut mark.sort {
+                *shift = shift.saturating_add(pad.len() as u32);
+            }
+        }
+        Text { text, marks }
+    }
+
+    /// `unwanted` never stands in a template's own text.
+    pub fn remove_all(&mut self, unwanted: &str) {
+        let mut found = memchr::memmem::find_iter(self.text.as_bytes(), unwanted).peekable();
+        if found.peek().is_none() {
+            return;
+        }
+        let mut removed = 0;
+        let mut moved = |offset: u32| {
+            while found.next_if(|&at| at + unwanted.len() <= offset as usize).is_some() {
+                removed += unwanted.len();
+            }
+            (found.peek().map_or(offset as usize, |&at| at.min(offset as usize)) - removed) as u32
+        };
+        for mark in &mut self.marks {
+            mark.span = Span { start: moved(mark.span.start), end: moved(mark.span.end) };
+        }
+        self.text = self.text.replace(unwanted, "");
+    }
+}
