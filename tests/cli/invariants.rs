@@ -94,9 +94,8 @@ fn an_overlay_equals_its_built_output() {
         let text = fs::read_to_string(testdata(&format!("warnings/{topic}.yaml"))).unwrap();
         let overlay = Repo::new().with("base/a.yaml", text).with("base/kustomization.yaml", "resources: [a.yaml]");
         let overlay = overlay.with("prod/kustomization.yaml", format!("resources: [../base]\n{change}\n"));
-        let built =
-            std::process::Command::new("kustomize").arg("build").arg(overlay.path().join("prod")).output().unwrap();
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        let built = overlay.run(&["build", "prod"]);
+        assert_eq!(built.code, 0, "{}", built.stderr);
         let plain = Repo::new().with("a.yaml", built.stdout).with(".kubevet.yaml", "scopes: {prod: [a.yaml]}");
         let found = |repo: &Repo| {
             let brief = |it: &Value| format!("{} {} {}", it["rule"], it["severity"], it["field"]);
