@@ -16,6 +16,7 @@ use crate::{
         quantity::{self, Quantity},
         time,
     },
+    template::{self, Budget, Machine, Map, Mode},
     yaml,
 };
 
@@ -28,6 +29,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("cron", cron),
     ("pattern", pattern),
     ("cel", expression),
+    ("template", run_template),
     ("suppression", suppression),
     ("fix", check_then_fix),
 ];
@@ -41,6 +43,20 @@ fn read_yaml(bytes: &[u8]) {
             Err(error) => vec![error.span, error.opened.unwrap_or_default()],
         };
         assert!(spans.iter().all(|span| source.text.get(span.range()).is_some()), "{spans:?}");
+    }
+}
+
+fn run_template(bytes: &[u8]) {
+    let source = Arc::new(Source::decode(bytes));
+    let mode = Mode { is_checking: true, is_lenient: true, ..Mode::default() };
+    let output = template::parse(source.clone(), Some(crate::source::FileId(0))).and_then(|script| {
+        let (script, mut machine) = (script.into(), Machine::new(mode, Budget::new(None)));
+        machine.add("top", &script);
+        machine.run(&script, &Map::default().into())
+    });
+    match output {
+        Ok(output) => assert!(output.marks.iter().all(|mark| output.text.get(mark.span.range()).is_some())),
+        Err(fault) => assert!(fault.place.is_none_or(|place| source.text.get(place.span.range()).is_some())),
     }
 }
 

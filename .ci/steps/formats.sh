@@ -1,11 +1,10 @@
-# The reports of a chart; and the workflows and the SARIF report against other people's definitions of them.
+# The workflows and the SARIF report against other people's definitions of them.
 . .ci/lib.sh
-conda_env formats actionlint shellcheck check-jsonschema kubernetes-helm
+conda_env formats actionlint shellcheck check-jsonschema
 kubevet="$PWD/target/release/kubevet"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-cargo test --test cli formats:: -- --ignored
 actionlint
 check-jsonschema --builtin-schema vendor.github-actions action.yml
 

@@ -1,6 +1,6 @@
-# The tests that run Helm, and our builds of overlays against the real Kustomize's.
+# Our builds of overlays and charts against the real Kustomize's and Helm's.
 . .ci/lib.sh
-conda_env renderers kustomize=5.8.1 kubernetes-helm
+conda_env renderers kustomize=5.8.1 kubernetes-helm=4.2.0
 
-cargo test --test cli projects:: -- --ignored
 cargo xtask kustomize testdata --random 1000
+cargo xtask helm testdata

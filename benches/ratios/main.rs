@@ -1,5 +1,6 @@
 //! kubevet's speed, as ratios measured in one run. See docs/performance.md.
 
+mod charts;
 mod cluster;
 mod editor;
 mod folders;
@@ -21,6 +22,9 @@ const PACKS: &str = "pack:network,pack:pod-security-baseline,pack:pod-security-r
 struct Args {
     /// A folder of manifests, of which copies are checked [default: testdata/bases]
     folder: Option<PathBuf>,
+    /// A folder that holds a folder for each chart [default: testdata/charts]
+    #[arg(long)]
+    charts: Option<PathBuf>,
     /// Another build to measure, as an absolute path
     #[arg(long, default_value = env!("CARGO_BIN_EXE_kubevet"))]
     kubevet: String,
@@ -37,7 +41,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 11] = [
+const CASES: [(&str, Case); 12] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
@@ -48,12 +52,14 @@ const CASES: [(&str, Case); 11] = [
     ("dense", Bench::dense),
     ("editor", Bench::editor),
     ("overlays", Bench::overlays),
+    ("charts", Bench::charts),
     ("hundred", Bench::hundred),
 ];
 
 struct Bench {
     program: String,
     source: PathBuf,
+    charts: PathBuf,
     files: Vec<PathBuf>,
     scratch: tempfile::TempDir,
     peer: Vec<String>,
@@ -69,6 +75,7 @@ fn main() -> io::Result<()> {
     let bench = Bench {
         program: args.kubevet,
         source,
+        charts: args.charts.unwrap_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/charts")),
         files,
         scratch: tempfile::tempdir()?,
         peer: args.peer,

@@ -217,7 +217,6 @@ impl Expander<'_> {
         let templates = chart.templates.iter().map(|path| files.id(path));
         (self.expansion.covered, self.expansion.idle) = templates.partition(|file| covered.binary_search(file).is_ok());
         self.expansion.findings = findings;
-        // The map holds offsets into this very text, so the config's variables stay placeholders in it.
         let source = Arc::new(Source::new(map.output.text.clone()));
         let file = files.add_derived(&chart.folder, &chart.remark(variant, files), source.clone());
         let map = Some(Arc::new(SourceMap::Chart { chart: chart.clone(), variant, map }));

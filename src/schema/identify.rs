@@ -41,6 +41,7 @@ const TOOL_GROUPS: &[&str] = &[
     "kind.x-k8s.io",
     "kpt.dev",
     "kubeadm.k8s.io",
+    "tanka.dev",
 ];
 
 /// `written` is the document's text, which shows a header that a slip has taken out of the tree.

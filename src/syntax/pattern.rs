@@ -167,11 +167,19 @@ impl Translator<'_> {
         if ["?=", "?!", "?<=", "?<!"].iter().any(|start| self.rest.starts_with(start)) {
             return Err("Go has no look-ahead or look-behind");
         }
-        let mut flags = "";
+        let mut opener = String::from("(");
         if self.eat("?P<") || self.eat("?<") {
             let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-            self.rest = self.rest.split_once('>').filter(|(name, _)| is_name(name)).ok_or("a group has a bad name")?.1;
+            let (name, rest) =
+                self.rest.split_once('>').filter(|(name, _)| is_name(name)).ok_or("a group has a bad name")?;
+            let named = format!("(?<{name}>");
+            // The crate takes no name twice, nor one that starts with a digit.
+            if !name.starts_with(char::is_numeric) && self.out.len() < 4096 && !self.out.contains(&named) {
+                opener = named;
+            }
+            self.rest = rest;
         } else if self.eat("?") {
+            let flags;
             (flags, self.rest) = self.rest.split_at(self.rest.bytes().take_while(|b| b"imsU-".contains(b)).count());
             let is_well_formed = flags.matches('-').count() < 2 && !flags.ends_with('-');
             if is_well_formed && self.eat(")") {
@@ -181,9 +189,10 @@ impl Translator<'_> {
             if !(is_well_formed && self.eat(":")) {
                 return Err("Go does not have this kind of `(?` group");
             }
+            opener = format!("(?{flags}:");
         }
         self.groups.push(std::mem::replace(&mut self.heaviest, 1));
-        self.out.extend(["(?", flags, ":"]);
+        self.out.push_str(&opener);
         Ok(())
     }
 

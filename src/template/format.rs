@@ -211,7 +211,7 @@ pub fn printf(format: &str, args: &[Value], budget: &mut Budget) -> Outcome<Stri
         match args.get(next) {
             _ if letter == '%' => out.push('%'),
             Some(arg) => write(arg, verb, &mut out, budget, 0).map(|()| next += 1)?,
-            None => _ = write!(out, "%!{letter}({})", if is_reordered { "BADINDEX" } else { "MISSING" }),
+            None => _ = write!(out, "%!{letter}(MISSING)"),
         }
     }
     out.push_str(rest);

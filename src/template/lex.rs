@@ -95,12 +95,17 @@ fn unquote(written: &str, quote: char) -> Result<(String, usize), &'static str> 
 fn number(rest: &str) -> Option<(Data, usize)> {
     let bytes = rest.as_bytes();
     let goes_on = |at: &usize| {
-        let is_signed_power = matches!(bytes[*at], b'+' | b'-') && matches!(bytes[at - 1], b'e' | b'E');
+        let is_signed_power = matches!(bytes[*at], b'+' | b'-') && matches!(bytes[at - 1], b'e' | b'E' | b'p' | b'P');
         bytes[*at].is_ascii_alphanumeric() || matches!(bytes[*at], b'.' | b'_') || is_signed_power
     };
     let length = 1 + (1..bytes.len()).take_while(goes_on).count();
     let written = &rest[..length];
-    let float = || written.replace('_', "").parse().ok().filter(|_| written.contains(['.', 'e', 'E']));
+    let hexadecimal = || {
+        let (digits, power) = written.split_once(['p', 'P'])?;
+        Some(integer(digits)? as f64 * 2_f64.powi(power.parse().ok()?))
+    };
+    let float =
+        || written.replace('_', "").parse().ok().filter(|_| written.contains(['.', 'e', 'E'])).or_else(hexadecimal);
     Some((integer(written).map(Data::Int).or_else(|| float().map(Data::Float))?, length))
 }
 

@@ -103,22 +103,25 @@ impl Text {
         Text { text, marks }
     }
 
+    /// With other text in the place of some spans, which are in order. Its marks stay on what they were on.
+    pub fn replaced(&self, text: String, lengths: impl Iterator<Item = (Span, usize)>) -> Text {
+        let (mut lengths, mut shift) = (lengths.peekable(), 0_i64);
+        let mut moved = |offset: u32| {
+            while let Some((old, new)) = lengths.next_if(|(old, _)| old.end <= offset) {
+                shift += new as i64 - i64::from(old.end - old.start);
+            }
+            (i64::from(lengths.peek().map_or(offset, |(old, _)| old.start.min(offset))) + shift) as u32
+        };
+        let mark =
+            |it: &Mark| Mark { span: Span { start: moved(it.span.start), end: moved(it.span.end) }, ..it.clone() };
+        Text { text, marks: self.marks.iter().map(mark).collect() }
+    }
+
     /// `unwanted` never stands in a template's own text.
     pub fn remove_all(&mut self, unwanted: &str) {
-        let mut found = memchr::memmem::find_iter(self.text.as_bytes(), unwanted).peekable();
-        if found.peek().is_none() {
-            return;
+        if self.text.contains(unwanted) {
+            let found = self.text.match_indices(unwanted).map(|(at, _)| (Span::new(at, at + unwanted.len()), 0));
+            *self = self.replaced(self.text.replace(unwanted, ""), found);
         }
-        let mut removed = 0;
-        let mut moved = |offset: u32| {
-            while found.next_if(|&at| at + unwanted.len() <= offset as usize).is_some() {
-                removed += unwanted.len();
-            }
-            (found.peek().map_or(offset as usize, |&at| at.min(offset as usize)) - removed) as u32
-        };
-        for mark in &mut self.marks {
-            mark.span = Span { start: moved(mark.span.start), end: moved(mark.span.end) };
-        }
-        self.text = self.text.replace(unwanted, "");
     }
 }

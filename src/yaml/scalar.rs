@@ -130,7 +130,18 @@ pub fn whole_number(text: &str) -> Option<i128> {
 
 /// Whether a string needs quotes to be read as one by any reader of YAML.
 pub fn looks_like_no_string(text: &str) -> bool {
-    let is_base_60 = || text.contains(':') && text.bytes().all(|byte| byte.is_ascii_digit() || b":._".contains(&byte));
+    let is_base_60 = || {
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        whole.split_once(':').is_some_and(|(first, rest)| {
+            let is_below_60 = |part: &str| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
+            first.starts_with(char::is_numeric)
+                && is_digits(first)
+                && is_digits(fraction)
+                && rest.split(':').all(is_below_60)
+        })
+    };
     !is_surely_string(text.as_bytes())
         && (resolve(text.as_bytes()) != Kind::Str || timestamp(text).is_some() || is_base_60())
 }

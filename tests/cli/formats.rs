@@ -72,7 +72,6 @@ fn the_jobs_summary_holds_the_findings_that_get_no_annotation() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn each_related_place_in_sarif_is_in_a_file() {
     let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
     let repo = repo.with("templates/a.yaml", VALID.replace("shop", "{{ .Values.a }}")).with("values.yaml", "a: Bad_\n");
@@ -156,7 +155,6 @@ fn no_report_shows_the_data_of_a_secret() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_chart_value_that_fills_a_secret_is_hidden() {
     let template = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  a: {{ .Values.password }}\n";
     let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");

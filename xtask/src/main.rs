@@ -1,7 +1,10 @@
 //! Tasks for working on kubevet: `cargo xtask --help`.
 
+mod comparison;
 mod conformance;
+mod helm;
 mod kustomize;
+mod oracle;
 mod schema;
 
 use clap::Parser;
@@ -10,6 +13,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Conformance(Box<conformance::Args>),
+    Helm(helm::Args),
     Kustomize(kustomize::Args),
     Schema(schema::Args),
 }
@@ -17,6 +21,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(*args),
+        Task::Helm(args) => helm::run(args),
         Task::Kustomize(args) => kustomize::run(args),
         Task::Schema(args) => schema::run(args),
     }

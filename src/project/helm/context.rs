@@ -133,6 +133,8 @@ impl Apis {
         let served = KindDef::all().iter().filter(|it| it.api_version == api_version && it.versions.has(version));
         match served.into_iter().any(|it| kind.is_empty() || it.kind == kind) {
             false if !schema::is_builtin_api(api_version) => Value::unknown(is_added),
+            // A cluster has such a version only if it is switched on.
+            true if api_version.contains("alpha") || api_version.contains("beta") => Value::unknown(is_added),
             is_served => is_served.into(),
         }
     }

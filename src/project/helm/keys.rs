@@ -94,10 +94,6 @@ fn is_slip(a: &str, b: &str) -> bool {
 }
 
 pub fn check(session: &Session, release: &Release<'_>, files: &Files) -> Vec<Finding> {
-    // What cannot be read may read any key.
-    if session.machine.mode.lacks_definitions {
-        return Vec::new();
-    }
     let mut survey = Survey::default();
     for template in &session.templates {
         template.script.bodies.iter().for_each(|body| survey.nodes(&body.nodes, &template.script, &template.prefix));
@@ -137,10 +133,10 @@ impl Judge<'_> {
         let ((key, above), place) = (path.split_last()?, entry.key_place?);
         let mut way = std::iter::successors(origins.entry(entry.parent), |it| origins.entry(it.parent));
         let description = &self.session.root.package.description;
-        let is_for_helm = description
-            .dependencies
-            .iter()
-            .any(|it| it.key == path[0] && above.is_empty() || it.condition.contains(&path.join(".")));
+        let is_off = |name: &SmolStr| self.session.root.members.iter().all(|member| member.name != *name);
+        let is_for_helm = description.dependencies.iter().any(|it| {
+            it.key == path[0] && (above.is_empty() || is_off(&it.key)) || it.condition.contains(&path.join("."))
+        });
         let is_declared = || {
             path.iter()
                 .try_fold(Value::from(self.session.root.defaults.clone()), |it, key| it.as_map()?.get(key))

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     config::Settings,
     diagnostic::Finding,
-    project::Files,
+    project::{Files, variables},
     source::{FileId, Source},
     template::{Text, Traits},
 };
@@ -51,7 +51,9 @@ fn release<'c>(chart: &'c Chart, variant: usize, files: &Files, settings: &Setti
 pub fn render(chart: &Chart, variant: usize, files: &Files, settings: &Settings) -> Attempt<Rendered> {
     let release = release(chart, variant, files, settings)?;
     let mut session = Session::load(&release, files)?;
-    let mut rendered = run_all(&mut session, chart, &chart.remark(variant, files), files);
+    let mut rendered = run_all(&mut session, chart, &chart.remark(variant, files), files, settings);
+    // What cannot be read may read any key.
+    let is_whole = !session.machine.mode.lacks_definitions;
     if variant == 0 && !rendered.gaps.iter().any(|gap| gap.is_hung) {
         branches::explore(
             &mut session,
@@ -62,7 +64,7 @@ pub fn render(chart: &Chart, variant: usize, files: &Files, settings: &Settings)
             &mut rendered.gaps,
         );
     }
-    rendered.findings.extend(keys::check(&session, &release, files));
+    rendered.findings.extend(if is_whole { keys::check(&session, &release, files) } else { Vec::new() });
     for finding in rendered.findings.iter_mut().filter(|finding| files.is_derived(finding.place.file)) {
         let packed = std::mem::replace(&mut finding.place, chart.place);
         *finding = finding.clone().with_related(packed, "in this dependency");
@@ -88,10 +90,10 @@ pub fn render_under_another_name(
 ) -> Attempt<Rendered> {
     let release = Release { name: Some("a"), namespace: Some("b"), ..release(chart, variant, files, settings)? };
     let remark = format!("{} as `a`", chart.remark(variant, files));
-    Ok(run_all(&mut Session::load(&release, files)?, chart, &remark, files))
+    Ok(run_all(&mut Session::load(&release, files)?, chart, &remark, files, settings))
 }
 
-fn run_all(session: &mut Session, chart: &Chart, remark: &str, files: &Files) -> Rendered {
+fn run_all(session: &mut Session, chart: &Chart, remark: &str, files: &Files, settings: &Settings) -> Rendered {
     let (mut outputs, mut covered) = (Vec::new(), Vec::new());
     for at in 0..session.templates.len() {
         let template = &session.templates[at];
@@ -131,6 +133,9 @@ fn run_all(session: &mut Session, chart: &Chart, remark: &str, files: &Files) ->
             let file = files.add_derived(&chart.folder, &format!("{remark}, document {}", count + 1), source);
             findings.push(tracer.move_all(invalid_yaml(error, file), file));
         }
+    }
+    if let Some((filled, substitutions)) = variables::fill(&stream.text, &settings.variables) {
+        stream = stream.replaced(filled, substitutions.iter().map(|it| (it.written, it.filled.range().len())));
     }
     covered.extend(findings.iter().map(|finding| finding.place.file));
     let (origins, is_lenient) = (session.machine.origins.clone(), session.machine.mode.is_lenient);

@@ -55,7 +55,7 @@ impl Judge<'_> {
             ErrorKind::AdditionalProperties { got } => {
                 for key in got {
                     let extra = value.as_map().and_then(|map| map.get(key)).unwrap_or_default();
-                    self.report(&extra, true, format!("the chart's schema does not allow the key {}", Quoted(key)));
+                    self.report(&extra, format!("the chart's schema does not allow the key {}", Quoted(key)));
                 }
                 return;
             }
@@ -75,13 +75,13 @@ impl Judge<'_> {
             ErrorKind::Maximum { want, .. } => format!("at most {want}"),
             _ => "another value".into(),
         };
-        let is_on_key = value.as_map().is_some() || value.as_list().is_some() || value.is_nil();
-        self.report(&value, is_on_key, format!("the chart's schema wants {lack} for {name}"));
+        self.report(&value, format!("the chart's schema wants {lack} for {name}"));
     }
 
-    fn report(&mut self, value: &Value, is_on_key: bool, message: String) {
-        let entry = self.origins.entry(value.trace.origin);
-        let place = entry.and_then(|it| it.key_place.filter(|_| is_on_key).or(it.place)).unwrap_or(self.start);
+    /// On the key, since the value may be a credential.
+    fn report(&mut self, value: &Value, message: String) {
+        let mut way = std::iter::successors(self.origins.entry(value.trace.origin), |it| self.origins.entry(it.parent));
+        let place = way.find_map(|entry| entry.key_place).unwrap_or(self.start);
         self.findings.push(fault(place, message).with_help("see `values.schema.json`"));
     }
 }

@@ -8,7 +8,7 @@ use sha2::Digest;
 use super::{Function, digests, makes, passes, unfit};
 use crate::{
     template::{
-        fault::Outcome,
+        fault::{Fault, Outcome},
         format::show,
         json::{self, Manner},
         machine::Machine,
@@ -29,6 +29,10 @@ pub static ALL: &[Function] = &[
     passes("fromYaml", "s", |it, args| read(it, &args[0], Kind::Map, true)),
     passes("fromYamlArray", "s", |it, args| read(it, &args[0], Kind::List, true)),
     passes("fromJson", "s", |it, args| read(it, &args[0], Kind::Map, is_json(&args[0]))),
+    passes("mustFromJson", "s", |it, args| match yaml::documents(args[0].str()).next().filter(|_| is_json(&args[0])) {
+        Some(Ok(document)) => from_node(document.root(), &mut |_| args[0].trace, &mut it.budget, 0),
+        _ => Err(Fault::operand(args[0].trace, " is given a text that is not JSON")),
+    }),
     passes("fromJsonArray", "s", |it, args| read(it, &args[0], Kind::List, is_json(&args[0]))),
     makes("b64enc", "s", |_, args| Ok(STANDARD.encode(bytes_of(args[0].str())).into())),
     makes("b64dec", "s", |_, args| {

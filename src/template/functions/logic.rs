@@ -38,10 +38,10 @@ pub static ALL: &[Function] = &[
     passes("ternary", "aab", |_, args| {
         Ok(args[usize::from(!args[2].is_true())].clone().with(args[2].trace.traits.as_choice()))
     }),
-    makes("typeOf", "a", |_, args| Ok(args[0].go_names().0.into())),
+    passes("typeOf", "a", |_, args| Ok(name_of(&args[0], args[0].go_names().0))),
     makes("typeIs", "sa", |_, args| Ok((args[0].str() == args[1].go_names().0).into())),
     makes("typeIsLike", "sa", |_, args| Ok((args[0].str() == args[1].go_names().0).into())),
-    makes("kindOf", "a", |_, args| Ok(args[0].go_names().1.into())),
+    passes("kindOf", "a", |_, args| Ok(name_of(&args[0], args[0].go_names().1))),
     makes("kindIs", "sa", |_, args| Ok((args[0].str() == args[1].go_names().1).into())),
     passes("include", "sa", |it, args| it.include(&args[0], &args[1])),
     passes("tpl", "sa", |it, args| it.tpl(&args[0], &args[1])),
@@ -58,6 +58,11 @@ fn truth(answer: bool, about: &[Value]) -> Value {
     let traits = about.iter().fold(Traits::NONE, |all, value| all | value.trace.traits);
     let is_guess = about.iter().any(Value::is_unknown);
     if is_guess { Value::unknown(answer) } else { answer.into() }.with(traits.without(Traits::RESPELT))
+}
+
+/// It has no origin, since setting the value to that name would not give it that type.
+fn name_of(value: &Value, name: &str) -> Value {
+    if value.is_unknown() { value.clone() } else { Value::from(name).with(value.trace.traits.as_choice()) }
 }
 
 fn or_else(given: &Value, fallback: &Value) -> Value {

@@ -56,7 +56,7 @@ const fn passes(name: &'static str, parameters: &'static str, run: Run) -> Funct
 
 /// Each of these is also there with `must` in front. The two differ only in how they fail.
 const WITH_MUST: &str = "append push prepend first rest last initial reverse uniq without has slice compact chunk merge \
-    mergeOverwrite deepCopy toJson toPrettyJson toRawJson fromJson toYaml regexMatch regexFind regexFindAll \
+    mergeOverwrite deepCopy toJson toPrettyJson toRawJson toYaml regexMatch regexFind regexFindAll \
     regexReplaceAll regexReplaceAllLiteral regexSplit dateModify";
 
 static TABLE: LazyLock<FxHashMap<String, &'static Function>> = LazyLock::new(|| {

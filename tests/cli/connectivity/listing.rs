@@ -108,7 +108,6 @@ fn an_overlay_is_judged_as_rendered_and_explained_from_its_patch() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_chart_is_judged_by_its_values() {
     let templates = pod("web", "") + &pod("db", "") + &policy("\n    - ports:\n        - port: {{ .Values.port }}");
     let repo = Repo::new()

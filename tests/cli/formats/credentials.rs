@@ -239,7 +239,6 @@ fn no_report_shows_a_credential_that_is_planted_in_an_overlay() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn no_report_shows_a_credential_that_is_planted_in_a_chart() {
     let (repo, names) = planted(&charts(), 8);
     assert_no_report_leaks(&repo, &[], names.len() / 2);
@@ -295,7 +294,6 @@ fn no_failure_shows_a_planted_credential() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_charts_own_message_about_a_missing_password_is_whole() {
     let template = format!("{SECRET}data:\n  password: {{{{ required \"set a password\" .Values.password }}}}\n");
     let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");

@@ -1,7 +1,7 @@
 use super::{NOTHING, assert_contains, only_finding, places};
-use crate::support::Repo;
+use crate::support::{Repo, testdata};
 
-const CHART: &str = "apiVersion: v2\nname: shop\nversion: 1.0.0\n";
+pub const CHART: &str = "apiVersion: v2\nname: shop\nversion: 1.0.0\n";
 const VALUES: &str = "port: 80\nhost: ''\nextraPorts: []\nlabels: {}\n";
 const HELPERS: &str = "{{- define \"labels\" -}}\napp: {{ .Chart.Name }}\ntier: web\n{{- end }}\n";
 const SERVICE: &str = "\
@@ -55,7 +55,6 @@ fn with_bad_protocol(repo: Repo) -> Repo {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn what_the_default_values_leave_empty_is_unknown() {
     assert_eq!(chart().findings(&["--render", "always"]), NOTHING);
     let given = chart().with("shop/ci/full-values.yaml", "port: 443\n");
@@ -63,7 +62,6 @@ fn what_the_default_values_leave_empty_is_unknown() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_fault_in_a_template_is_reported_once_on_its_line() {
     let repo = with_bad_protocol(chart()).with("shop/ci/a,\"b-values.yaml", "host: example.test\n");
     assert_contains(&repo.run(&[]).stdout, "2 rendered");
@@ -76,7 +74,6 @@ fn a_fault_in_a_template_is_reported_once_on_its_line() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_fault_in_a_value_names_the_template_the_value_and_the_output() {
     let repo = chart().with("shop/values.yaml", VALUES.replace("80", "70000"));
     assert_eq!(places(&only_finding(&repo, &[]))[..2], [format!("{TEMPLATE}:14"), "shop/values.yaml:1".into()]);
@@ -90,7 +87,6 @@ fn a_fault_in_a_value_names_the_template_the_value_and_the_output() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn each_document_of_a_template_keeps_its_own_findings() {
     let secret =
         "---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n{{ dict \"data\" (dict \"a\" \"!\") | toYaml }}\n";
@@ -99,7 +95,6 @@ fn each_document_of_a_template_keeps_its_own_findings() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn an_unpacked_dependency_is_judged_through_its_parent() {
     let dependency = "dependencies: [{name: shop, alias: store, version: 1.0.0}]\n";
     let repo = Repo::new()
@@ -111,18 +106,19 @@ fn an_unpacked_dependency_is_judged_through_its_parent() {
 }
 
 #[test]
-#[ignore = "needs helm"]
-fn a_failure_is_a_note_only_if_values_could_mend_it() {
+fn a_failure_is_an_error_unless_the_user_is_to_supply_the_value() {
     let brief = |repo: &Repo| {
         let finding = only_finding(repo, &[]);
         format!("{} {}", places(&finding)[0], finding["severity"].as_str().unwrap())
     };
     let requiring = chart().with(TEMPLATE, SERVICE.replace(".Values.port", "required \"set a port\" .Values.given"));
-    assert_eq!(brief(&requiring), format!("{TEMPLATE}:14 note"));
-    assert_eq!([requiring.run(&[]).code, requiring.run(&["--render", "always"]).code], [0, 2]);
-    let requiring = requiring.with("shop/ci/a-values.yaml", "given: 80\nhost: example.test\n");
     assert_eq!(requiring.findings(&["--render", "always"]), NOTHING);
-    assert_eq!(brief(&requiring.with("shop/ci/b-values.yaml", "port: 1\n")), format!("{TEMPLATE}:14 error"));
+    assert_eq!(brief(&requiring.with("shop/ci/b-values.yaml", "host: a.test\n")), format!("{TEMPLATE}:14 error"));
+    let without_ports = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  type: NodePort\n";
+    let with_more =
+        |key| format!("{without_ports}  {{{{- with .Values.a }}}}\n  {key}: {{{{ toJson . }}}}\n  {{{{- end }}}}\n");
+    assert_eq!(chart().with(TEMPLATE, with_more("ports")).findings(&[]), NOTHING);
+    assert_eq!(brief(&chart().with(TEMPLATE, with_more("selector"))), format!("{TEMPLATE}:4 error"));
 
     assert_eq!(
         brief(&chart().with(TEMPLATE, SERVICE.replace(".Values.port", "nosuch 1"))),
@@ -130,11 +126,10 @@ fn a_failure_is_a_note_only_if_values_could_mend_it() {
     );
     assert_eq!(brief(&chart().with("shop/values.yaml", "a: 1\n b: 2\n")), "shop/values.yaml:2 error");
     let misindented = chart().with(TEMPLATE, SERVICE.replace("    port: 8081", "     port: 8081"));
-    assert_eq!(brief(&misindented.with("shop/ci/a-values.yaml", "port: 1\n")), format!("{TEMPLATE}:17 error"));
+    assert_eq!(brief(&misindented), format!("{TEMPLATE}:17 error"));
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_chart_that_asks_for_a_kind_takes_the_branch_of_the_version() {
     let template = "{{- if .Capabilities.APIVersions.Has \"networking.k8s.io/v1/Ingress\" }}\n\
         apiVersion: v1\nkind: Namespace\nmetadata: {name: new}\n{{- else }}\n{{ fail \"old\" }}\n{{- end }}\n";
@@ -142,17 +137,16 @@ fn a_chart_that_asks_for_a_kind_takes_the_branch_of_the_version() {
 }
 
 #[test]
-#[ignore = "needs helm"]
-fn a_template_that_no_values_switch_on_is_checked_from_its_text() {
+fn a_template_that_no_values_switch_on_is_tried() {
     let template = format!("{{{{- if .Values.enabled }}}}\n{}{{{{- end }}}}\n", SERVICE.replace("spec:", "spce:"));
     assert_eq!(chart().with(TEMPLATE, template).findings(&[]), [format!("{TEMPLATE}:12 unknown-field")]);
 }
 
 #[test]
-fn a_chart_that_lacks_a_dependency_is_checked_from_its_templates() {
+fn a_chart_that_lacks_a_dependency_is_checked_without_it() {
     let lacking = || chart().with("shop/Chart.yaml", format!("{CHART}dependencies: [{{name: db, version: 1.0.0}}]\n"));
     let run = lacking().run(&[]);
-    assert_contains(&run.stdout, "Not rendered: shop: its dependency `db` is not in `charts`");
+    assert_contains(&run.stdout, "Not checked: shop/Chart.yaml: the dependency `db` is not in `charts`");
     assert_eq!([run.code, lacking().run(&["--render", "always"]).code], [0, 2]);
     assert_eq!(with_bad_protocol(lacking()).findings(&[]), [format!("{TEMPLATE}:18 unsupported-value")]);
 }
@@ -161,4 +155,91 @@ fn a_chart_that_lacks_a_dependency_is_checked_from_its_templates() {
 fn a_charts_crds_are_plain_manifests_and_its_values_are_none() {
     let repo = chart().with("shop/crds/a.yaml", super::bad_service()).with("shop/values.yaml", super::bad_service());
     assert_eq!(repo.findings(&["--render", "never"]), ["shop/crds/a.yaml:11 unsupported-value"]);
+}
+
+#[test]
+fn charts_are_built_as_helm_builds_them() {
+    let built = |name: &str| Repo::new().run(&["build", testdata("charts").join(name).to_str().unwrap()]).stdout;
+    insta::assert_snapshot!("functions", built("functions"));
+    insta::assert_snapshot!("shop", built("shop").split("  token: ").next().unwrap());
+    assert_ne!(built("shop"), built("shop"), "the token is random");
+    assert_eq!(Repo::new().findings(&[testdata("charts/shop").to_str().unwrap()]), NOTHING);
+}
+
+#[test]
+fn an_error_counts_only_if_it_holds_for_any_release() {
+    let named = |name: &str| chart().with(TEMPLATE, SERVICE.replace("-web", name)).findings(&[]);
+    assert_eq!(named(&"a".repeat(55)), NOTHING);
+    for name in [&"a".repeat(63), "_web"] {
+        assert_eq!(named(name), [format!("{TEMPLATE}:4 invalid-name")]);
+    }
+    for port in ["(lookup \"v1\" \"A\" \"\" \"\").data.port", "randAlpha 4", "(index .Values .Release.Name).port"] {
+        let repo = chart().with(TEMPLATE, SERVICE.replace(".Values.port", port));
+        assert_eq!(repo.with("shop/ci/a-values.yaml", "host: a.test").findings(&[]), NOTHING, "{port}");
+    }
+}
+
+#[test]
+fn a_value_that_feeds_a_secret_is_hidden_wherever_it_goes() {
+    let secret =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  a: {{ printf \"me:%s\" .Values.port | b64enc }}\n";
+    let run = chart().with("shop/templates/secret.yaml", secret).with("shop/values.yaml", "port: hunter").run(&[]);
+    assert!(run.code == 1 && !run.stdout.contains("hunter"), "{}", run.stdout);
+}
+
+fn packed(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    for (name, bytes) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, name, *bytes).unwrap();
+    }
+    archive.into_inner().unwrap().finish().unwrap()
+}
+
+#[test]
+fn a_packed_dependency_is_rendered_and_a_broken_one_is_named() {
+    let template = b"apiVersion: v1\nkind: Namespace\nmetadata: {name: {{ .Values.name }}}\n";
+    let archive =
+        packed(&[("db/Chart.yaml", CHART.replace("shop", "db").as_bytes()), ("db/templates/a.yaml", template)]);
+    let repo =
+        |archive: &[u8]| chart().with("shop/charts/db.tgz", archive).with("shop/values.yaml", "port: 1\ndb: {name: A}");
+    assert_eq!(places(&only_finding(&repo(&archive), &[]))[..2], ["shop/Chart.yaml:2", "shop/values.yaml:2"]);
+    assert_contains(&repo(&archive[..40]).run(&[]).stdout, "`db.tgz` cannot be unpacked");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_template_reads_outside_its_chart() {
+    let settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: '{{ .Files.Get \"NAME\" }}'}\n";
+    for (name, code) in [("../private.txt", 0), ("link.txt", 2)] {
+        let repo = chart().with("private.txt", "hunter").with(TEMPLATE, settings.replace("NAME", name));
+        std::os::unix::fs::symlink("../private.txt", repo.path().join("shop/link.txt")).unwrap();
+        let run = repo.run(&["build", "shop"]);
+        assert_eq!((run.code, run.stdout.contains("hunter")), (code, false), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn values_are_held_to_the_schema_and_a_remote_one_is_a_gap() {
+    let with = |schema: &str| chart().with("shop/values.schema.json", schema);
+    assert_eq!(
+        with(r#"{"properties": {"port": {"type": "string"}}}"#).findings(&[]),
+        ["shop/values.yaml:1 render-failed"]
+    );
+    assert_eq!(with(r#"{"required": ["b"], "properties": {"host": {"minLength": 1}}}"#).findings(&[]), NOTHING);
+    assert_contains(&with(r#"{"$ref": "https://example.test/a"}"#).run(&[]).stdout, "were not held to this schema");
+}
+
+#[test]
+fn an_unsaved_template_is_rendered() {
+    let mut editor = crate::editor::Editor::start(chart(), serde_json::json!({}));
+    let uri = editor.uri(TEMPLATE);
+    assert_eq!(editor.open(&uri, &SERVICE.replace(".Values.port", "mul .Values.port 1000"))[0]["code"], "port-range");
+}
+
+#[test]
+fn the_variables_of_the_config_are_filled_in() {
+    let repo = chart().with("shop/values.yaml", "port: ${PORT}").with(".kubevet.yaml", "variables: {PORT: 70000}");
+    assert_eq!(repo.findings(&[]), [format!("{TEMPLATE}:14 port-range")]);
 }

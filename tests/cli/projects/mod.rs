@@ -1,13 +1,12 @@
 //! Repositories: overlays, charts, templates, patches, Pulumi programs, and the settings that go with them.
 
 mod adoption;
+mod branches;
 mod config;
 mod helm;
 mod kustomize;
 mod placeholders;
 mod pulumi;
-#[cfg(unix)]
-mod renderers;
 mod scopes;
 mod skipping;
 

@@ -22,7 +22,7 @@ use super::{
     source_map::Tracer,
 };
 use crate::{
-    diagnostic::{Finding, Quoted, Rule, Severity},
+    diagnostic::{Finding, Rule, Severity},
     project::Files,
     source::{FileId, Place, Source},
     template::{Budget, Cause, Map, Outcome, Step, Text, Traits, Value},
@@ -119,6 +119,9 @@ impl Tour<'_> {
     fn visit(&mut self, session: &mut Session, given: Vec<Setting>) -> bool {
         let watch = Rc::new(RefCell::new(Watch::default()));
         session.machine.undo_to(0);
+        // A branch may be meant for a dependency that it switches on too.
+        let root = &session.root;
+        session.machine.mode.lacks_definitions |= root.package.description.dependencies.len() > root.declared.len();
         let mut is_whole = true;
         for at in 0..session.templates.len() {
             let template = &session.templates[at];
@@ -239,7 +242,7 @@ impl Tour<'_> {
     }
 
     fn report(&mut self, session: &Session, trial: &Trial, settings: &[Setting]) {
-        let names: Vec<String> = settings.iter().map(|it| Quoted(&it.name()).to_string()).collect();
+        let names: Vec<String> = settings.iter().map(|it| it.name()).collect();
         let flags: Vec<String> = settings.iter().map(Setting::to_string).collect();
         let (chart, origins) = (session.root.package.description.place, &session.machine.origins);
         for (flaw, place, document) in

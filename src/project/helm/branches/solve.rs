@@ -110,6 +110,7 @@ impl Solver<'_, '_> {
             (Data::Str(text), Data::Bool(_)) => (text == "true").into(),
             (Data::Int(number), Data::Float(_) | Data::Nil) => Data::Float(*number as f64).into(),
             (Data::Int(0), _) => return self.set(path, &value, !wanted),
+            (Data::Str(_), _) => constant.clone().with(Traits::STAND_IN),
             _ => constant.clone(),
         };
         let is_equal = goal.deep_equals(&value, &mut self.machine.budget, 0).ok()?;

@@ -62,7 +62,6 @@ fn a_file_that_is_no_text_becomes_binary_data() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_chart_is_rendered_alone_or_for_a_kustomization() {
     assert_contains(
         &built("kustomize/charted", &[]),

@@ -134,7 +134,6 @@ fn explosions_end_at_once() {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_chart_on_disk_is_traced_to_its_template() {
     let read = |name: &str| fs::read_to_string(testdata("kustomize/charted").join(name)).unwrap();
     let names = ["charts/cache/Chart.yaml", "charts/cache/values.yaml", "charts/cache/templates/service.yaml"];

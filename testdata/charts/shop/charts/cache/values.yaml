@@ -1,0 +1,3 @@
+port: 6379
+exports:
+  address: {cacheHost: cache.internal}
