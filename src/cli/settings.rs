@@ -30,7 +30,7 @@ pub struct SettingsArgs {
     /// Leave out the files that match a pattern, written as in .gitignore (repeatable)
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
-    /// Whether to render Kustomize overlays and Helm charts [default: auto]
+    /// Whether to render Helm charts; `always` also fails on any gap in a chart or an overlay [default: auto]
     #[arg(long, value_name = "WHEN", value_parser = render_modes())]
     render: Option<Render>,
     /// Read this config instead of the nearest .kubevet.yaml

@@ -297,8 +297,8 @@ fn no_failure_shows_a_planted_credential() {
 fn a_charts_own_message_about_a_missing_password_is_whole() {
     let template = format!("{SECRET}data:\n  password: {{{{ required \"set a password\" .Values.password }}}}\n");
     let repo = Repo::new().with("Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}");
-    let output = repo.with("templates/a.yaml", template).run(&[]).stdout;
-    assert!(output.contains("Helm cannot render this: set a password") && !output.contains("<hidden>"), "{output}");
+    let output = repo.with("templates/a.yaml", template).with("ci/a-values.yaml", "").run(&[]).stdout;
+    assert!(output.contains("refuses these values: set a password") && !output.contains("<hidden>"), "{output}");
 }
 
 #[test]
