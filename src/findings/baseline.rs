@@ -117,19 +117,29 @@ impl<'s> Baseline<'s> {
     pub fn remove_accepted(mut self, findings: &mut Vec<Finding>, sources: &Sources) -> usize {
         let keys = keys(findings, self.version, self.path, sources);
         let mut is_accepted: Vec<bool> = keys.iter().map(|key| take(&mut self.left, key)).collect();
-        // When version 1 was written, a policy's finding could sit on a list and not on the item at fault.
         if self.version == 1 {
-            let of_object = |key: Key| Key { field: None, text: None, ..key };
             let mut left = BTreeMap::new();
-            for (key, count) in self.left.into_iter().filter(|(key, _)| key.rule.starts_with("policy/")) {
-                *left.entry(of_object(key)).or_default() += count.min(findings.len());
+            for (key, count) in self.left.into_iter().filter_map(|(key, count)| Some((loosened(key)?, count))) {
+                *left.entry(key).or_default() += count.min(findings.len());
             }
-            keys.into_iter().zip(&mut is_accepted).for_each(|(key, is)| *is = *is || take(&mut left, &of_object(key)));
+            let loose = keys.into_iter().map(loosened).zip(&mut is_accepted);
+            loose.for_each(|(key, is)| *is = *is || key.is_some_and(|key| take(&mut left, &key)));
         }
         let (before, mut is_accepted) = (findings.len(), is_accepted.into_iter());
         findings.retain(|_| is_accepted.next() == Some(false));
         before - findings.len()
     }
+}
+
+/// What a key of version 1 is known by if its finding has moved since. A policy's could sit on a list and not on the
+/// item at fault, and a chart's on a whole line or on the call of a helper.
+fn loosened(key: Key) -> Option<Key> {
+    if let Some((chart, _)) = key.file.split_once("templates/").filter(|_| key.object.is_some()) {
+        let object = key.object.map(|object| object.replacen("/default/", "/", 1));
+        let field = key.field.filter(|_| !key.rule.starts_with("policy/"));
+        return Some(Key { file: chart.into(), object, field, text: None, ..key });
+    }
+    key.rule.starts_with("policy/").then_some(Key { field: None, text: None, ..key })
 }
 
 fn take(left: &mut BTreeMap<Key, usize>, key: &Key) -> bool {

@@ -191,7 +191,7 @@ pub fn printf(format: &str, args: &[Value], budget: &mut Budget) -> Outcome<Stri
                 (next, is_reordered, *rest) = (index.parse::<usize>().unwrap_or(0).wrapping_sub(1), true, after);
             }
             let after = rest.strip_prefix('*').unwrap_or(rest.trim_start_matches(|it: char| it.is_ascii_digit()));
-            let written = &std::mem::replace(rest, after)[..];
+            let written = std::mem::replace(rest, after);
             let number = match &written[..written.len() - after.len()] {
                 "*" => args.get(next).and_then(|it| usize::try_from(it.as_int()?).ok()).inspect(|_| next += 1),
                 digits => digits.parse().ok(),

@@ -282,12 +282,13 @@ impl Machine {
         }
         self.origins.entry_mut(value.trace.origin).into_iter().for_each(|entry| entry.is_consumed = true);
         let numbered = |(index, item)| (Data::Int(index).into(), item);
-        let inherited = Trace { traits: value.trace.traits.without(Traits::UNSET), ..value.trace };
+        let inherited = value.trace.traits.without(Traits::UNSET);
         let rounds: Vec<_> = match &value.data {
             Data::List(items) => (0..).zip(items.0.iter().cloned()).map(numbered).collect(),
             Data::Map(map) => {
                 let key_of = |key: SmolStr, item: &Value| {
-                    Value::from(Data::Str(key)).with(inherited.traits | item.trace.traits & Traits::STAND_IN)
+                    let is_made_up = item.trace.traits.has_any(Traits::STAND_IN);
+                    Value::from(Data::Str(key)).traced(if is_made_up { item.trace } else { Trace::of(inherited) })
                 };
                 map.entries().into_iter().map(|(key, item)| (key_of(key, &item), item)).collect()
             }

@@ -196,7 +196,12 @@ impl Judge<'_> {
             .flat_map(|it| it.below.keys())
             .take(2000)
             .map(|inner| [above, std::slice::from_ref(inner)].concat());
-        let mut homes = up.into_iter().chain(down).filter_map(|home| {
+        // A chart often has the same key as its dependencies and `global`.
+        let is_own = |home: &Vec<SmolStr>| {
+            let is_shared = |key: &SmolStr| key == "global" || description.dependencies.iter().any(|it| it.key == *key);
+            !self.is_defaults || !home.iter().chain(above).any(is_shared)
+        };
+        let mut homes = up.into_iter().chain(down).filter(is_own).filter_map(|home| {
             let read = self.survey.at(&home)?.below.get(key)?.place;
             let holder =
                 home.iter().try_fold(self.session.values.clone(), |it, key| it.as_map()?.get(key)).unwrap_or_default();

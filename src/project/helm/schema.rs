@@ -21,10 +21,11 @@ pub fn check((file, source): &Text, values: &Value, origins: &Origins, is_lenien
     let (mut schemas, mut compiler) = (Schemas::new(), Compiler::new());
     // With no scheme registered, a reference can reach neither the network nor another file.
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-    let compiled = compiler.add_resource(ADDRESS, tree).and_then(|()| compiler.compile(ADDRESS, &mut schemas));
+    let compiled =
+        compiler.add_resource(ADDRESS, tree).ok().and_then(|()| compiler.compile(ADDRESS, &mut schemas).ok());
     let unused =
         || Blocked::Gap(gap(start, "the values were not held to this schema: it is not valid, or refers to another"));
-    let (schema, instance) = compiled.ok().zip(to_json_tree(values)).ok_or_else(unused)?;
+    let (schema, instance) = compiled.zip(to_json_tree(values)).ok_or_else(unused)?;
     let mut judge = Judge { values, origins, start, is_lenient, findings: Vec::new() };
     schemas.validate(&instance, schema).err().iter().for_each(|error| judge.add(error));
     if judge.findings.is_empty() { Ok(()) } else { Err(Blocked::Faults(judge.findings)) }

@@ -120,7 +120,7 @@ fn read(machine: &mut Machine, text: &Value, wanted: Kind, may_be_valid: bool) -
         _ => text.trace,
     };
     let empty = || if wanted == Kind::Map { Value::from(Map::default()) } else { Value::from(Vec::new()) };
-    match yaml::documents(text.str()).next().transpose().map(|it| it.filter(|it| !it.root().is_null())) {
+    match yaml::documents(text.str()).find(|it| !it.as_ref().is_ok_and(|it| it.root().is_null())).transpose() {
         Ok(None) if may_be_valid => Ok(empty().traced(text.trace)),
         Ok(Some(document)) if may_be_valid && document.root().kind() == wanted => {
             from_node(document.root(), &mut trace_of, &mut machine.budget, 0)

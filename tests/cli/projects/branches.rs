@@ -16,6 +16,7 @@ fn what_breaks_for_any_value_is_a_warning_with_the_values_to_set() {
         ("    resources: {{ toYaml . | indent 6 }}", "render-failed"),
         ("    resources: {{- toYaml . | nindent 4 }}", "misplaced-value"),
         ("    resource: {{- toYaml . | nindent 6 }}", "unknown-field"),
+        ("      {{- toYaml . | nindent 6 }}", "render-failed"),
         ("    image: b", "duplicate-key"),
         ("    imagePullPolicy: always", "unsupported-value"),
         ("    resources: {{- toYaml .Values.resources | nindent 6 }}", "render-failed"),

@@ -243,3 +243,12 @@ fn the_variables_of_the_config_are_filled_in() {
     let repo = chart().with("shop/values.yaml", "port: ${PORT}").with(".kubevet.yaml", "variables: {PORT: 70000}");
     assert_eq!(repo.findings(&[]), [format!("{TEMPLATE}:14 port-range")]);
 }
+
+#[test]
+fn a_first_baseline_still_accepts_a_finding_that_sat_on_a_helpers_call() {
+    let entry = r#"{"file": "shop/templates/ingress.yaml", "rule": "invalid-label", "object": "Ingress/web",
+        "field": "metadata.labels.tier", "text": "00000000", "count": 1}"#;
+    let repo = chart().with(TEMPLATE, "").with("shop/templates/_helpers.tpl", HELPERS.replace("web", "web site"));
+    let repo = repo.with(".git/old.json", format!(r#"{{"version": 1, "findings": [{entry}]}}"#));
+    assert_eq!([repo.run(&[]).code, repo.run(&["--baseline", ".git/old.json"]).code], [1, 0]);
+}

@@ -7,11 +7,11 @@ use crate::{
         source_map::{Tracer, invalid_yaml},
     },
     rules::{self, meta::Origin, mistakes},
-    schema::{self, Content, Context, KindLookup},
+    schema::{self, Content, Context, KindLookup, Object},
     source::{FileId, Place, Span},
     template::{Mark, Sort, Step, Text, Traits},
     version::Version,
-    yaml::{self, Kind, Node},
+    yaml::{self, Kind, Node, Style},
 };
 
 /// Stands for the document's text in findings, until that is given a file.
@@ -58,10 +58,19 @@ pub fn flaws(tracer: Tracer<'_>, version: Version) -> Vec<Finding> {
     findings
 }
 
-/// Whether the stand-ins have the types that their fields want.
+/// Whether the stand-ins have the types that their fields want, and none has become more lines of the word above it.
 pub fn fits(document: &Text, version: Version) -> bool {
     let mut findings = Vec::new();
     for parsed in yaml::documents(&document.text).flatten() {
+        let is_swallowing = |node: Node<'_>| {
+            let is_long = node.style() == Style::Plain
+                && !node.is_collection()
+                && document.text[node.span().range()].contains('\n');
+            is_long && document.traits_in(node.span()).has_any(Traits::STAND_IN)
+        };
+        if parsed.root().descendants().any(is_swallowing) {
+            return false;
+        }
         check_objects(parsed.root(), document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
     }
     let is_about_a_stand_in = |it: &Finding| {
@@ -76,6 +85,12 @@ fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Versi
     let Content::Objects { objects, .. } = schema::identify(OUTPUT, root, &document.text) else { return };
     let (doubts, cx) = (Doubts::new(document, opaque, true), &mut Context::new(version, findings));
     for mut object in objects {
+        // A workload's pods are written alike in the APIs that are gone.
+        let is_workload = matches!(object.kind, "Deployment" | "DaemonSet" | "StatefulSet" | "CronJob");
+        let is_old = ["extensions/", "apps/v1beta", "batch/v1beta"].iter().any(|it| object.api_version.starts_with(it));
+        if let Some(kind) = schema::preferred(object.kind, version).filter(|_| is_workload && is_old) {
+            object = Object::new(OUTPUT, object.root, kind.api_version, object.kind);
+        }
         if !doubts.mark(&mut object, version) {
             continue;
         }

@@ -25,7 +25,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     project::Files,
     source::{FileId, Place, Source},
-    template::{Budget, Cause, Map, Outcome, Step, Text, Traits, Value},
+    template::{Budget, Cause, Map, Outcome, Sort, Step, Text, Traits, Value},
 };
 
 const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
@@ -192,7 +192,9 @@ impl Tour<'_> {
                 shapes.swap(0, first);
                 other[position] = Setting::StandIn(path.clone(), shapes);
                 let trial = self.trial(session, at, &other, watch);
-                if trial.flaws.is_empty() && trial.documents.iter().all(|it| judge::fits(it, self.release.version)) {
+                // A stand-in that a function cannot take leaves its lines out, which proves nothing.
+                let fits = |it: &Rc<Text>| judge::fits(it, self.release.version) && !has_refused_stand_in(it);
+                if trial.flaws.is_empty() && trial.documents.iter().all(fits) {
                     return Some(other);
                 }
             }
@@ -274,4 +276,9 @@ impl Tour<'_> {
             });
         }
     }
+}
+
+fn has_refused_stand_in(document: &Text) -> bool {
+    let is_refused = |traits: Traits| traits.has_any(Traits::UNKNOWN) && traits.has_any(Traits::STAND_IN);
+    document.marks.iter().any(|mark| matches!(mark.sort, Sort::Hole { .. }) && is_refused(mark.trace.traits))
 }
