@@ -14,7 +14,7 @@ pub use super::id::{Id, or_default};
 use super::{
     Outcome,
     fields::{Creation, FieldSpec, Type},
-    tree::{Edited, Entry, Shape, Tag, Value},
+    tree::{Edited, Entry, Shape, Style, Tag, Value},
     types::Types,
 };
 use crate::source::Place;
@@ -162,7 +162,9 @@ impl Object {
 
     /// Makes each value of its `labels` or `annotations` a string as it is spelled, and drops the map if it is empty.
     pub fn stringify(&mut self, key: &str) {
-        let is_right = |entry: &Entry| entry.value.tag() == Some(Tag::Str) && Tag::of_plain(&entry.key) == Tag::Str;
+        let is_right = |Entry { key, value, .. }: &Entry| {
+            value.tag() == Some(Tag::Str) && value.style != Style::Folded && Tag::of_plain(key) == Tag::Str
+        };
         let Some(old) = self.metadata(key) else { return };
         if !old.items().is_empty() || !old.entries().is_empty() && old.entries().iter().all(is_right) {
             return;

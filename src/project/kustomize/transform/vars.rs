@@ -107,7 +107,7 @@ fn filled(old: &Value, values: &FxHashMap<SmolStr, Value>) -> Outcome<Edited> {
     let Some(tag @ (Tag::Str | Tag::Unset)) = old.tag() else { return Ok(None) };
     let text = old.spelling();
     if !text.contains('$') {
-        return Ok((tag == Tag::Unset).then(|| Value::scalar(text, Tag::Str, old.place)));
+        return Ok((tag == Tag::Unset || old.style == Style::Folded).then(|| Value::scalar(text, Tag::Str, old.place)));
     }
     let (mut new, mut rest, mut is_secret) = (String::new(), text, old.is_secret);
     while let Some((before, after)) = rest.split_once('$') {
