@@ -51,6 +51,12 @@ fn a_branch_that_some_sensible_value_renders_is_silent() {
 }
 
 #[test]
+fn items_that_are_indented_like_the_fields_of_the_last_one_are_a_warning() {
+    let mounts = "    env:\n    - name: a\n      value: b\n    {{- with .Values.env }}\n    {{- toYaml . | nindent 6 }}\n    {{- end }}";
+    assert_eq!(pod("env: []", mounts).findings(&[]), ["templates/a.yaml:13 render-failed"]);
+}
+
+#[test]
 fn values_that_switch_a_broken_branch_on_make_it_one_error() {
     let repo = pod("a: false", "{{- if .Values.a }}\n    ttty: true\n{{- end }}").with("ci/a-values.yaml", "a: true");
     assert_eq!(only_finding(&repo, &[])["severity"], "error");

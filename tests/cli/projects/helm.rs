@@ -249,6 +249,6 @@ fn a_first_baseline_still_accepts_a_finding_that_sat_on_a_helpers_call() {
     let entry = r#"{"file": "shop/templates/ingress.yaml", "rule": "invalid-label", "object": "Ingress/web",
         "field": "metadata.labels.tier", "text": "00000000", "count": 1}"#;
     let repo = chart().with(TEMPLATE, "").with("shop/templates/_helpers.tpl", HELPERS.replace("web", "web site"));
-    let repo = repo.with(".git/old.json", format!(r#"{{"version": 1, "findings": [{entry}]}}"#));
-    assert_eq!([repo.run(&[]).code, repo.run(&["--baseline", ".git/old.json"]).code], [1, 0]);
+    let repo = repo.with("old.baseline", format!(r#"{{"version": 1, "findings": [{entry}]}}"#));
+    assert_eq!([repo.run(&[]).code, repo.run(&["--baseline", "old.baseline"]).code], [1, 0]);
 }

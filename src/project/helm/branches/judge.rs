@@ -81,6 +81,18 @@ pub fn fits(document: &Text, version: Version) -> bool {
     !findings.iter().any(|finding| finding.rule == Rule::WrongType && is_about_a_stand_in(finding))
 }
 
+/// Whether a stand-in's keys stand among the fields that the template itself gives a struct.
+pub fn joins_a_struct(document: &Text, version: Version) -> bool {
+    let is_made_up = |span: Span| document.traits_in(span).has_any(Traits::STAND_IN);
+    yaml::documents(&document.text).flatten().any(|parsed| {
+        let mut findings = Vec::new();
+        check_objects(parsed.root(), document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
+        let is_unknown = |span| findings.iter().any(|it| it.rule == Rule::UnknownField && it.place.span == span);
+        let mut maps = parsed.root().descendants().map(|map| map.children().filter_map(Node::key_span));
+        maps.any(|keys| keys.clone().any(|it| is_made_up(it) && is_unknown(it)) && !keys.clone().all(is_made_up))
+    })
+}
+
 fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Version, findings: &mut Vec<Finding>) {
     let Content::Objects { objects, .. } = schema::identify(OUTPUT, root, &document.text) else { return };
     let (doubts, cx) = (Doubts::new(document, opaque, true), &mut Context::new(version, findings));

@@ -13,7 +13,7 @@ use std::{cell::RefCell, collections::VecDeque, hash::BuildHasher, rc::Rc, sync:
 use judge::OUTPUT;
 pub use judge::has_unknown_lines;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use stand_in::Setting;
+use stand_in::{Setting, Shape};
 use watch::{Switch, Watch};
 
 use super::{
@@ -187,13 +187,19 @@ impl Tour<'_> {
     ) -> Option<Vec<Setting>> {
         for (position, setting) in settings.iter().enumerate().rev() {
             let Setting::StandIn(path, shapes) = setting else { continue };
+            // A chart may have `[]` for a map of its own, but not for more fields of an item.
+            let (version, is_a_list) = (self.release.version, !shapes.contains(&Shape::Word));
             for first in 1..shapes.len() {
                 let (mut other, mut shapes) = (settings.to_vec(), shapes.clone());
                 shapes.swap(0, first);
                 other[position] = Setting::StandIn(path.clone(), shapes);
                 let trial = self.trial(session, at, &other, watch);
                 // A stand-in that a function cannot take leaves its lines out, which proves nothing.
-                let fits = |it: &Rc<Text>| judge::fits(it, self.release.version) && !has_refused_stand_in(it);
+                let fits = |it: &Rc<Text>| {
+                    judge::fits(it, version)
+                        && !has_refused_stand_in(it)
+                        && !(is_a_list && judge::joins_a_struct(it, version))
+                };
                 if trial.flaws.is_empty() && trial.documents.iter().all(fits) {
                     return Some(other);
                 }
