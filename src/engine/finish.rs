@@ -1,6 +1,8 @@
 //! The last step: findings move to the user's lines, and are kept once each, at the configured severity, in order,
 //! unless a comment or the baseline accepts them.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -15,7 +17,7 @@ use crate::{
     check::{Checker, Contribution},
     diagnostic::{Finding, Rule, Severity},
     findings::{self, Baseline, Comments},
-    project::{Build, Purpose, Text, Treatment, Unit, kustomize},
+    project::{Build, Purpose, Text, Treatment, Unit, helm, kustomize},
     source::FileId,
 };
 
@@ -50,7 +52,12 @@ pub fn finish(
         findings::sort(&mut findings, sources, settings.jobs);
     }
 
-    summary.baselined = baseline.map_or(0, |baseline| baseline.remove_accepted(&mut findings, sources));
+    let are_built_together = |path: &Path, file: FileId| {
+        let (own, mut builds) = (sources.absolute_path(file), reported(&analysis.units).map(|(_, unit, _)| unit));
+        builds.any(|unit| !matches!(unit, Unit::File { .. }) && unit.depends_on(&own) && unit.depends_on(path))
+    };
+    summary.baselined =
+        baseline.map_or(0, |baseline| baseline.remove_accepted(&mut findings, sources, are_built_together));
     findings::vet_fixes(&mut findings, sources);
     let is_failing = findings.iter().any(|finding| finding.severity >= settings.fail_on.min(Severity::Error));
     Outcome { sources: sources.clone(), findings, summary, is_failing, jobs: settings.jobs }
@@ -89,9 +96,7 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
 fn drop_echoes(findings: &mut Vec<Finding>) {
     let places = |rule| findings.iter().filter(|it| it.rule == rule).map(|it| it.place).collect::<FxHashSet<_>>();
     let (failed, mistyped) = (places(Rule::RenderFailed), places(Rule::WrongType));
-    let is_of_a_branch = |it: &Finding| {
-        it.severity < it.rule.severity() || it.rule == Rule::DuplicateKey && it.message.ends_with(" set")
-    };
+    let is_of_a_branch = |it: &Finding| it.instance.as_deref() == Some(helm::IN_A_BRANCH);
     let certain: FxHashSet<_> =
         findings.iter().filter(|it| !is_of_a_branch(it)).map(|it| (it.place, it.rule)).collect();
     findings.retain(|finding| match finding.rule {

@@ -1,6 +1,11 @@
 //! A record of the findings that are accepted for now. It holds no line numbers, so lines may move.
 
-use std::{collections::BTreeMap, fs, io::Write, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +14,7 @@ use crate::{
     config::{Failure, Settings},
     diagnostic::{Finding, Severity},
     disclosure::Gate,
-    source::{Source, Sources, paths},
+    source::{FileId, Source, Sources, paths},
 };
 
 const VERSION: u64 = 2;
@@ -114,16 +119,30 @@ impl<'s> Baseline<'s> {
     }
 
     /// Takes out the findings that it holds, and returns how many. An entry stands for as many as it counts.
-    pub fn remove_accepted(mut self, findings: &mut Vec<Finding>, sources: &Sources) -> usize {
+    pub fn remove_accepted(
+        mut self,
+        findings: &mut Vec<Finding>,
+        sources: &Sources,
+        are_built_together: impl Fn(&Path, FileId) -> bool,
+    ) -> usize {
         let keys = keys(findings, self.version, self.path, sources);
         let mut is_accepted: Vec<bool> = keys.iter().map(|key| take(&mut self.left, key)).collect();
         if self.version == 1 {
-            let mut left = BTreeMap::new();
-            for (key, count) in self.left.into_iter().filter_map(|(key, count)| Some((loosened(key)?, count))) {
-                *left.entry(key).or_default() += count.min(findings.len());
+            let mut left: BTreeMap<Key, Vec<(PathBuf, usize)>> = BTreeMap::new();
+            let folder = self.path.parent().unwrap_or(self.path);
+            for (key, count) in self.left.into_iter().filter(|(_, count)| *count > 0) {
+                left.entry(loosened(&key)).or_default().push((paths::join(folder, &key.file), count));
             }
-            let loose = keys.into_iter().map(loosened).zip(&mut is_accepted);
-            loose.for_each(|(key, is)| *is = *is || key.is_some_and(|key| take(&mut left, &key)));
+            for ((key, finding), is_accepted) in keys.iter().zip(&*findings).zip(&mut is_accepted).filter(|it| !*it.1) {
+                let (own, entries) = (sources.absolute_path(finding.place.file), left.get_mut(&loosened(key)));
+                let stays_in_its_file = key.rule.starts_with("policy/") || key.object.is_none();
+                let may_have_moved = |from: &Path| match key.object {
+                    Some(_) if are_built_together(from, finding.place.file) => true,
+                    _ => stays_in_its_file && *from == *own,
+                };
+                let entry = entries.into_iter().flatten().find(|(from, count)| *count > 0 && may_have_moved(from));
+                *is_accepted = entry.map(|(_, count)| *count -= 1).is_some();
+            }
         }
         let (before, mut is_accepted) = (findings.len(), is_accepted.into_iter());
         findings.retain(|_| is_accepted.next() == Some(false));
@@ -132,14 +151,11 @@ impl<'s> Baseline<'s> {
 }
 
 /// What a key of version 1 is known by if its finding has moved since. A policy's could sit on a list and not on the
-/// item at fault, and a chart's on a whole line or on the call of a helper.
-fn loosened(key: Key) -> Option<Key> {
-    if let Some((chart, _)) = key.file.split_once("templates/").filter(|_| key.object.is_some()) {
-        let object = key.object.map(|object| object.replacen("/default/", "/", 1));
-        let field = key.field.filter(|_| !key.rule.starts_with("policy/"));
-        return Some(Key { file: chart.into(), object, field, text: None, ..key });
-    }
-    key.rule.starts_with("policy/").then_some(Key { field: None, text: None, ..key })
+/// item at fault, and one in an overlay or a chart on another of the lines that went into its field.
+fn loosened(key: &Key) -> Key {
+    let object = key.object.as_ref().map(|object| object.replacen("/default/", "/", 1));
+    let field = key.field.clone().filter(|_| object.is_some() && !key.rule.starts_with("policy/"));
+    Key { rule: key.rule.clone(), object, field, ..Key::default() }
 }
 
 fn take(left: &mut BTreeMap<Key, usize>, key: &Key) -> bool {

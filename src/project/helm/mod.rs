@@ -21,6 +21,7 @@ mod session;
 mod source_map;
 mod values;
 
+pub use branches::IN_A_BRANCH;
 pub use chart::{Chart, find};
 pub use doubts::Doubts;
 pub use print::{Contents, print};

@@ -28,6 +28,9 @@ use crate::{
     template::{Budget, Cause, Map, Outcome, Sort, Step, Text, Traits, Value},
 };
 
+/// The [instance](Finding::instance) of each finding from here.
+pub const IN_A_BRANCH: &str = "branch";
+
 const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
 const MOST_STEPS: usize = 200_000_000;
 const MOST_SETTINGS: usize = 12;
@@ -271,6 +274,7 @@ impl Tour<'_> {
             let (advice, flags) = (finding.help.map(|help| help + "; ").unwrap_or_default(), flags.join(" "));
             self.findings.push(Finding {
                 severity: Severity::Warning,
+                instance: Some(IN_A_BRANCH.into()),
                 message: format!(
                     "{}, if {} {} set",
                     finding.message,

@@ -158,3 +158,17 @@ fn a_var_that_a_gap_may_fill_is_unknown_and_a_filled_one_is_blamed_at_its_source
     let fields = "varReference: [{path: spec/template/spec/containers/resources/limits/cpu}]";
     assert_eq!(repo(declared).with("fields.yaml", fields).findings(&[]), ["kustomization.yaml:4 invalid-quantity"]);
 }
+
+#[test]
+fn a_first_baseline_follows_a_finding_within_its_overlay_alone() {
+    let with_entry = |file: &str| {
+        let moved = format!(
+            r#""file": "{file}", "rule": "unsupported-value", "object": "Service/web", "field": "spec.ports[].protocol""#
+        );
+        let missing = r#""file": "kustomization.yaml", "rule": "missing-file", "field": "resources[]""#;
+        let baseline = format!(r#"{{"version": 1, "findings": [{{{moved}, "count": 1}}, {{{missing}, "count": 1}}]}}"#);
+        overlay("- gone.yaml").with("old.baseline", baseline).findings(&["--baseline", "old.baseline"])
+    };
+    assert_eq!(with_entry("kustomization.yaml"), NOTHING);
+    assert_eq!(with_entry("other/a.yaml"), ["a.yaml:11 unsupported-value"]);
+}
