@@ -23,6 +23,9 @@ trap 'rm -rf "$reached"' EXIT
 cp -r $data/cases-mistakes/{helm,kustomize,ok}-* "$reached"
 score cases "$reached"
 
+# One of them builds an overlay with the real Kustomize.
+. .ci/lib.sh
+conda_env renderers kustomize=5.8.1 kubernetes-helm=4.2.0
 for script in ../shared/faults/*.sh; do
   bash "$script"
 done

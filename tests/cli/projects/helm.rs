@@ -252,3 +252,11 @@ fn a_first_baseline_still_accepts_a_finding_that_sat_on_a_helpers_call() {
     let repo = repo.with("old.baseline", format!(r#"{{"version": 1, "findings": [{entry}]}}"#));
     assert_eq!([repo.run(&[]).code, repo.run(&["--baseline", "old.baseline"]).code], [1, 0]);
 }
+
+#[test]
+fn what_follows_from_a_fail_that_was_passed_over_is_no_error() {
+    let picking =
+        "{{- $name := \"\" }}{{ if .Values.style }}{{ $name = \"labels\" }}{{ else }}{{ fail \"a\" }}{{ end }}\n";
+    let template = picking.to_owned() + &SERVICE.replace("include \"labels\"", "include $name");
+    assert_eq!(chart().with(TEMPLATE, template).findings(&[]), NOTHING);
+}
