@@ -2,15 +2,35 @@
 //!
 //! The pages in `rules/` also become the `Rule` enum, so that no rule lacks a page and no page a rule.
 
-use std::{env, error::Error, fs, path::Path};
+use std::{env, error::Error, fs, io::Write, path::Path};
+
+use flate2::{Compression, write::DeflateEncoder};
 
 /// The files of each folder that end like this can be read with `embedded!`.
 pub const EMBEDDED: [(&str, &str); 4] =
     [("rules", ".md"), ("rules/packs", ".yaml"), ("src/admission/stored", ".txt"), ("src/report/connections/page", "")];
+const CATALOGUE: &str = "src/schema/catalogue/groups";
 
 fn main() -> Result<(), Box<dyn Error>> {
     EMBEDDED.iter().for_each(|(folder, _)| println!("cargo::rerun-if-changed={folder}"));
-    generate(Path::new("."), Path::new(&env::var("OUT_DIR")?))
+    println!("cargo::rerun-if-changed={CATALOGUE}");
+    let out = env::var("OUT_DIR")?;
+    pack_catalogue(&Path::new(&out).join("catalogue"))?;
+    generate(Path::new("."), Path::new(&out))
+}
+
+/// Deflates each group by itself, so that a run unpacks only those that it meets.
+fn pack_catalogue(out: &Path) -> Result<(), Box<dyn Error>> {
+    fs::create_dir_all(out)?;
+    let mut rows = String::new();
+    for group in stems(Path::new(CATALOGUE), ".jsonl")? {
+        let text = fs::read_to_string(format!("{CATALOGUE}/{group}.jsonl"))?.replace("\r\n", "\n");
+        let mut packed = DeflateEncoder::new(Vec::new(), Compression::best());
+        packed.write_all(text.as_bytes())?;
+        fs::write(out.join(format!("{group}.deflated")), packed.finish()?)?;
+        rows += &format!("({group:?}, include_bytes!(\"{group}.deflated\")),\n");
+    }
+    Ok(fs::write(out.join("groups.rs"), format!("&[\n{rows}]"))?)
 }
 
 pub fn generate(root: &Path, out: &Path) -> Result<(), Box<dyn Error>> {

@@ -7,7 +7,7 @@ use crate::{
     diagnostic::Finding,
     rules::{self, meta::Origin},
     schema::{
-        self, Context, KindLookup, Object, TypeId,
+        self, Context, KindLookup, Object, TypeId, catalogue,
         custom::{self, Definition},
     },
     scope::Cluster,
@@ -59,8 +59,10 @@ pub fn check(
         KindLookup::Custom => {
             schema::walk_metadata(object, cx);
             rules::meta::check(object, Origin::Custom { is_namespaced: true }, cx);
+            let is_in_catalogue = catalogue::check(object, cx);
+            // The catalogue has no defaults, so a policy cannot take a field that is not written for absent.
             admit(object, Declared::Nowhere, cx);
-            Coverage::NoSchema
+            if is_in_catalogue { Coverage::Custom } else { Coverage::NoSchema }
         }
         KindLookup::Refused => Coverage::Refused,
     }

@@ -1,6 +1,7 @@
 //! What fields and types each kind has, and the one walk that checks an object against them.
 
 pub mod behaviour;
+pub mod catalogue;
 mod context;
 pub mod custom;
 mod declared;

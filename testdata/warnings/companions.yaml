@@ -41,6 +41,7 @@ kind: ScaledObject
 metadata: {name: keda, namespace: scaling}
 spec:
   scaleTargetRef: {name: wroker}  #! missing-scale-target
+  triggers: [{type: cpu, metadata: {value: "50"}}]
 ---
 # Keys that are there, missing, optional or unknown.
 apiVersion: v1

@@ -1,5 +1,7 @@
 //! Custom resources against their CRDs and JSON schemas, and CRDs themselves.
 
+mod catalogue;
+
 use std::fs;
 
 use crate::support::{Repo, assert_marks, testdata};

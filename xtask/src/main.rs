@@ -1,5 +1,6 @@
 //! Tasks for working on kubevet: `cargo xtask --help`.
 
+mod catalogue;
 mod comparison;
 mod conformance;
 mod helm;
@@ -12,6 +13,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Catalogue(catalogue::Args),
     Conformance(Box<conformance::Args>),
     Helm(helm::Args),
     Kustomize(kustomize::Args),
@@ -20,6 +22,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Catalogue(args) => catalogue::run(args),
         Task::Conformance(args) => conformance::run(*args),
         Task::Helm(args) => helm::run(args),
         Task::Kustomize(args) => kustomize::run(args),
