@@ -13,6 +13,7 @@ mod machine;
 mod openings;
 mod parse;
 mod reading;
+mod reads;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -26,7 +27,7 @@ pub use fault::{Cause, Fault, Outcome};
 pub use format::spell_float;
 pub use functions::{Range as VersionRange, Semver, text_of_bytes};
 pub use json::to_json_tree;
-pub use machine::{Machine, Mode, Observer, Scope};
+pub use machine::{Excuse, Machine, Mode, Observer, Scope};
 pub use openings::Opening;
 pub use parse::parse;
 pub use reading::from_node;

@@ -65,6 +65,21 @@ impl Text {
         }));
     }
 
+    /// What was written since it had this length and this many marks.
+    pub(super) fn tail(&self, length: usize, marks: usize) -> Text {
+        let back = |span: Span| Span { start: span.start - length as u32, end: span.end - length as u32 };
+        let marks = self.marks[marks..].iter().map(|mark| Mark { span: back(mark.span), ..mark.clone() });
+        Text { text: self.text[length..].into(), marks: marks.collect() }
+    }
+
+    /// Adds all of another text, with its places as they are.
+    pub(super) fn extend(&mut self, other: &Text) {
+        let start = self.text.len() as u32;
+        let on = |span: Span| Span { start: span.start + start, end: span.end + start };
+        self.text.push_str(&other.text);
+        self.marks.extend(other.marks.iter().map(|mark| Mark { span: on(mark.span), ..mark.clone() }));
+    }
+
     /// The marks that overlap a span, and the empty ones in it or at its ends.
     pub fn marks_in(&self, span: Span) -> impl Iterator<Item = &Mark> + Clone {
         let later = &self.marks[self.marks.partition_point(|mark| mark.span.end < span.start)..];
@@ -119,7 +134,7 @@ impl Text {
 
     /// `unwanted` never stands in a template's own text.
     pub fn remove_all(&mut self, unwanted: &str) {
-        if self.text.contains(unwanted) {
+        if memchr::memmem::find(self.text.as_bytes(), unwanted.as_bytes()).is_some() {
             let found = self.text.match_indices(unwanted).map(|(at, _)| (Span::new(at, at + unwanted.len()), 0));
             *self = self.replaced(self.text.replace(unwanted, ""), found);
         }

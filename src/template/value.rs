@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 use super::{
     budget::Budget,
     fault::Outcome,
+    reads::{Question, Read},
     text::Text,
     trace::{Trace, Traits},
 };
@@ -53,11 +54,13 @@ pub trait Object {
 pub struct Items(pub Vec<Value>);
 
 /// Templates change a map in place, and all its holders see that.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Map(Rc<Entries>);
 
-#[derive(Default)]
+thread_local!(static MAPS_MADE: Cell<u64> = const { Cell::new(0) });
+
 struct Entries {
+    id: u64,
     all: RefCell<BTreeMap<SmolStr, Value>>,
     /// A missing key gives an empty string.
     holds_strings: bool,
@@ -87,9 +90,44 @@ impl Drop for Entries {
     }
 }
 
+impl Default for Map {
+    fn default() -> Map {
+        Map::new(BTreeMap::new(), false)
+    }
+}
+
 impl Map {
+    fn new(all: BTreeMap<SmolStr, Value>, holds_strings: bool) -> Map {
+        Map(Rc::new(Entries { id: MAPS_MADE.replace(Map::next_id() + 1), all: RefCell::new(all), holds_strings }))
+    }
+
+    /// A later map has a higher one.
+    pub(super) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    pub(super) fn next_id() -> u64 {
+        MAPS_MADE.get()
+    }
+
+    fn ask(&self, question: Question<'_>) -> Ref<'_, BTreeMap<SmolStr, Value>> {
+        Read::new(self.id(), question).note();
+        self.0.all.borrow()
+    }
+
+    /// The reads that get another answer if a key is set, or else removed.
+    pub(super) fn upset_by(&self, key: &str, is_set: bool) -> [Read; 3] {
+        let may_flip = self.0.all.borrow().len() <= usize::from(!is_set);
+        let last = if may_flip { Question::IsEmpty } else { Question::All };
+        [Question::Key(key), Question::All, last].map(|question| Read::new(self.id(), question))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.ask(Question::Key(key)).contains_key(key)
+    }
+
     pub fn of_strings(entries: impl IntoIterator<Item = (SmolStr, Value)>) -> Map {
-        Map(Rc::new(Entries { all: RefCell::new(entries.into_iter().collect()), holds_strings: true }))
+        Map::new(entries.into_iter().collect(), true)
     }
 
     pub fn holds_strings(&self) -> bool {
@@ -97,12 +135,12 @@ impl Map {
     }
 
     pub fn get(&self, key: &str) -> Option<Value> {
-        self.view().get(key).cloned()
+        self.ask(Question::Key(key)).get(key).cloned()
     }
 
     /// No map may be changed while this is held.
     pub fn view(&self) -> Ref<'_, BTreeMap<SmolStr, Value>> {
-        self.0.all.borrow()
+        self.ask(Question::All)
     }
 
     pub fn entries(&self) -> Vec<(SmolStr, Value)> {
@@ -122,7 +160,7 @@ impl<K: Into<SmolStr>> FromIterator<(K, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Map {
         let mut all = BTreeMap::new();
         all.extend(entries.into_iter().map(|(key, value)| (key.into(), value)));
-        Map(Rc::new(Entries { all: RefCell::new(all), holds_strings: false }))
+        Map::new(all, false)
     }
 }
 
@@ -215,6 +253,23 @@ impl Value {
         matches!(self.data, Data::Unknown(_))
     }
 
+    /// Whether nothing could tell the two apart, not even a change to one of them.
+    pub fn is(&self, other: &Value) -> bool {
+        let is_same = match (&self.data, &other.data) {
+            (Data::Absent, Data::Absent) | (Data::Nil, Data::Nil) => true,
+            (Data::Bool(a), Data::Bool(b)) | (Data::Unknown(a), Data::Unknown(b)) => a == b,
+            (Data::Int(a), Data::Int(b)) | (Data::Int64(a), Data::Int64(b)) => a == b,
+            (Data::Float(a), Data::Float(b)) => a.to_bits() == b.to_bits(),
+            (Data::Str(a), Data::Str(b)) => a == b,
+            (Data::Traced(a), Data::Traced(b)) => Rc::ptr_eq(a, b),
+            (Data::List(a), Data::List(b)) => Rc::ptr_eq(a, b),
+            (Data::Map(a), Data::Map(b)) => Rc::ptr_eq(&a.0, &b.0),
+            (Data::Object(a), Data::Object(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        };
+        is_same && self.trace == other.trace
+    }
+
     pub fn is_true(&self) -> bool {
         match &self.data {
             Data::Absent | Data::Nil => false,
@@ -223,7 +278,7 @@ impl Value {
             Data::Float(number) => *number != 0.0,
             Data::Str(_) | Data::Traced(_) => !self.str().is_empty(),
             Data::List(items) => !items.0.is_empty(),
-            Data::Map(map) => !map.view().is_empty(),
+            Data::Map(map) => !map.ask(Question::IsEmpty).is_empty(),
             Data::Object(object) => object.plain().is_true(),
         }
     }
@@ -267,7 +322,7 @@ impl Value {
             Data::Map(map) => {
                 let mut all = map.view().clone();
                 all.values_mut().try_for_each(|value| copy(value).map(|new| *value = new))?;
-                Data::Map(Map(Rc::new(Entries { all: RefCell::new(all), holds_strings: map.holds_strings() })))
+                Data::Map(Map::new(all, map.holds_strings()))
             }
             other => other.clone(),
         };

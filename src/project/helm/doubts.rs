@@ -1,5 +1,7 @@
 //! Marks in a rendered object what only a deployment can tell.
 
+use std::ops::Range;
+
 use crate::{
     schema::{self, Object},
     source::Span,
@@ -16,16 +18,34 @@ pub struct Doubts {
     opaque: Traits,
     /// Other values may add to what these have written.
     is_lenient: bool,
+    /// The ids of nodes that need no marks, in order.
+    skipped: Vec<Range<u32>>,
 }
 
 impl Doubts {
     pub fn new(output: &Text, opaque: Traits, is_lenient: bool) -> Doubts {
+        Doubts::around(&[], output, opaque, is_lenient)
+    }
+
+    /// With nothing marked inside some collections, which are in order.
+    pub fn around(skipped: &[Node<'_>], output: &Text, opaque: Traits, is_lenient: bool) -> Doubts {
+        let mut spans = skipped.iter().map(|node| node.span()).peekable();
+        let is_outside = |mark: &&Mark| {
+            while spans.next_if(|span| span.end <= mark.span.start).is_some() {}
+            spans.peek().is_none_or(|span| mark.span.start <= span.start || span.end <= mark.span.end)
+        };
         let matters = |mark: &&Mark| match mark.sort {
             Sort::Hole { .. } => is_lenient || mark.trace.traits.has_any(Traits::ASSUMED | Traits::UNKNOWN),
             Sort::Computed => is_lenient || mark.trace.traits.has_any(opaque | Traits::ASSUMED),
             Sort::Literal => false,
         };
-        Doubts { marks: output.marks.iter().filter(matters).cloned().collect(), opaque, is_lenient }
+        let marks = output.marks.iter().filter(matters).filter(is_outside).cloned().collect();
+        Doubts {
+            marks,
+            opaque,
+            is_lenient,
+            skipped: skipped.iter().map(|node| node.id() + 1..node.ids().end).collect(),
+        }
     }
 
     /// For judging an object. Returns false if its kind is not known.
@@ -101,7 +121,12 @@ impl Doubts {
 
     fn mark_values(&self, object: &mut Object<'_>, opaque: Traits) {
         let (root, is_judging) = (object.root, opaque != Traits::UNKNOWN);
+        let mut skipped = self.skipped.iter().peekable();
         for node in root.descendants().skip(1).filter(|_| !self.marks.is_empty()) {
+            while skipped.next_if(|ids| ids.end <= node.id()).is_some() {}
+            if skipped.peek().is_some_and(|ids| ids.contains(&node.id())) {
+                continue;
+            }
             let head = node.key_span().unwrap_or(Span { end: node.span().start + 1, ..node.span() });
             let head = if node.key_span().is_some() || node.is_collection() { self.traits(head) } else { Traits::NONE };
             if node.key_span().is_some() && head.has_any(opaque) {

@@ -11,7 +11,10 @@ use crate::{
 /// Tells the gate of all text that went into a Secret, wherever it is written.
 pub fn seal_secrets(tracer: Tracer<'_>) {
     let Tracer { output: document, origins, files, .. } = tracer;
-    if !document.text.contains("Secret") {
+    let is_in_a_word =
+        |at: Option<usize>| at.and_then(|at| document.text.as_bytes().get(at)).is_some_and(u8::is_ascii_alphabetic);
+    let mut mentions = memchr::memmem::find_iter(document.text.as_bytes(), "Secret");
+    if mentions.all(|at| is_in_a_word(at.checked_sub(1))) {
         return;
     }
     let mut spans = Vec::new();

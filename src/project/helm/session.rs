@@ -67,7 +67,8 @@ pub struct Template {
     pub prefix: Rc<[SmolStr]>,
     pub is_editable: bool,
     top: Value,
-    base_path: SmolStr,
+    /// What it gets for `.Template`.
+    about: Value,
 }
 
 impl Template {
@@ -149,12 +150,9 @@ impl Session {
 
     pub fn run(&mut self, at: usize) -> Outcome<Text> {
         let template = &self.templates[at];
-        let about = [("Name", template.name.as_str().into()), ("BasePath", template.base_path.as_str().into())];
-        template
-            .top
-            .as_map()
-            .into_iter()
-            .for_each(|top| _ = top.put("Template".into(), Some(Map::from_iter(about.clone()).into())));
+        if let Some(top) = template.top.as_map() {
+            top.put("Template".into(), Some(template.about.clone()));
+        }
         self.machine.run(&template.script, &template.top)
     }
 
@@ -263,7 +261,7 @@ impl Preparer<'_> {
             ("Subcharts", Map::from_iter(inner).into()),
         ];
         let top = Value::from(own.into_iter().chain(self.shared.clone()).collect::<Map>());
-        let (base_path, prefix) = (SmolStr::from(format!("{path}/templates")), Rc::<[SmolStr]>::from(prefix));
+        let (base_path, prefix) = (format!("{path}/templates"), Rc::<[SmolStr]>::from(prefix));
         for (name, (file, source)) in &package.templates {
             if package.description.is_library && !name.rsplit('/').next().is_some_and(|it| it.starts_with('_')) {
                 continue;
@@ -274,14 +272,20 @@ impl Preparer<'_> {
                 parsed.map_err(|it| self.made.findings.push(finding_of(*it, start, self.machine))).ok().map(Rc::new)
             });
             self.made.has_broken_script |= script.is_none();
-            self.made.templates.extend(script.clone().map(|script| Template {
-                name: format!("{path}/{name}"),
-                script,
-                file: *file,
-                prefix: prefix.clone(),
-                is_editable: package.is_editable,
-                top: top.clone(),
-                base_path: base_path.clone(),
+            self.made.templates.extend(script.clone().map(|script| {
+                Template {
+                    name: format!("{path}/{name}"),
+                    script,
+                    file: *file,
+                    prefix: prefix.clone(),
+                    is_editable: package.is_editable,
+                    top: top.clone(),
+                    about: Map::from_iter([
+                        ("Name", format!("{path}/{name}").into()),
+                        ("BasePath", base_path.as_str().into()),
+                    ])
+                    .into(),
+                }
             }));
         }
         top

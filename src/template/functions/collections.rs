@@ -52,10 +52,7 @@ pub static ALL: &[Function] = &[
         let size = size.ok_or_else(|| Fault::operand(args[0].trace, " needs a size of at least 1"))?;
         Ok(like(&args[1], items(&args[1]).chunks(size).map(|chunk| chunk.to_vec().into()).collect()))
     }),
-    passes("dict", "a*", |it, args| {
-        let entry = |pair: &[Value]| Ok((key_of(it, &pair[0])?, pair.get(1).map_or_else(|| "".into(), stored)));
-        Ok(args.chunks(2).map(entry).collect::<Outcome<Map>>()?.into())
-    }),
+    passes("dict", "a*", |it, args| it.steady_dict(args, dict)),
     passes("get", "ms", |it, args| {
         let (has_key, mut value) = (has_key(args), index(it, &args[0], &args[1]).unwrap_or_default());
         if !has_key && !value.is_unknown() {
@@ -104,6 +101,11 @@ fn stored(value: &Value) -> Value {
     if value.is_nil() { Value::from(Data::Nil).traced(value.trace) } else { value.clone() }
 }
 
+fn dict(machine: &mut Machine, args: &[Value]) -> Outcome<Value> {
+    let entry = |pair: &[Value]| Ok((key_of(machine, &pair[0])?, pair.get(1).map_or_else(|| "".into(), stored)));
+    Ok(args.chunks(2).map(entry).collect::<Outcome<Map>>()?.into())
+}
+
 fn items(list: &Value) -> Vec<Value> {
     match &list.data {
         Data::Object(object) => items(&object.plain()),
@@ -147,7 +149,7 @@ fn key_of(machine: &mut Machine, key: &Value) -> Outcome<SmolStr> {
 }
 
 fn has_key(args: &[Value]) -> bool {
-    args[0].as_map().is_some_and(|map| map.view().contains_key(args[1].str()))
+    args[0].as_map().is_some_and(|map| map.has(args[1].str()))
 }
 
 fn index(machine: &mut Machine, holder: &Value, key: &Value) -> Outcome<Value> {
@@ -208,7 +210,7 @@ fn dig(machine: &mut Machine, args: &[Value]) -> Outcome<Value> {
                 message,
             ));
         };
-        if !map.view().contains_key(name) {
+        if !map.has(name) {
             let absent = keys[at..].iter().fold(value, |holder, key| machine.entry(&holder, &key.str().into())).trace;
             let is_plain = !fallback.is_true() && fallback.trace == Trace::NONE;
             return Ok(if is_plain {

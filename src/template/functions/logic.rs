@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Function, makes, passes, unfit};
 use crate::template::{
     fault::{Fault, Outcome},
-    machine::Machine,
+    machine::{Excuse, Machine},
     trace::{Origin, Traits},
     value::{Data, Value},
 };
@@ -48,7 +48,7 @@ pub static ALL: &[Function] = &[
     passes("required", "sa", required),
     passes("fail", "s", |it, args| {
         it.refuse(&args[0], args[0].trace.traits.as_choice())?;
-        it.refusals.push(it.place);
+        it.excuses.push(Excuse::Fail(it.place));
         Ok("".into())
     }),
 ];
@@ -83,6 +83,7 @@ fn required(machine: &mut Machine, args: &[Value]) -> Outcome<Value> {
         return Ok(value.clone());
     }
     machine.refuse(&args[0], value.trace.traits)?;
+    machine.excuses.push(Excuse::Required(value.trace.origin));
     Ok(Value::unknown(true).traced(value.trace).with(Traits::UNKNOWN))
 }
 

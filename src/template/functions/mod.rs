@@ -105,7 +105,8 @@ impl Function {
     }
 
     pub(super) fn apply(&self, machine: &mut Machine, args: &[Value]) -> Outcome<Value> {
-        let letters = self.parameters.trim_end_matches('*').as_bytes();
+        let letters = self.parameters.as_bytes();
+        let letters = letters.strip_suffix(b"*").unwrap_or(letters);
         let (mut trace, mut unknown, mut size) = (Trace::NONE, None, 0);
         for (at, arg) in args.iter().enumerate() {
             let letter = letters[at.min(letters.len() - 1)];

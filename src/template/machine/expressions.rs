@@ -31,7 +31,7 @@ impl Machine {
         }
         let value = piped.unwrap_or_default();
         for slot in &pipeline.targets {
-            self.variables[scope.base + slot] = value.clone().with(self.control.unwrap_or_default());
+            self.assign(*slot, value.clone().with(self.control.unwrap_or_default()), scope);
         }
         Ok(value)
     }
@@ -94,9 +94,6 @@ impl Machine {
     fn term(&mut self, term: &Term, args: &[Value], scope: &Scope<'_>) -> Outcome<Value> {
         let place = || scope.script.place(term.span);
         let mut value = match &term.base {
-            Base::Dot => scope.dot.clone(),
-            Base::Variable(slot) => self.variables[scope.base + slot].clone(),
-            Base::Constant(value) => value.clone(),
             Base::Function(function) => self.call(function, &[], None, place(), scope)?,
             Base::Group(pipeline) => {
                 self.depth += 1;
@@ -104,6 +101,7 @@ impl Machine {
                 self.depth -= 1;
                 value?
             }
+            plain => self.plain(plain, scope).unwrap_or_default(),
         };
         self.budget.spend(term.fields.len())?;
         for (count, name) in (1..).zip(&term.fields) {

@@ -29,7 +29,7 @@ impl Machine {
             }
             None if self.mode.lacks_definitions || name.is_unknown() => Ok(Value::unknown(false)),
             // A `fail` that was passed over may have stood in the way of this very call.
-            None if name.str().is_empty() && !self.refusals.is_empty() => Ok(Value::unknown(false)),
+            None if name.str().is_empty() && self.excuses.has_fail() => Ok(Value::unknown(false)),
             None if name.trace != Trace::NONE => Err(Fault::operand(name.trace, "no template has this name")),
             None => {
                 let meant = nearest(name.str(), self.definitions.keys().map(SmolStr::as_str));

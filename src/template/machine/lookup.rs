@@ -68,12 +68,20 @@ impl Machine {
         }
     }
 
+    /// `None` for a base that has to be run.
+    #[inline]
+    pub(super) fn plain(&mut self, base: &Base, scope: &Scope<'_>) -> Option<Value> {
+        match base {
+            Base::Dot => Some(scope.dot.clone()),
+            Base::Variable(slot) => Some(self.variable(*slot, scope)),
+            Base::Constant(value) => Some(value.clone()),
+            Base::Function(_) | Base::Group(_) => None,
+        }
+    }
+
     /// The value of a term that calls nothing, where any value has any field.
     pub fn peek(&mut self, term: &Term, scope: &Scope<'_>) -> Option<Value> {
         let start = match &term.base {
-            Base::Dot => scope.dot.clone(),
-            Base::Variable(slot) => self.variables[scope.base + slot].clone(),
-            Base::Constant(value) => value.clone(),
             Base::Group(pipeline) => match &pipeline.commands[..] {
                 [only] if only.args.is_empty() => self.peek(&only.head, scope)?,
                 // An absent map is often replaced by an empty one, so that its keys can be asked for.
@@ -81,7 +89,7 @@ impl Machine {
                 [first, last] if last.function() == Some("default") => self.peek(&first.head, scope)?,
                 _ => return None,
             },
-            Base::Function(_) => return None,
+            other => self.plain(other, scope)?,
         };
         Some(term.fields.iter().fold(start, |holder, name| self.entry(&holder, name)))
     }

@@ -1,12 +1,16 @@
 //! Runs templates. This file holds the state of a run.
 
+mod excuses;
 mod expressions;
 mod includes;
 mod lookup;
+mod reuse;
 mod statements;
 
 use std::{cell::RefCell, rc::Rc};
 
+pub use excuses::{Excuse, Excuses};
+use reuse::{Change, Reuse};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -51,8 +55,7 @@ pub struct Machine {
     pub budget: Budget,
     pub origins: Origins,
     pub observer: Option<Rc<RefCell<dyn Observer>>>,
-    /// The calls of `fail` that were passed over, since a deployment may not come to them.
-    pub refusals: Vec<Option<Place>>,
+    pub excuses: Excuses,
     /// The calls of functions that we lack.
     pub lacking: Vec<(Option<Place>, &'static str)>,
     definitions: FxHashMap<SmolStr, Definition>,
@@ -61,6 +64,7 @@ pub struct Machine {
     inline: Vec<Rc<Script>>,
     /// Each change to a map, with what it replaced.
     journal: Vec<(Map, SmolStr, Option<Value>)>,
+    reuse: Reuse,
     variables: Vec<Value>,
     depth: usize,
     /// The traits of the conditions around the current action. `None` if there are none.
@@ -96,12 +100,13 @@ impl Machine {
             budget,
             origins: Origins::default(),
             observer: None,
-            refusals: Vec::new(),
+            excuses: Excuses::default(),
             lacking: Vec::new(),
             definitions: FxHashMap::default(),
             parsed: FxHashMap::default(),
             inline: Vec::new(),
             journal: Vec::new(),
+            reuse: Reuse::default(),
             variables: Vec::new(),
             depth: 0,
             control: None,
@@ -124,8 +129,9 @@ impl Machine {
         (self.depth, self.control, self.place) = (0, None, None);
         self.variables.clear();
         self.inline.clear();
+        self.reuse.path = self.reuse.is_on().then_some(0);
         let capacity = script.source.text.len();
-        let mut out = Text { text: String::with_capacity(capacity), marks: Vec::with_capacity(capacity / 32) };
+        let mut out = Text { text: String::with_capacity(capacity), marks: Vec::with_capacity(capacity / 24) };
         self.body(script, 0, None, data, &mut out)?;
         out.remove_all(NO_VALUE);
         Ok(out)
@@ -133,6 +139,11 @@ impl Machine {
 
     /// Sets or removes a key, in a way that can be undone.
     pub fn put(&mut self, map: &Map, key: SmolStr, value: Option<Value>) {
+        if self.reuse.is_on() {
+            let upsets = map.upset_by(&key, value.is_some());
+            let change = Change { map: map.clone(), key: key.clone(), value: value.clone(), upsets };
+            self.reuse.note_change(self.journal.len(), change);
+        }
         let old = map.put(key.clone(), value);
         self.journal.push((map.clone(), key, old));
     }
@@ -142,13 +153,27 @@ impl Machine {
     }
 
     pub fn undo_to(&mut self, changes: usize) {
+        self.reuse.undo_to(changes);
         self.journal.drain(changes..).rev().for_each(|(map, key, old)| _ = map.put(key, old));
+    }
+
+    fn variable(&mut self, slot: usize, scope: &Scope<'_>) -> Value {
+        self.reuse.variables.read(slot);
+        self.variables[scope.base + slot].clone()
+    }
+
+    fn assign(&mut self, slot: usize, value: Value, scope: &Scope<'_>) {
+        self.reuse.variables.write(slot);
+        self.variables[scope.base + slot] = value;
     }
 
     /// Goes on past a fault that a real deployment need not have.
     fn excuse(&mut self, fault: Box<Fault>) -> Outcome<Value> {
-        let is_doubtful = fault.trace.traits.has_any(Traits::DOUBTFUL) || !self.refusals.is_empty();
+        let is_doubtful = fault.trace.traits.has_any(Traits::DOUBTFUL) || self.excuses.has_fail();
         if self.mode.is_checking && fault.cause == Cause::Operand && is_doubtful {
+            if fault.trace.traits.has_any(Traits::STAND_IN) {
+                self.excuses.push(Excuse::Misfit);
+            }
             return Ok(Value::from(Data::Unknown(false)).traced(fault.trace).with(Traits::UNKNOWN));
         }
         Err(fault)

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Machine, NO_VALUE, Scope, UNKNOWN};
+use super::{Machine, NO_VALUE, Scope, UNKNOWN, reuse::VariableUse};
 use crate::{
     source::Span,
     template::{
@@ -17,7 +17,7 @@ use crate::{
 };
 
 #[derive(PartialEq, Eq)]
-enum Flow {
+pub(super) enum Flow {
     Next,
     Break,
     Continue,
@@ -37,7 +37,12 @@ impl Machine {
         self.budget.spend(body.slots)?;
         self.variables.push(data.clone());
         self.variables.resize(base + body.slots, Value::default());
+        self.reuse.advance();
+        let (path, callers) = (self.reuse.path, self.reuse.variables);
+        // The output of `tpl` also depends on the string that it was given.
+        self.reuse.path = path.filter(|_| source.is_none() && body.slots <= VariableUse::MOST);
         let flow = self.nodes(&body.nodes, &Scope { script, source, base, dot: data }, out);
+        (self.reuse.path, self.reuse.variables) = (path, callers);
         self.variables.truncate(base);
         flow.map(|_| ())
     }
@@ -48,7 +53,11 @@ impl Machine {
         let mut flow = Ok(Flow::Next);
         for node in nodes {
             let written = out.text.len();
-            flow = self.node(node, scope, out).and_then(|flow| {
+            flow = match (self.reuse.path, node) {
+                (Some(path), Node::Action(_) | Node::Branch(_)) => self.reuse_or_run(path, node, scope, out),
+                _ => self.node(node, scope, out),
+            };
+            flow = flow.and_then(|flow| {
                 Budget::admit(out.text.len())?;
                 self.budget.spend(4 + (out.text.len() - written) / 256).map(|()| flow)
             });
@@ -60,7 +69,7 @@ impl Machine {
         flow
     }
 
-    fn node(&mut self, node: &Node, scope: &Scope<'_>, out: &mut Text) -> Outcome<Flow> {
+    pub(super) fn node(&mut self, node: &Node, scope: &Scope<'_>, out: &mut Text) -> Outcome<Flow> {
         match node {
             Node::Text(span) => match scope.source {
                 Some(Value { data: Data::Traced(text), .. }) => out.append(text, span.range(), None),
@@ -118,7 +127,11 @@ impl Machine {
     fn branch(&mut self, branch: &Branch, scope: &Scope<'_>, out: &mut Text) -> Outcome<Flow> {
         let observer = self.observer.clone();
         observer.iter().for_each(|observer| observer.borrow_mut().before(branch));
-        let mut value = self.pipeline(&branch.condition, scope)?;
+        // The observer must hear of all that a helper decides for this condition.
+        let path = self.reuse.path.take();
+        let value = self.pipeline(&branch.condition, scope);
+        self.reuse.path = path;
+        let mut value = value?;
         let rounds = if branch.keyword == Keyword::Range { Some(self.rounds(&mut value)?) } else { None };
         let arm = usize::from(rounds.as_ref().map_or_else(|| !value.is_true(), Vec::is_empty));
         observer.iter().for_each(|observer| observer.borrow_mut().decided(branch, arm, scope, self));
@@ -180,8 +193,9 @@ impl Machine {
     ) -> Outcome<Flow> {
         for (key, item) in rounds {
             for (slot, value) in branch.condition.targets.iter().rev().zip([&item, &key]) {
-                self.variables[scope.base + slot] = value.clone();
+                self.assign(*slot, value.clone(), scope);
             }
+            self.reuse.advance();
             if self.nodes(&branch.arms[0], &Scope { dot: &item, ..*scope }, out)? == Flow::Break {
                 break;
             }

@@ -1,5 +1,6 @@
 //! Finds what is wrong with a document whatever the stand-ins in it are.
 
+use super::sound::SoundParts;
 use crate::{
     diagnostic::{Finding, Quoted, Rule, Severity},
     project::helm::{
@@ -22,18 +23,33 @@ pub fn has_unknown_lines(document: &Text) -> bool {
     document.marks.iter().any(|mark| is_unknown_hole(mark) && mark.trace.traits.has_any(Traits::UNKNOWN))
 }
 
-pub fn flaws(tracer: Tracer<'_>, version: Version) -> Vec<Finding> {
+/// The rules that a stand-in cannot cause.
+const OF_STRUCTURE: [Rule; 3] = [Rule::UnknownField, Rule::WrongType, Rule::MisplacedValue];
+/// These may rest on a value that a user would set as well, unless the template has written all of it.
+const OF_LITERALS: [Rule; 5] =
+    [Rule::UnsupportedValue, Rule::InvalidName, Rule::InvalidLabel, Rule::InvalidQuantity, Rule::PortRange];
+
+#[derive(Default)]
+pub struct Verdict {
+    pub flaws: Vec<Finding>,
+    pub is_no_yaml: bool,
+}
+
+pub fn judge(tracer: Tracer<'_>, version: Version, sound: &mut SoundParts) -> Verdict {
     let (document, made_up) = (tracer.output, Traits::UNKNOWN | Traits::UNSET | Traits::STAND_IN);
-    let mut findings = Vec::new();
+    let (mut findings, mut is_no_yaml) = (Vec::new(), false);
     for parsed in yaml::documents(&document.text) {
         match parsed {
             Ok(parsed) => {
                 mistakes::check_document(OUTPUT, &parsed, &mut findings);
-                check_objects(parsed.root(), document, made_up, version, &mut findings);
+                let parts = sound.sort(parsed.root());
+                check_objects(parsed.root(), &parts.sound, document, made_up, version, &mut findings);
+                let matters = |it: &&Finding| OF_STRUCTURE.contains(&it.rule) || OF_LITERALS.contains(&it.rule);
+                sound.add(parts, &findings.iter().filter(matters).map(|it| it.place.span).collect::<Vec<_>>());
                 findings.extend(parsed.root().descendants().filter_map(|node| strayed(node, tracer)));
             }
-            Err(_) if has_unknown_lines(document) => {}
-            Err(error) => return vec![invalid_yaml(error, OUTPUT)],
+            Err(_) if has_unknown_lines(document) => is_no_yaml = true,
+            Err(error) => return Verdict { flaws: vec![invalid_yaml(error, OUTPUT)], is_no_yaml: true },
         }
     }
     let traits = |place: Place| document.traits_in(place.span);
@@ -45,17 +61,15 @@ pub fn flaws(tracer: Tracer<'_>, version: Version) -> Vec<Finding> {
                 !is_repeat || line(finding.place).is_some_and(|it| it.ends_with([':', '|', '>', '-']));
             loses_something && finding.places().all(|place| !traits(place).has_any(made_up))
         }
-        Rule::UnknownField | Rule::WrongType | Rule::MisplacedValue => true,
-        // These may rest on a value that a user would set as well, unless the template has written all of it.
-        Rule::UnsupportedValue | Rule::InvalidName | Rule::InvalidLabel | Rule::InvalidQuantity | Rule::PortRange => {
+        rule if OF_LITERALS.contains(&rule) => {
             let mut marks = document.marks_in(finding.place.span);
             finding.severity == Severity::Error
                 && marks.all(|mark| matches!(mark.sort, Sort::Literal))
                 && !document.text[finding.place.span.end as usize..].starts_with(':')
         }
-        _ => false,
+        rule => OF_STRUCTURE.contains(&rule),
     });
-    findings
+    Verdict { flaws: findings, is_no_yaml }
 }
 
 /// Whether the stand-ins have the types that their fields want, and none has become more lines of the word above it.
@@ -71,7 +85,7 @@ pub fn fits(document: &Text, version: Version) -> bool {
         if parsed.root().descendants().any(is_swallowing) {
             return false;
         }
-        check_objects(parsed.root(), document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
+        check_objects(parsed.root(), &[], document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
     }
     let is_about_a_stand_in = |it: &Finding| {
         let after = Span { start: it.place.span.start, end: it.place.span.end + 64 };
@@ -86,16 +100,23 @@ pub fn joins_a_struct(document: &Text, version: Version) -> bool {
     let is_made_up = |span: Span| document.traits_in(span).has_any(Traits::STAND_IN);
     yaml::documents(&document.text).flatten().any(|parsed| {
         let mut findings = Vec::new();
-        check_objects(parsed.root(), document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
+        check_objects(parsed.root(), &[], document, Traits::UNKNOWN | Traits::UNSET, version, &mut findings);
         let is_unknown = |span| findings.iter().any(|it| it.rule == Rule::UnknownField && it.place.span == span);
         let mut maps = parsed.root().descendants().map(|map| map.children().filter_map(Node::key_span));
         maps.any(|keys| keys.clone().any(|it| is_made_up(it) && is_unknown(it)) && !keys.clone().all(is_made_up))
     })
 }
 
-fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Version, findings: &mut Vec<Finding>) {
+fn check_objects(
+    root: Node<'_>,
+    skipped: &[Node<'_>],
+    document: &Text,
+    opaque: Traits,
+    version: Version,
+    findings: &mut Vec<Finding>,
+) {
     let Content::Objects { objects, .. } = schema::identify(OUTPUT, root, &document.text) else { return };
-    let (doubts, cx) = (Doubts::new(document, opaque, true), &mut Context::new(version, findings));
+    let (doubts, cx) = (Doubts::around(skipped, document, opaque, true), &mut Context::new(version, findings));
     for mut object in objects {
         // A workload's pods are written alike in the APIs that are gone.
         let is_workload = matches!(object.kind, "Deployment" | "DaemonSet" | "StatefulSet" | "CronJob");
@@ -106,6 +127,7 @@ fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Versi
         if !doubts.mark(&mut object, version) {
             continue;
         }
+        skipped.iter().for_each(|node| object.make_opaque(*node));
         match schema::look_up(&object, cx) {
             KindLookup::Builtin(kind) => {
                 let values = schema::walk(&mut object, kind.type_id, cx);
@@ -120,7 +142,7 @@ fn check_objects(root: Node<'_>, document: &Text, opaque: Traits, version: Versi
 
 /// The first key of a stand-in map, if it is not indented under the key that it is meant for.
 fn strayed(node: Node<'_>, tracer: Tracer<'_>) -> Option<Finding> {
-    let span = node.key_span().filter(|_| node.key() == "one")?;
+    let span = (node.key() == "one").then(|| node.key_span())??;
     let mark = tracer.output.marks_in(span).find(|mark| mark.trace.traits.has_any(Traits::STAND_IN))?;
     let path = tracer.origins.path(tracer.origins.entry(mark.trace.origin)?.parent)?;
     let Step::Key(value) = path.last()? else { return None };

@@ -5,6 +5,7 @@
 
 mod judge;
 mod solve;
+mod sound;
 mod stand_in;
 mod watch;
 
@@ -12,8 +13,9 @@ use std::{cell::RefCell, collections::VecDeque, hash::BuildHasher, rc::Rc, sync:
 
 use judge::OUTPUT;
 pub use judge::has_unknown_lines;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-use stand_in::{Setting, Shape};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use sound::SoundParts;
+use stand_in::{Placed, Setting, Shape};
 use watch::{Switch, Watch};
 
 use super::{
@@ -25,7 +27,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     project::Files,
     source::{FileId, Place, Source},
-    template::{Budget, Cause, Map, Outcome, Sort, Step, Text, Traits, Value},
+    template::{Budget, Cause, Excuse, Map, Outcome, Sort, Step, Text, Traits, Value},
 };
 
 /// The [instance](Finding::instance) of each finding from here.
@@ -35,21 +37,36 @@ const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
 const MOST_STEPS: usize = 200_000_000;
 const MOST_SETTINGS: usize = 12;
 
-/// If values that the user is to supply break the YAML by being empty, they are printed as words instead.
 pub fn run_to_documents(session: &mut Session, at: usize) -> Outcome<Vec<Text>> {
-    let (changes, refusals) = (session.machine.changes(), session.machine.refusals.len());
+    run_and_read(session, at, |_, all| {
+        let is_broken = all.iter().any(|it| has_unset(it) && documents::syntax_error(it).is_some());
+        (all, is_broken)
+    })
+}
+
+/// If values that the user is to supply break the YAML by being empty, which `read` tells, they are printed as words
+/// instead.
+fn run_and_read<T>(
+    session: &mut Session,
+    at: usize,
+    mut read: impl FnMut(&Session, Vec<Text>) -> (T, bool),
+) -> Outcome<T> {
+    let (changes, excuses) = (session.machine.changes(), session.machine.excuses.all().len());
     let all = documents::split(&session.run(at)?);
-    let is_broken =
-        |it: &Text| it.traits_in(it.whole()).has_any(Traits::UNSET) && documents::syntax_error(it).is_some();
-    if !session.machine.mode.is_lenient || !all.iter().any(is_broken) {
-        return Ok(all);
+    let (first, is_broken) = read(session, all);
+    if !session.machine.mode.is_lenient || !is_broken {
+        return Ok(first);
     }
     session.machine.undo_to(changes);
-    session.machine.refusals.truncate(refusals);
+    session.machine.excuses.truncate(excuses);
     session.machine.mode.fills_unset = true;
     let again = session.run(at);
     session.machine.mode.fills_unset = false;
-    Ok(documents::split(&again?))
+    Ok(read(session, documents::split(&again?)).0)
+}
+
+fn has_unset(document: &Text) -> bool {
+    document.traits_in(document.whole()).has_any(Traits::UNSET)
 }
 
 /// Adds to the findings, to the templates that gave a document, and to the gaps.
@@ -68,7 +85,9 @@ pub fn explore(
         findings,
         covered,
         known,
-        judged: FxHashSet::default(),
+        judged: FxHashMap::default(),
+        sound: SoundParts::default(),
+        placed: Placed::default(),
         steps: 0,
         started: Instant::now(),
     };
@@ -101,8 +120,10 @@ struct Tour<'t> {
     covered: &'t mut Vec<FileId>,
     /// The flaws that are reported, or that the default values show too.
     known: FxHashSet<(Place, Rule)>,
-    /// Digests of the documents that had no new flaw.
-    judged: FxHashSet<u64>,
+    /// Digests of the documents that had no new flaw, and whether each is no YAML.
+    judged: FxHashMap<u64, bool>,
+    sound: SoundParts,
+    placed: Placed,
     steps: usize,
     started: Instant,
 }
@@ -113,8 +134,7 @@ struct Trial {
     /// Each with the document that its places are in, unless they are the user's.
     flaws: Vec<(Finding, Place, Option<Rc<Text>>)>,
     documents: Vec<Rc<Text>>,
-    /// The calls of `fail` that it came to.
-    refusals: Vec<Option<Place>>,
+    excuses: Vec<Excuse>,
 }
 
 impl Tour<'_> {
@@ -122,6 +142,7 @@ impl Tour<'_> {
     fn visit(&mut self, session: &mut Session, given: Vec<Setting>) -> bool {
         let watch = Rc::new(RefCell::new(Watch::default()));
         session.machine.undo_to(0);
+        self.placed.clear();
         // A branch may be meant for a dependency that it switches on too.
         let root = &session.root;
         session.machine.mode.lacks_definitions |= root.package.description.dependencies.len() > root.declared.len();
@@ -132,13 +153,17 @@ impl Tour<'_> {
                 continue;
             }
             if template.is_editable && !template.is_notes() {
+                session.machine.start_reusing();
                 session.machine.observer = Some(watch.clone());
                 is_whole &= self.template(session, at, &given, &watch);
                 session.machine.observer = None;
             }
             // A later template may read what this one has set.
             session.machine.budget = Budget::new(None);
-            if session.run(at).is_err_and(|fault| fault.cause == Cause::Limit) {
+            session.machine.set_world(0);
+            let outcome = session.run(at);
+            session.machine.stop_reusing();
+            if outcome.is_err_and(|fault| fault.cause == Cause::Limit) {
                 return is_whole;
             }
         }
@@ -150,7 +175,7 @@ impl Tour<'_> {
         let mut pending = VecDeque::new();
         let enqueue = |pending: &mut VecDeque<_>, earlier: &[Setting]| {
             for Switch { arm, settings } in watch.borrow_mut().switches.drain(..) {
-                let kept = earlier.iter().filter(|old| settings.iter().all(|new| new.name() != old.name()));
+                let kept = earlier.iter().filter(|old| settings.iter().all(|new| !new.replaces(old)));
                 pending.push_back((arm, kept.chain(&settings).cloned().collect::<Vec<_>>()));
             }
         };
@@ -168,7 +193,7 @@ impl Tour<'_> {
                 continue;
             }
             let trial = self.trial(session, at, &settings, watch);
-            let is_refused = trial.refusals.iter().any(|refusal| !base.refusals.contains(refusal));
+            let is_refused = trial.excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !base.excuses.contains(it));
             if !trial.flaws.is_empty() && !is_refused {
                 match self.with_other_shapes(session, at, &settings, watch) {
                     Some(better) => settings = better,
@@ -203,7 +228,10 @@ impl Tour<'_> {
                         && !has_refused_stand_in(it)
                         && !(is_a_list && judge::joins_a_struct(it, version))
                 };
-                if trial.flaws.is_empty() && trial.documents.iter().all(fits) {
+                if trial.flaws.is_empty()
+                    && !trial.excuses.contains(&Excuse::Misfit)
+                    && trial.documents.iter().all(fits)
+                {
                     return Some(other);
                 }
             }
@@ -212,44 +240,62 @@ impl Tour<'_> {
     }
 
     fn trial(&mut self, session: &mut Session, at: usize, settings: &[Setting], watch: &RefCell<Watch>) -> Trial {
-        let (changes, chart) = (session.machine.changes(), session.root.package.description.place);
-        settings.iter().for_each(|setting| setting.apply(session));
         watch.borrow_mut().open.clear();
-        session.machine.refusals.clear();
+        let outcome =
+            self.under(session, settings, |tour, session| run_and_read(session, at, |it, all| tour.judge(it, all)));
+        let file = session.templates[at].file;
+        let mut trial = outcome.unwrap_or_else(|fault| {
+            let is_a_flaw = matches!(fault.cause, Cause::Text | Cause::Operand | Cause::Context);
+            let finding = finding_of(*fault, Place { file, ..Place::default() }, &session.machine);
+            let (place, is_new) = (finding.place, !self.known.contains(&(finding.place, finding.rule)));
+            Trial { flaws: Vec::from_iter((is_a_flaw && is_new).then_some((finding, place, None))), ..Trial::default() }
+        });
+        trial.excuses = session.machine.excuses.all().to_vec();
+        self.covered.extend((!trial.documents.is_empty() && self.covered.last() != Some(&file)).then_some(file));
+        trial
+    }
+
+    /// Runs templates under some settings, and undoes all that was changed.
+    fn under<T>(
+        &mut self,
+        session: &mut Session,
+        settings: &[Setting],
+        run: impl FnOnce(&mut Self, &mut Session) -> T,
+    ) -> T {
+        let changes = session.machine.changes();
+        settings.iter().for_each(|setting| setting.apply(session, &mut self.placed));
+        let apis = session.more_apis.borrow().iter().fold(0, |all, api| all ^ FxBuildHasher.hash_one(api));
+        session.machine.set_world(apis);
+        session.machine.excuses.truncate(0);
         session.machine.budget = Budget::new(None);
-        let outcome = run_to_documents(session, at);
+        let result = run(self, session);
         self.steps += session.machine.budget.spent();
         session.machine.undo_to(changes);
         session.more_apis.borrow_mut().clear();
+        result
+    }
 
-        let (file, origins) = (session.templates[at].file, &session.machine.origins);
-        let mut trial = Trial { refusals: std::mem::take(&mut session.machine.refusals), ..Trial::default() };
-        let documents = outcome.unwrap_or_else(|fault| {
-            if matches!(fault.cause, Cause::Text | Cause::Operand | Cause::Context) {
-                let finding = finding_of(*fault, Place { file, ..Place::default() }, &session.machine);
-                trial.flaws.push((finding.clone(), finding.place, None));
-            }
-            Vec::new()
-        });
-        self.covered.extend((!documents.is_empty() && self.covered.last() != Some(&file)).then_some(file));
+    /// Also tells whether a document with values that are not set is no YAML.
+    fn judge(&mut self, session: &Session, documents: Vec<Text>) -> (Trial, bool) {
+        let (chart, origins) = (session.root.package.description.place, &session.machine.origins);
+        let (mut trial, mut is_broken) = (Trial::default(), false);
         for document in documents.into_iter().map(Rc::new) {
-            let (digest, tracer) = (
-                FxBuildHasher.hash_one(&document.text),
-                Tracer { output: &document, origins, chart, files: self.files },
-            );
-            if !self.judged.contains(&digest) {
+            let digest = FxBuildHasher.hash_one(&document.text);
+            let is_no_yaml = self.judged.get(&digest).copied().unwrap_or_else(|| {
+                let tracer = Tracer { output: &document, origins, chart, files: self.files };
                 scalars::seal_secrets(tracer);
-                let flaws =
-                    judge::flaws(tracer, self.release.version).into_iter().map(|it| (tracer.place(it.place.span), it));
-                let (earlier, flaws) =
-                    (trial.flaws.len(), flaws.filter(|(place, it)| !self.known.contains(&(*place, it.rule))));
+                let (verdict, earlier) =
+                    (judge::judge(tracer, self.release.version, &mut self.sound), trial.flaws.len());
+                let flaws = verdict.flaws.into_iter().map(|it| (tracer.place(it.place.span), it));
+                let flaws = flaws.filter(|(place, it)| !self.known.contains(&(*place, it.rule)));
                 trial.flaws.extend(flaws.map(|(place, flaw)| (flaw, place, Some(document.clone()))));
-                self.judged.extend((trial.flaws.len() == earlier).then_some(digest));
-            }
+                self.judged.extend((trial.flaws.len() == earlier).then_some((digest, verdict.is_no_yaml)));
+                verdict.is_no_yaml
+            });
+            is_broken |= is_no_yaml && has_unset(&document);
             trial.documents.push(document);
         }
-        trial.flaws.retain(|(flaw, place, _)| !self.known.contains(&(*place, flaw.rule)));
-        trial
+        (trial, is_broken)
     }
 
     fn report(&mut self, session: &Session, trial: &Trial, settings: &[Setting]) {

@@ -2,15 +2,16 @@
 
 use std::fmt::{self, Write};
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::{
     project::helm::{session::Session, values},
-    template::{Data, Map, Step, Traits, Value, to_json_tree},
+    template::{Data, Map, Origin, Step, Traits, Value, to_json_tree},
 };
 
 /// What a value that has to be set may look like. Lists and maps hold two entries, since one fits any indent.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Word,
     Number,
@@ -63,6 +64,10 @@ pub enum Setting {
     Api(SmolStr),
 }
 
+/// The values that settings have put in place, by holder, key and content. A later trial gets the very same ones, so that
+/// the machine can tell that they have not changed.
+pub type Placed = FxHashMap<(Origin, SmolStr, String), Value>;
+
 impl Setting {
     pub fn path(&self) -> &[Step] {
         match self {
@@ -79,8 +84,19 @@ impl Setting {
         }
     }
 
+    /// The same for settings that give the same value.
+    fn content(&self) -> String {
+        match self {
+            Setting::Exact(_, value) => {
+                format!("{:?} {} {}", value.trace.traits, value.noun(), to_json_tree(value).unwrap_or_default())
+            }
+            Setting::StandIn(_, shapes) => format!("{:?}", shapes[0]),
+            Setting::Api(_) => String::new(),
+        }
+    }
+
     /// The machine can undo it. Nothing is set below a value that is no map.
-    pub fn apply(&self, session: &mut Session) {
+    pub fn apply(&self, session: &mut Session, placed: &mut Placed) {
         if let Setting::Api(api) = self {
             session.more_apis.borrow_mut().insert(api.clone());
         }
@@ -91,17 +107,29 @@ impl Setting {
                 (Step::Key(key), Some(map)) => match map.get(key).filter(|it| !is_last && !it.is_nil()) {
                     Some(inner) => inner,
                     None => {
-                        let new = if is_last { self.value() } else { Map::default().into() };
-                        let mut new =
-                            values::settle_one(new, holder.trace.origin, step.clone(), &mut machine.origins, false);
-                        new.trace.traits |= if new.is_true() || !is_last { Traits::NONE } else { Traits::UNSET };
+                        let content = if is_last { self.content() } else { String::new() };
+                        let new = placed.entry((holder.trace.origin, key.clone(), content)).or_insert_with(|| {
+                            let new = if is_last { self.value() } else { Map::default().into() };
+                            let new =
+                                values::settle_one(new, holder.trace.origin, step.clone(), &mut machine.origins, false);
+                            let traits = if new.is_true() || !is_last { Traits::NONE } else { Traits::UNSET };
+                            new.with(traits)
+                        });
                         machine.put(map, key.clone(), Some(new.clone()));
-                        new
+                        new.clone()
                     }
                 },
                 (Step::Index(at), _) => holder.as_list().and_then(|items| items.get(*at).cloned()).unwrap_or_default(),
                 _ => return,
             };
+        }
+    }
+
+    /// Whether it decides the same value, or the same API.
+    pub fn replaces(&self, other: &Setting) -> bool {
+        match (self, other) {
+            (Setting::Api(own), Setting::Api(other)) => own == other,
+            _ => self.path() == other.path(),
         }
     }
 

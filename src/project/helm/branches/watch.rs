@@ -42,8 +42,9 @@ impl Observer for Watch {
         let outer = self.open.last().map(|outer| (*outer, 0)).filter(|outer| !self.taken.contains(outer));
         // Leaving out a part can break what follows it, so an `if` with no `else` is tried too.
         let is_worth_it = branch.keyword != Keyword::Range || !branch.arms[1 - arm].is_empty();
-        let Some(goal) = outer.or(Some(other).filter(|it| is_worth_it && !self.taken.contains(it))) else { return };
-        if self.solved.contains(&(goal, other)) {
+        let own_goal = Some(other).filter(|it| is_worth_it && !self.taken.contains(it));
+        let goals = [outer, own_goal].map(|goal| goal.filter(|goal| !self.solved.contains(&(*goal, other))));
+        if goals == [None, None] {
             return;
         }
         let shape = match branch.keyword {
@@ -52,8 +53,10 @@ impl Observer for Watch {
         };
         let settings = Solver { machine, scope, shape }.pipeline(&branch.condition, arm == 1);
         if let Some(settings) = settings.filter(|all| !all.is_empty()) {
-            self.solved.insert((goal, other));
-            self.switches.push(Switch { arm: goal, settings });
+            for goal in goals.into_iter().flatten() {
+                self.solved.insert((goal, other));
+                self.switches.push(Switch { arm: goal, settings: settings.clone() });
+            }
         }
     }
 }
