@@ -52,7 +52,12 @@ fn run_template(bytes: &[u8]) {
     let output = template::parse(source.clone(), Some(crate::source::FileId(0))).and_then(|script| {
         let (script, mut machine) = (script.into(), Machine::new(mode, Budget::new(None)));
         machine.add("top", &script);
-        machine.run(&script, &Map::default().into())
+        let output = machine.run(&script, &Map::default().into());
+        // Many runs of a long one would come to the limit, each machine at its own place.
+        if machine.budget.spent() < 100_000 {
+            template::assert_reuse_changes_nothing(&script, mode);
+        }
+        output
     });
     match output {
         Ok(output) => assert!(output.marks.iter().all(|mark| output.text.get(mark.span.range()).is_some())),

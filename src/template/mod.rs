@@ -3,6 +3,8 @@
 //! Unlike Go's own, it tells for each piece of output where it was written and which values it came from, and it can go
 //! on past a value that is not known.
 
+#[cfg(any(test, fuzzing))]
+mod agreement;
 mod budget;
 mod fault;
 mod format;
@@ -22,6 +24,8 @@ mod tree;
 mod value;
 mod yaml;
 
+#[cfg(any(test, fuzzing))]
+pub use agreement::assert_reuse_changes_nothing;
 pub use budget::Budget;
 pub use fault::{Cause, Fault, Outcome};
 pub use format::spell_float;
@@ -33,6 +37,6 @@ pub use parse::parse;
 pub use reading::from_node;
 pub use text::{Mark, Sort, Text};
 pub use trace::{Entry, Origin, Origins, Step, Trace, Traits};
-pub use tree::{Base, Branch, Command, Keyword, Node, Pipeline, Script, Term};
+pub use tree::{Action, Base, Branch, Command, Keyword, Node, Pipeline, Script, Term};
 pub use value::{Data, Map, Object, Value};
 pub use yaml::{Layout, to_yaml};

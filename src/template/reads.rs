@@ -35,7 +35,8 @@ impl Read {
     }
 
     fn bits(self) -> [(usize, u64); 2] {
-        [self.0, self.0 >> 16].map(|half| ((half as usize / 64) % WORDS, 1 << (half % 64)))
+        let bit = |half: u32| ((half as usize / 64) % WORDS, 1 << (half % 64));
+        [bit(self.0), bit(self.0 >> 16)]
     }
 }
 

@@ -1,4 +1,6 @@
-use std::sync::Arc;
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+use proptest::strategy::Strategy;
 
 use super::*;
 use crate::source::{FileId, Source};
@@ -60,8 +62,50 @@ fn each_piece_keeps_its_place_through_an_indent() {
     assert_eq!(pieces, [("top:", "top:"), ("k: 1\n  l: ", "k: 1\nl: "), ("x", "{{ .a }}")]);
 }
 
+/// Statements that read and change the data, variables and maps of their own, in branches, loops and helpers.
+fn statements() -> impl Strategy<Value = String> {
+    let value = r#"\$\.[ab](\.[xy])?|\$[mv]|\$m\.x|\.|1|\(dict "x" \$v\)|\(hasKey \$\.b "x"\)|\(include "h" \(dict "x" \$\.a\.x "y" \$m\)\)"#;
+    let start = r#"toJson|not|\$v =|\$m = dict "x"|\$_ := set \$(m|\.a|\.b) "[xy]"|include "h"|\$_ := merge \$m \$\.b \| list|required "r""#;
+    let action = (start, value).prop_map(|(start, value)| format!("{{{{ {start} {value} }}}},"));
+    action.prop_recursive(3, 24, 4, move |inner| {
+        let arm = proptest::collection::vec(inner, 1..5).prop_map(|all| all.concat());
+        ("if|with|range list 1", value, arm.clone(), arm)
+            .prop_map(|(start, value, a, b)| format!("{{{{ {start} {value} }}}}{a}{{{{ else }}}}{b}{{{{ end }}}}"))
+    })
+}
+
+#[test]
+fn a_second_run_repeats_what_a_change_leaves_alone() {
+    struct Count(usize);
+    impl Observer for Count {
+        fn before(&mut self, _: &Branch) {
+            self.0 += 1;
+        }
+        fn decided(&mut self, _: &Branch, _: usize, _: &Scope<'_>, _: &mut Machine) {}
+        fn printed_nothing(&mut self, _: &Action, _: &Scope<'_>, _: &mut Machine) {}
+    }
+    let text = "{{ if .a }}a{{ end }}{{ if .b }}b{{ end }}{{ if .c }}c{{ end }}";
+    let script = parse(Arc::new(Source::new(text.into())), Some(FileId(0))).unwrap();
+    let (data, count) = (Map::from_iter([("a", true.into())]), Rc::new(RefCell::new(Count(0))));
+    let mut machine = Machine::new(Mode::default(), Budget::new(None));
+    machine.observer = Some(count.clone());
+    machine.start_reusing();
+    assert_eq!(machine.run(&script, &data.clone().into()).unwrap().text, "a");
+    machine.put(&data, "b".into(), Some(true.into()));
+    assert_eq!(machine.run(&script, &data.into()).unwrap().text, "ab");
+    assert_eq!(count.borrow().0, 3 + 1);
+}
+
 proptest::proptest! {
     #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn reusing_earlier_runs_changes_no_output(all in proptest::collection::vec(statements(), 1..8)) {
+        let helper = r#"{{ define "h" }}{{ with .x }}{{ . }}{{ end }}{{ if kindIs "map" . }}{{ $_ := set . "y" (len .) }}{{ end }}{{ end }}"#;
+        let text = format!("{helper}{{{{ $m := dict }}}}{{{{ $v := .b.x }}}}{}{{{{ toJson (list $m $v $) }}}}", all.concat());
+        let script = parse(Arc::new(Source::new(text)), Some(FileId(0))).unwrap();
+        assert_reuse_changes_nothing(&script.into(), Mode { is_checking: true, is_lenient: true, ..Mode::default() });
+    }
 
     #[test]
     fn any_function_takes_any_arguments(

@@ -31,6 +31,18 @@ pub struct Mark {
     pub trace: Trace,
 }
 
+impl Mark {
+    /// The span and the place of its part between two offsets.
+    fn cut_to(&self, from: u32, to: u32) -> (Span, Option<Place>) {
+        let (span, mut place) = (Span { start: self.span.start.max(from), end: self.span.end.min(to) }, self.place);
+        if let (Sort::Literal, Some(Place { span: written, .. })) = (&self.sort, &mut place) {
+            written.end = written.end.saturating_sub(self.span.end - span.end).max(written.start);
+            written.start = (written.start + (span.start - self.span.start)).min(written.end);
+        }
+        (span, place)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     pub text: String,
@@ -50,12 +62,7 @@ impl Text {
         let (from, to, start) = (part.start as u32, part.end as u32, self.text.len() as u32);
         self.text.push_str(&other.text[part]);
         self.marks.extend(other.marks_in(Span { start: from, end: to }).map(|mark| {
-            let span = Span { start: mark.span.start.max(from), end: mark.span.end.min(to) };
-            let mut place = mark.place;
-            if let (Sort::Literal, Some(Place { span: written, .. })) = (&mark.sort, &mut place) {
-                written.end = written.end.saturating_sub(mark.span.end - span.end).max(written.start);
-                written.start = (written.start + (span.start - mark.span.start)).min(written.end);
-            }
+            let (span, place) = mark.cut_to(from, to);
             Mark {
                 span: Span { start: span.start - from + start, end: span.end - from + start },
                 call: place.and(writer).or(mark.call),
@@ -63,6 +70,20 @@ impl Text {
                 ..mark.clone()
             }
         }));
+    }
+
+    pub fn without_start(mut self, length: usize) -> Text {
+        let from = length as u32;
+        self.text.drain(..length);
+        self.marks.retain_mut(|mark| {
+            let is_kept = mark.span.start >= from || mark.span.end > from;
+            if is_kept {
+                let (span, place) = mark.cut_to(from, u32::MAX);
+                (mark.span, mark.place) = (Span { start: span.start - from, end: span.end - from }, place);
+            }
+            is_kept
+        });
+        self
     }
 
     /// What was written since it had this length and this many marks.

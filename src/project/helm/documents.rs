@@ -23,6 +23,18 @@ fn ranges(text: &str) -> Vec<Range<usize>> {
     all
 }
 
+/// As [`split`]. Most templates give one document, whose marks then need no copy.
+pub fn take_apart(output: Text) -> Vec<Text> {
+    match &ranges(&output.text)[..] {
+        [only] if only.end == output.text.len() && !only.is_empty() => {
+            let mut text = output.without_start(only.start);
+            text.text.push('\n');
+            vec![text]
+        }
+        _ => split(&output),
+    }
+}
+
 /// Each document that is not blank, with a line end behind it.
 pub fn split(output: &Text) -> Vec<Text> {
     let all = ranges(&output.text);

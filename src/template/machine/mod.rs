@@ -19,7 +19,7 @@ use super::{
     fault::{Cause, Fault, Outcome},
     text::Text,
     trace::{Origins, Trace, Traits},
-    tree::{Branch, Definition, Script},
+    tree::{Action, Branch, Definition, Script},
     value::{Data, Map, Value},
 };
 use crate::source::Place;
@@ -48,6 +48,8 @@ pub trait Observer {
     fn before(&mut self, branch: &Branch);
     /// `arm` is the one that is taken.
     fn decided(&mut self, branch: &Branch, arm: usize, scope: &Scope<'_>, machine: &mut Machine);
+    /// The action has printed a value that is false or empty.
+    fn printed_nothing(&mut self, action: &Action, scope: &Scope<'_>, machine: &mut Machine);
 }
 
 pub struct Machine {

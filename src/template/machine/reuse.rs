@@ -25,10 +25,10 @@ const MOST_BYTES: usize = 64 << 20;
 const RUNS_BEFORE_LOOKING_INSIDE: u32 = 3;
 
 #[derive(Default)]
-pub(super) struct Reuse {
+pub struct Reuse {
     /// A digest of the way to what is running. `None` where there are no sites.
-    pub path: Option<u64>,
-    pub variables: VariableUse,
+    pub(super) path: Option<u64>,
+    pub(super) variables: VariableUse,
     /// The length of the journal in the state that all runs start from. `None` if nothing is reused.
     start: Option<usize>,
     /// A digest of what objects answer from.
@@ -130,20 +130,20 @@ fn seen<'c>(changes: &'c [(usize, Change)], reads: &'c Reads) -> impl Iterator<I
 }
 
 impl Reuse {
-    pub fn is_on(&self) -> bool {
+    pub(super) fn is_on(&self) -> bool {
         self.start.is_some()
     }
 
     /// Sets the next round or call apart from the last one.
-    pub fn advance(&mut self) {
+    pub(super) fn advance(&mut self) {
         self.path = self.path.map(|path| mix(path, 1));
     }
 
-    pub fn note_change(&mut self, position: usize, change: Change) {
+    pub(super) fn note_change(&mut self, position: usize, change: Change) {
         self.changes.push((position, change));
     }
 
-    pub fn undo_to(&mut self, position: usize) {
+    pub(super) fn undo_to(&mut self, position: usize) {
         if self.start.is_some_and(|start| position < start) {
             *self = Reuse::default();
         }
@@ -158,8 +158,13 @@ impl Machine {
         self.reuse = Reuse { start: Some(self.changes()), ..Reuse::default() };
     }
 
-    pub fn stop_reusing(&mut self) {
-        self.reuse = Reuse::default();
+    pub fn stop_reusing(&mut self) -> Reuse {
+        mem::take(&mut self.reuse)
+    }
+
+    /// All that has run since it stopped must be undone before the next run.
+    pub fn resume_reusing(&mut self, reuse: Reuse) {
+        self.reuse = reuse;
     }
 
     /// Runs share nothing unless they have the same digest of what their objects answer from.

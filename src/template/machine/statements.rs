@@ -97,6 +97,9 @@ impl Machine {
         } else if !action.pipeline.targets.is_empty() {
             return Ok(());
         }
+        if let Some(observer) = self.observer.clone().filter(|_| action.callee.is_none() && !value.is_true()) {
+            observer.borrow_mut().printed_nothing(action, scope, self);
+        }
         if let Some(source) = scope.source {
             value.trace = self.origins.join(value.trace, Trace { traits: Traits::NONE, ..source.trace });
         }

@@ -56,6 +56,49 @@ fn items_that_are_indented_like_the_fields_of_the_last_one_are_a_warning() {
     assert_eq!(pod("env: []", mounts).findings(&[]), ["templates/a.yaml:13 render-failed"]);
 }
 
+const BROKEN: &str = "{{- if .Values.a }}\n    ttty: true\n{{- end }}";
+
+#[test]
+fn a_branch_is_silent_if_another_template_refuses_its_values() {
+    let with_notes = |condition: &str| {
+        pod("a: false\nb: false", BROKEN)
+            .with("templates/NOTES.txt", format!("{{{{ if {condition} }}}}{{{{ fail \"no\" }}}}{{{{ end }}}}"))
+    };
+    assert_eq!(with_notes(".Values.a").findings(&[]), NOTHING);
+    for other in [".Values.b", "not .Values.b"] {
+        assert_eq!(with_notes(other).findings(&[]), ["templates/a.yaml:10 unknown-field"], "{other}");
+    }
+}
+
+#[test]
+fn the_flags_supply_what_the_chart_requires() {
+    let notes = "{{ if .Values.a }}{{ required \"needed\" .Values.host }}{{ end }}";
+    let finding = only_finding(&pod("a: false", BROKEN).with("templates/NOTES.txt", notes), &[]);
+    assert_contains(finding["message"].as_str().unwrap(), "if a is set");
+    assert_contains(finding["help"].as_str().unwrap(), "--set-json 'a=true' --set-json 'host=\"example\"'");
+}
+
+#[test]
+fn a_shape_that_a_loop_cannot_take_does_not_excuse_its_body() {
+    let rest = "    env:\n      - name: a\n    {{- range $key, $value := .Values.env }}\n    - name: {{ $key }}\n    {{- end }}";
+    assert_eq!(pod("env: {}", rest).findings(&[]), ["templates/a.yaml:12 render-failed"]);
+}
+
+#[test]
+fn a_condition_is_solved_through_what_its_helper_prints() {
+    let helpers = "{{ define \"key\" }}{{ .Values.key | default \"\" }}{{ end }}\
+        {{ define \"ready\" }}{{ $key := include \"key\" . }}{{ and $key .Values.site }}{{ end }}";
+    let repo = pod("key: ''\nsite: ''", "{{- if include \"ready\" . }}\n    ttty: true\n{{- end }}");
+    let finding = only_finding(&repo.with("templates/_helpers.tpl", helpers), &[]);
+    assert_contains(finding["message"].as_str().unwrap(), "if key and site are set");
+}
+
+#[test]
+fn a_part_that_is_sound_in_one_place_is_judged_again_in_another() {
+    let rest = "{{- if .Values.a }}\n    env:\n{{- else }}\n    envFrom:\n{{- end }}\n    - secretRef: {name: a, optional: true}";
+    assert_eq!(pod("a: false", rest).findings(&[]), ["templates/a.yaml:14 unknown-field"]);
+}
+
 #[test]
 fn values_that_switch_a_broken_branch_on_make_it_one_error() {
     let repo = pod("a: false", "{{- if .Values.a }}\n    ttty: true\n{{- end }}").with("ci/a-values.yaml", "a: true");

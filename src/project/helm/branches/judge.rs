@@ -116,7 +116,8 @@ fn check_objects(
     findings: &mut Vec<Finding>,
 ) {
     let Content::Objects { objects, .. } = schema::identify(OUTPUT, root, &document.text) else { return };
-    let (doubts, cx) = (Doubts::around(skipped, document, opaque, true), &mut Context::new(version, findings));
+    // No missing field is reported in a branch, so what other values may add does not matter.
+    let (doubts, cx) = (Doubts::around(skipped, document, opaque, false), &mut Context::new(version, findings));
     for mut object in objects {
         // A workload's pods are written alike in the APIs that are gone.
         let is_workload = matches!(object.kind, "Deployment" | "DaemonSet" | "StatefulSet" | "CronJob");

@@ -3,31 +3,33 @@
 //! Each condition is switched in turn by setting the values that it reads, and its template is run again. So every
 //! finding comes with values that show it in Helm too.
 
+mod confirm;
 mod judge;
+mod report;
 mod solve;
 mod sound;
 mod stand_in;
+mod trial;
 mod watch;
 
-use std::{cell::RefCell, collections::VecDeque, hash::BuildHasher, rc::Rc, sync::Arc, time::Instant};
+use std::{cell::RefCell, collections::VecDeque, rc::Rc, time::Instant};
 
-use judge::OUTPUT;
 pub use judge::has_unknown_lines;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use sound::SoundParts;
-use stand_in::{Placed, Setting, Shape};
+use stand_in::{Placed, Setting};
+pub use trial::run_to_documents;
 use watch::{Switch, Watch};
 
 use super::{
-    Gap, documents, gap, scalars,
-    session::{Release, Session, finding_of},
-    source_map::Tracer,
+    Gap, gap,
+    session::{Release, Session},
 };
 use crate::{
-    diagnostic::{Finding, Rule, Severity},
+    diagnostic::{Finding, Rule},
     project::Files,
-    source::{FileId, Place, Source},
-    template::{Budget, Cause, Excuse, Map, Outcome, Sort, Step, Text, Traits, Value},
+    source::{FileId, Place},
+    template::{Budget, Cause, Excuse, Map, Step, Value},
 };
 
 /// The [instance](Finding::instance) of each finding from here.
@@ -36,38 +38,6 @@ pub const IN_A_BRANCH: &str = "branch";
 const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
 const MOST_STEPS: usize = 200_000_000;
 const MOST_SETTINGS: usize = 12;
-
-pub fn run_to_documents(session: &mut Session, at: usize) -> Outcome<Vec<Text>> {
-    run_and_read(session, at, |_, all| {
-        let is_broken = all.iter().any(|it| has_unset(it) && documents::syntax_error(it).is_some());
-        (all, is_broken)
-    })
-}
-
-/// If values that the user is to supply break the YAML by being empty, which `read` tells, they are printed as words
-/// instead.
-fn run_and_read<T>(
-    session: &mut Session,
-    at: usize,
-    mut read: impl FnMut(&Session, Vec<Text>) -> (T, bool),
-) -> Outcome<T> {
-    let (changes, excuses) = (session.machine.changes(), session.machine.excuses.all().len());
-    let all = documents::split(&session.run(at)?);
-    let (first, is_broken) = read(session, all);
-    if !session.machine.mode.is_lenient || !is_broken {
-        return Ok(first);
-    }
-    session.machine.undo_to(changes);
-    session.machine.excuses.truncate(excuses);
-    session.machine.mode.fills_unset = true;
-    let again = session.run(at);
-    session.machine.mode.fills_unset = false;
-    Ok(read(session, documents::split(&again?)).0)
-}
-
-fn has_unset(document: &Text) -> bool {
-    document.traits_in(document.whole()).has_any(Traits::UNSET)
-}
 
 /// Adds to the findings, to the templates that gave a document, and to the gaps.
 pub fn explore(
@@ -88,6 +58,7 @@ pub fn explore(
         judged: FxHashMap::default(),
         sound: SoundParts::default(),
         placed: Placed::default(),
+        usual_fails: None,
         steps: 0,
         started: Instant::now(),
     };
@@ -124,17 +95,10 @@ struct Tour<'t> {
     judged: FxHashMap<u64, bool>,
     sound: SoundParts,
     placed: Placed,
+    /// The calls of `fail` that the chart comes to with no setting, once that is needed.
+    usual_fails: Option<Vec<Excuse>>,
     steps: usize,
     started: Instant,
-}
-
-/// What one template gave under some settings.
-#[derive(Default)]
-struct Trial {
-    /// Each with the document that its places are in, unless they are the user's.
-    flaws: Vec<(Finding, Place, Option<Rc<Text>>)>,
-    documents: Vec<Rc<Text>>,
-    excuses: Vec<Excuse>,
 }
 
 impl Tour<'_> {
@@ -143,6 +107,7 @@ impl Tour<'_> {
         let watch = Rc::new(RefCell::new(Watch::default()));
         session.machine.undo_to(0);
         self.placed.clear();
+        self.usual_fails = None;
         // A branch may be meant for a dependency that it switches on too.
         let root = &session.root;
         session.machine.mode.lacks_definitions |= root.package.description.dependencies.len() > root.declared.len();
@@ -183,7 +148,7 @@ impl Tour<'_> {
         if given.is_empty() {
             self.known.extend(base.flaws.iter().map(|(flaw, place, _)| (*place, flaw.rule)));
         } else {
-            self.report(session, &base, given);
+            self.report_if_accepted(session, at, given, base.clone(), watch);
         }
         for _ in 0..MOST_RENDERS_OF_A_TEMPLATE {
             let Some((arm, mut settings)) = pending.pop_front() else { return true };
@@ -193,148 +158,11 @@ impl Tour<'_> {
                 continue;
             }
             let trial = self.trial(session, at, &settings, watch);
-            let is_refused = trial.excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !base.excuses.contains(it));
-            if !trial.flaws.is_empty() && !is_refused {
-                match self.with_other_shapes(session, at, &settings, watch) {
-                    Some(better) => settings = better,
-                    None => self.report(session, &trial, &settings),
-                }
+            if !trial.flaws.is_empty() && !trial.is_refused_unlike(&base) {
+                settings = self.confirm(session, at, settings, trial, watch);
             }
             enqueue(&mut pending, &settings);
         }
         false
     }
-
-    /// The same settings with another shape for one stand-in, if that breaks nothing.
-    fn with_other_shapes(
-        &mut self,
-        session: &mut Session,
-        at: usize,
-        settings: &[Setting],
-        watch: &RefCell<Watch>,
-    ) -> Option<Vec<Setting>> {
-        for (position, setting) in settings.iter().enumerate().rev() {
-            let Setting::StandIn(path, shapes) = setting else { continue };
-            // A chart may have `[]` for a map of its own, but not for more fields of an item.
-            let (version, is_a_list) = (self.release.version, !shapes.contains(&Shape::Word));
-            for first in 1..shapes.len() {
-                let (mut other, mut shapes) = (settings.to_vec(), shapes.clone());
-                shapes.swap(0, first);
-                other[position] = Setting::StandIn(path.clone(), shapes);
-                let trial = self.trial(session, at, &other, watch);
-                // A stand-in that a function cannot take leaves its lines out, which proves nothing.
-                let fits = |it: &Rc<Text>| {
-                    judge::fits(it, version)
-                        && !has_refused_stand_in(it)
-                        && !(is_a_list && judge::joins_a_struct(it, version))
-                };
-                if trial.flaws.is_empty()
-                    && !trial.excuses.contains(&Excuse::Misfit)
-                    && trial.documents.iter().all(fits)
-                {
-                    return Some(other);
-                }
-            }
-        }
-        None
-    }
-
-    fn trial(&mut self, session: &mut Session, at: usize, settings: &[Setting], watch: &RefCell<Watch>) -> Trial {
-        watch.borrow_mut().open.clear();
-        let outcome =
-            self.under(session, settings, |tour, session| run_and_read(session, at, |it, all| tour.judge(it, all)));
-        let file = session.templates[at].file;
-        let mut trial = outcome.unwrap_or_else(|fault| {
-            let is_a_flaw = matches!(fault.cause, Cause::Text | Cause::Operand | Cause::Context);
-            let finding = finding_of(*fault, Place { file, ..Place::default() }, &session.machine);
-            let (place, is_new) = (finding.place, !self.known.contains(&(finding.place, finding.rule)));
-            Trial { flaws: Vec::from_iter((is_a_flaw && is_new).then_some((finding, place, None))), ..Trial::default() }
-        });
-        trial.excuses = session.machine.excuses.all().to_vec();
-        self.covered.extend((!trial.documents.is_empty() && self.covered.last() != Some(&file)).then_some(file));
-        trial
-    }
-
-    /// Runs templates under some settings, and undoes all that was changed.
-    fn under<T>(
-        &mut self,
-        session: &mut Session,
-        settings: &[Setting],
-        run: impl FnOnce(&mut Self, &mut Session) -> T,
-    ) -> T {
-        let changes = session.machine.changes();
-        settings.iter().for_each(|setting| setting.apply(session, &mut self.placed));
-        let apis = session.more_apis.borrow().iter().fold(0, |all, api| all ^ FxBuildHasher.hash_one(api));
-        session.machine.set_world(apis);
-        session.machine.excuses.truncate(0);
-        session.machine.budget = Budget::new(None);
-        let result = run(self, session);
-        self.steps += session.machine.budget.spent();
-        session.machine.undo_to(changes);
-        session.more_apis.borrow_mut().clear();
-        result
-    }
-
-    /// Also tells whether a document with values that are not set is no YAML.
-    fn judge(&mut self, session: &Session, documents: Vec<Text>) -> (Trial, bool) {
-        let (chart, origins) = (session.root.package.description.place, &session.machine.origins);
-        let (mut trial, mut is_broken) = (Trial::default(), false);
-        for document in documents.into_iter().map(Rc::new) {
-            let digest = FxBuildHasher.hash_one(&document.text);
-            let is_no_yaml = self.judged.get(&digest).copied().unwrap_or_else(|| {
-                let tracer = Tracer { output: &document, origins, chart, files: self.files };
-                scalars::seal_secrets(tracer);
-                let (verdict, earlier) =
-                    (judge::judge(tracer, self.release.version, &mut self.sound), trial.flaws.len());
-                let flaws = verdict.flaws.into_iter().map(|it| (tracer.place(it.place.span), it));
-                let flaws = flaws.filter(|(place, it)| !self.known.contains(&(*place, it.rule)));
-                trial.flaws.extend(flaws.map(|(place, flaw)| (flaw, place, Some(document.clone()))));
-                self.judged.extend((trial.flaws.len() == earlier).then_some((digest, verdict.is_no_yaml)));
-                verdict.is_no_yaml
-            });
-            is_broken |= is_no_yaml && has_unset(&document);
-            trial.documents.push(document);
-        }
-        (trial, is_broken)
-    }
-
-    fn report(&mut self, session: &Session, trial: &Trial, settings: &[Setting]) {
-        let names: Vec<String> = settings.iter().map(|it| it.name()).collect();
-        let flags: Vec<String> = settings.iter().map(Setting::to_string).collect();
-        let (chart, origins) = (session.root.package.description.place, &session.machine.origins);
-        for (flaw, place, document) in
-            trial.flaws.iter().filter(|it| !self.files.is_derived(it.1.file) && it.1 != chart)
-        {
-            if !self.known.insert((*place, flaw.rule)) {
-                continue;
-            }
-            let mut finding = flaw.clone();
-            if let Some(output) = document {
-                let remark = format!("rendered in branch {}", self.known.len());
-                let file =
-                    self.files.add_derived(self.release.folder, &remark, Arc::new(Source::new(output.text.clone())));
-                let places = [&mut finding.place].into_iter().chain(finding.related.iter_mut().map(|it| &mut it.place));
-                places.filter(|place| place.file == OUTPUT).for_each(|place| place.file = file);
-                finding = Tracer { output, origins, chart, files: self.files }.move_all(finding, file);
-            }
-            let (advice, flags) = (finding.help.map(|help| help + "; ").unwrap_or_default(), flags.join(" "));
-            self.findings.push(Finding {
-                severity: Severity::Warning,
-                instance: Some(IN_A_BRANCH.into()),
-                message: format!(
-                    "{}, if {} {} set",
-                    finding.message,
-                    names.join(" and "),
-                    if names.len() == 1 { "is" } else { "are" }
-                ),
-                help: Some(format!("{advice}to see it, give Helm {flags}")),
-                ..finding
-            });
-        }
-    }
-}
-
-fn has_refused_stand_in(document: &Text) -> bool {
-    let is_refused = |traits: Traits| traits.has_any(Traits::UNKNOWN) && traits.has_any(Traits::STAND_IN);
-    document.marks.iter().any(|mark| matches!(mark.sort, Sort::Hole { .. }) && is_refused(mark.trace.traits))
 }

@@ -1,0 +1,117 @@
+//! Tells whether a flaw is the template's fault: no other shape of a stand-in avoids it, and the chart takes the values.
+
+use std::{cell::RefCell, rc::Rc};
+
+use super::{
+    Tour, judge,
+    stand_in::{Setting, Shape},
+    trial::Trial,
+    watch::Watch,
+};
+use crate::{
+    project::helm::session::Session,
+    template::{Excuse, Sort, Text, Traits},
+};
+
+/// A value that is supplied may lead to another `required`.
+const MOST_ROUNDS_OF_DEMANDS: usize = 4;
+
+impl Tour<'_> {
+    /// Reports the flaws that stand. Returns the settings with the shapes that suit the template best.
+    pub(super) fn confirm(
+        &mut self,
+        session: &mut Session,
+        at: usize,
+        settings: Vec<Setting>,
+        trial: Trial,
+        watch: &RefCell<Watch>,
+    ) -> Vec<Setting> {
+        let (version, mut shown) = (self.release.version, (settings.clone(), trial));
+        for (position, setting) in settings.iter().enumerate().rev() {
+            let Setting::StandIn(path, shapes) = setting else { continue };
+            // A chart may have `[]` for a map of its own, but not for more fields of an item.
+            let is_a_list = !shapes.contains(&Shape::Word);
+            for first in 1..shapes.len() {
+                let (mut other, mut shapes) = (settings.clone(), shapes.clone());
+                shapes.swap(0, first);
+                other[position] = Setting::StandIn(path.clone(), shapes);
+                let mut trial = self.trial(session, at, &other, watch);
+                let fits = |it: &Rc<Text>| {
+                    judge::fits(it, version)
+                        && !has_refused_stand_in(it)
+                        && !(is_a_list && judge::joins_a_struct(it, version))
+                };
+                // A stand-in that a function cannot take leaves its lines out, which proves nothing.
+                if trial.has_misfit() {
+                    continue;
+                } else if trial.flaws.is_empty() && trial.documents.iter().all(fits) {
+                    return other;
+                }
+                trial.narrow_to(&shown.1);
+                if shown.1.has_misfit() && !trial.flaws.is_empty() {
+                    shown = (other, trial);
+                }
+            }
+        }
+        self.report_if_accepted(session, at, &shown.0, shown.1, watch);
+        shown.0
+    }
+
+    /// Supplies what any template of the chart requires, and reports nothing if one then calls `fail`.
+    pub(super) fn report_if_accepted(
+        &mut self,
+        session: &mut Session,
+        at: usize,
+        settings: &[Setting],
+        mut trial: Trial,
+        watch: &RefCell<Watch>,
+    ) {
+        let mut all = settings.to_vec();
+        for _ in 0..MOST_ROUNDS_OF_DEMANDS {
+            if trial.flaws.is_empty() {
+                return;
+            }
+            let (excuses, count) = (self.excuses_of_chart(session, &all), all.len());
+            for excuse in excuses.iter().chain(&trial.excuses) {
+                let Excuse::Required(origin) = excuse else { continue };
+                let demand =
+                    session.machine.origins.path(*origin).map(|path| Setting::StandIn(path, vec![Shape::Word]));
+                all.extend(demand.filter(|new| all.iter().all(|old| !new.replaces(old))));
+            }
+            if all.len() == count {
+                if excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !self.is_usual(session, it)) {
+                    return;
+                }
+                break;
+            }
+            let earlier = std::mem::replace(&mut trial, self.trial(session, at, &all, watch));
+            trial.narrow_to(&earlier);
+        }
+        self.report(session, &trial, settings, &all[settings.len()..]);
+    }
+
+    fn is_usual(&mut self, session: &mut Session, fail: &Excuse) -> bool {
+        let usual = self.usual_fails.take().unwrap_or_else(|| self.excuses_of_chart(session, &[]));
+        self.usual_fails.insert(usual).contains(fail)
+    }
+
+    fn excuses_of_chart(&mut self, session: &mut Session, settings: &[Setting]) -> Vec<Excuse> {
+        self.under(session, settings, |_, session| {
+            // The conditions of other templates are not this one's to switch.
+            let (observer, reuse) = (session.machine.observer.take(), session.machine.stop_reusing());
+            for at in 0..session.templates.len() {
+                if !session.templates[at].is_helper() {
+                    _ = session.run(at);
+                }
+            }
+            session.machine.observer = observer;
+            session.machine.resume_reusing(reuse);
+        });
+        session.machine.excuses.all().to_vec()
+    }
+}
+
+fn has_refused_stand_in(document: &Text) -> bool {
+    let is_refused = |traits: Traits| traits.has_any(Traits::UNKNOWN) && traits.has_any(Traits::STAND_IN);
+    document.marks.iter().any(|mark| matches!(mark.sort, Sort::Hole { .. }) && is_refused(mark.trace.traits))
+}
