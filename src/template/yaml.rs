@@ -94,6 +94,12 @@ impl Writer<'_> {
             Data::Map(map) if value.is_true() => {
                 let mut entries = map.entries();
                 sort_keys(&mut entries);
+                // What follows a key depends on whether its value is a collection.
+                for (_, item) in &mut entries {
+                    if let Data::Object(object) = &item.data {
+                        *item = object.plain();
+                    }
+                }
                 for (count, (key, item)) in entries.iter().enumerate() {
                     (count > 0).then(|| self.new_line(indent));
                     let inner = self.key(key, item, of_part(item), indent);

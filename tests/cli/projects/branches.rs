@@ -40,6 +40,15 @@ fn a_branch_that_some_sensible_value_renders_is_silent() {
         ),
         ("more: ''", "    {{- with .Values.more }}\n    {{- tpl . $ | nindent 4 }}\n    {{- end }}"),
         ("a: []", "    args:\n    {{- range .Values.a }}\n    - {{ .x }}:{{ .y }}\n    {{- end }}"),
+        ("a: []", "    args:\n    {{- range .Values.a }}\n    - --n={{ .x }}:{{ .y }}:{{ .z }}\n    {{- end }}"),
+        (
+            "a: []",
+            "  volumes:\n  {{- range $key, $value := .Values.a }}\n  - name: {{ $key }}\n    {{- toYaml $value | nindent 4 }}\n  {{- end }}",
+        ),
+        ("a: false", "{{- if .Values.a }}\n    resources: {{- toYaml .Values.a | nindent 6 }}\n{{- end }}"),
+        ("a: b", "{{- if contains \"%\" .Values.a }}\n    workingDir: {{ .Values.a }}\n{{- end }}"),
+        ("a: b", "{{- if hasPrefix \"sha256:\" .Values.a }}\n    workingDir: a@{{ .Values.a }}\n{{- end }}"),
+        ("a:", "{{- $a := .Values.a | default \"\" | fromYaml }}{{- if $a.b }}\n    tty: true\n{{- end }}"),
         ("a: false", "{{- if .Values.a }}{{ fail \"not yet\" }}\n    image: b\n{{- end }}"),
         (
             "mode: a",
@@ -97,6 +106,12 @@ fn a_condition_is_solved_through_what_its_helper_prints() {
 fn a_part_that_is_sound_in_one_place_is_judged_again_in_another() {
     let rest = "{{- if .Values.a }}\n    env:\n{{- else }}\n    envFrom:\n{{- end }}\n    - secretRef: {name: a, optional: true}";
     assert_eq!(pod("a: false", rest).findings(&[]), ["templates/a.yaml:14 unknown-field"]);
+}
+
+#[test]
+fn the_whole_context_as_a_value_is_a_map_and_no_broken_yaml() {
+    let rest = "{{- if .Values.a }}\n    args: {{- toYaml . | nindent 6 }}\n{{- end }}";
+    assert_eq!(pod("a: false", rest).findings(&[]), ["templates/a.yaml:10 wrong-type"]);
 }
 
 #[test]

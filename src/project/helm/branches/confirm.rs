@@ -9,6 +9,7 @@ use super::{
     watch::Watch,
 };
 use crate::{
+    diagnostic::Rule,
     project::helm::session::Session,
     template::{Excuse, Sort, Text, Traits},
 };
@@ -26,11 +27,12 @@ impl Tour<'_> {
         trial: Trial,
         watch: &RefCell<Watch>,
     ) -> Vec<Setting> {
+        let (misfits, is_about_types) = (trial.misfits(), trial.flaws.iter().all(|it| it.0.rule == Rule::WrongType));
         let (version, mut shown) = (self.release.version, (settings.clone(), trial));
         for (position, setting) in settings.iter().enumerate().rev() {
             let Setting::StandIn(path, shapes) = setting else { continue };
-            // A chart may have `[]` for a map of its own, but not for more fields of an item.
-            let is_a_list = !shapes.contains(&Shape::Word);
+            // A chart may have `[]` for a map of its own, but a wrong indent is not excused by more fields of an item.
+            let is_a_list = !shapes.contains(&Shape::Word) && !is_about_types;
             for first in 1..shapes.len() {
                 let (mut other, mut shapes) = (settings.clone(), shapes.clone());
                 shapes.swap(0, first);
@@ -42,13 +44,13 @@ impl Tour<'_> {
                         && !(is_a_list && judge::joins_a_struct(it, version))
                 };
                 // A stand-in that a function cannot take leaves its lines out, which proves nothing.
-                if trial.has_misfit() {
+                if trial.misfits() > misfits {
                     continue;
                 } else if trial.flaws.is_empty() && trial.documents.iter().all(fits) {
                     return other;
                 }
                 trial.narrow_to(&shown.1);
-                if shown.1.has_misfit() && !trial.flaws.is_empty() {
+                if trial.misfits() < shown.1.misfits() && !trial.flaws.is_empty() {
                     shown = (other, trial);
                 }
             }

@@ -61,6 +61,13 @@ pub fn judge(tracer: Tracer<'_>, version: Version, sound: &mut SoundParts) -> Ve
                 !is_repeat || line(finding.place).is_some_and(|it| it.ends_with([':', '|', '>', '-']));
             loses_something && finding.places().all(|place| !traits(place).has_any(made_up))
         }
+        // `{{ .min }}:{{ .max }}` is a key only while both are empty.
+        Rule::WrongType => {
+            let start = finding.place.span.start as usize;
+            let rest = Span::new(start, start + line(finding.place).map_or(0, str::len));
+            let is_blank = |mark: &Mark| matches!(mark.sort, Sort::Computed) && mark.span.is_empty();
+            !document.marks_in(rest).any(|mark| is_blank(mark) && mark.trace.traits.has_any(Traits::UNSET))
+        }
         rule if OF_LITERALS.contains(&rule) => {
             let mut marks = document.marks_in(finding.place.span);
             finding.severity == Severity::Error

@@ -49,7 +49,9 @@ impl Solver<'_, '_> {
                 terms.iter().find_map(|it| self.term(it, wanted).filter(|all| !all.is_empty()))
             }
             (Some(name @ ("eq" | "ne")), [a, b, ..]) => self.equal(a, b, wanted == (name == "eq")),
-            (Some("contains" | "hasPrefix" | "hasSuffix"), [part, whole]) => self.equal(whole, part, wanted),
+            (Some(name @ ("contains" | "hasPrefix" | "hasSuffix")), [part, whole]) => {
+                Some(self.equal(whole, part, wanted)?.into_iter().map(|setting| completed(setting, name)).collect())
+            }
             (Some("gt" | "ge"), [big, small]) | (Some("lt" | "le"), [small, big]) if wanted => {
                 let (bound, (path, value)) = (small.constant()?.as_int()?, self.target(big)?);
                 if value.is_nil() || matches!(value.data, Data::Float(_)) {
@@ -110,8 +112,8 @@ impl Solver<'_, '_> {
             (Data::Str(text), Data::Bool(_)) => (text == "true").into(),
             (Data::Int(number), Data::Float(_) | Data::Nil) => Data::Float(*number as f64).into(),
             (Data::Int(0), _) => return self.set(path, &value, !wanted),
-            (Data::Str(_), _) => constant.clone().with(Traits::STAND_IN),
-            _ => constant.clone(),
+            (Data::Bool(_), _) => constant.clone(),
+            _ => constant.clone().with(Traits::STAND_IN),
         };
         let is_equal = goal.deep_equals(&value, &mut self.machine.budget, 0).ok()?;
         match goal.data {
@@ -125,10 +127,12 @@ impl Solver<'_, '_> {
 
     fn set(&self, path: Vec<Step>, value: &Value, wanted: bool) -> Settings {
         let Some(Step::Key(key)) = path.last() else { return None };
-        let is_a_switch = value.is_nil() && (key.to_ascii_lowercase().contains("enable") || key == "create");
+        let is_a_switch = key.to_ascii_lowercase().contains("enable") || key == "create";
         let exact: Value = match value.data {
+            // Some charts have `false` for a text or a map that is not set.
+            Data::Bool(_) if wanted && !is_a_switch => Value::from(true).with(Traits::STAND_IN),
             Data::Bool(_) => wanted.into(),
-            _ if is_a_switch => wanted.into(),
+            Data::Nil | Data::Absent if is_a_switch => wanted.into(),
             Data::Float(_) => Data::Float(u8::from(wanted).into()).into(),
             _ if wanted => return Some(vec![Setting::StandIn(path, Shape::candidates(value, self.shape))]),
             // A map of defaults cannot be emptied, and taking a stand-in away again shows nothing new.
@@ -139,4 +143,16 @@ impl Solver<'_, '_> {
         };
         Some(vec![Setting::Exact(path, exact)])
     }
+}
+
+/// A part such as `%` or `sha256:` is no value by itself.
+fn completed(setting: Setting, function: &str) -> Setting {
+    let Setting::Exact(path, value) = &setting else { return setting };
+    let (part, is_sign) = (value.str(), |it: char| it.is_ascii_punctuation());
+    let before = if function != "hasPrefix" && part.starts_with(is_sign) { "1" } else { "" };
+    let after = if function != "hasSuffix" && part.ends_with(is_sign) && part != "%" { "example" } else { "" };
+    if before.is_empty() && after.is_empty() {
+        return setting;
+    }
+    Setting::Exact(path.clone(), Value::from([before, part, after].concat()).traced(value.trace))
 }

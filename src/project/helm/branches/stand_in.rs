@@ -109,7 +109,8 @@ impl Setting {
                     None => {
                         let content = if is_last { self.content() } else { String::new() };
                         let new = placed.entry((holder.trace.origin, key.clone(), content)).or_insert_with(|| {
-                            let new = if is_last { self.value() } else { Map::default().into() };
+                            let new =
+                                if is_last { self.value() } else { Value::from(Map::default()).with(Traits::STAND_IN) };
                             let new =
                                 values::settle_one(new, holder.trace.origin, step.clone(), &mut machine.origins, false);
                             let traits = if new.is_true() || !is_last { Traits::NONE } else { Traits::UNSET };

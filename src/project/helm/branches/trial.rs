@@ -30,9 +30,9 @@ impl Trial {
         self.excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !other.excuses.contains(it))
     }
 
-    /// Helm would stop at a stand-in, before it came to any flaw.
-    pub fn has_misfit(&self) -> bool {
-        self.excuses.contains(&Excuse::Misfit)
+    /// How often a stand-in was refused. Helm would stop at the first.
+    pub fn misfits(&self) -> usize {
+        self.excuses.iter().filter(|excuse| **excuse == Excuse::Misfit).count()
     }
 
     /// Keeps the flaws that another trial has too.
