@@ -49,6 +49,10 @@ fn a_branch_that_some_sensible_value_renders_is_silent() {
         ("a: b", "{{- if contains \"%\" .Values.a }}\n    workingDir: {{ .Values.a }}\n{{- end }}"),
         ("a: b", "{{- if hasPrefix \"sha256:\" .Values.a }}\n    workingDir: a@{{ .Values.a }}\n{{- end }}"),
         ("a:", "{{- $a := .Values.a | default \"\" | fromYaml }}{{- if $a.b }}\n    tty: true\n{{- end }}"),
+        ("a: false", "{{- if .Values.a }}\n    workingDir: {{ printf \"%s\" .Values.a }}\n{{- end }}"),
+        ("", "{{- with .Values.enableFor }}\n    tty: {{ .admin }}\n{{- end }}"),
+        ("a: {type: b}", "{{- if not .Values.a.type }}\n  affinity: {{- toYaml .Values.a | nindent 4 }}\n{{- end }}"),
+        ("a: b", "{{- if not .Values.a }}\n    ttty: {{ required \"a\" .Values.a }}\n{{- end }}"),
         ("a: false", "{{- if .Values.a }}{{ fail \"not yet\" }}\n    image: b\n{{- end }}"),
         (
             "mode: a",

@@ -59,7 +59,7 @@ impl Tour<'_> {
         shown.0
     }
 
-    /// Supplies what any template of the chart requires, and reports nothing if one then calls `fail`.
+    /// Supplies what any template of the chart requires, and reports nothing if one still refuses the values.
     pub(super) fn report_if_accepted(
         &mut self,
         session: &mut Session,
@@ -70,6 +70,9 @@ impl Tour<'_> {
     ) {
         let mut all = settings.to_vec();
         for _ in 0..MOST_ROUNDS_OF_DEMANDS {
+            // What follows a stand-in that was refused lacks its lines. A fault of the template holds all the same.
+            let has_misfit = trial.misfits() > 0;
+            trial.flaws.retain(|(_, _, document)| !has_misfit || document.is_none());
             if trial.flaws.is_empty() {
                 return;
             }
@@ -78,6 +81,9 @@ impl Tour<'_> {
                 let Excuse::Required(origin) = excuse else { continue };
                 let demand =
                     session.machine.origins.path(*origin).map(|path| Setting::StandIn(path, vec![Shape::Word]));
+                if demand.as_ref().is_some_and(|new| settings.iter().any(|old| new.replaces(old))) {
+                    return;
+                }
                 all.extend(demand.filter(|new| all.iter().all(|old| !new.replaces(old))));
             }
             if all.len() == count {

@@ -23,6 +23,12 @@ pub fn has_unknown_lines(document: &Text) -> bool {
     document.marks.iter().any(|mark| is_unknown_hole(mark) && mark.trace.traits.has_any(Traits::UNKNOWN))
 }
 
+/// `printf` was given one of another type than its format names.
+fn has_misprinted_stand_in(document: &Text) -> bool {
+    let is_misprinted = |mark: &Mark| document.text.get(mark.span.range()).is_some_and(|it| it.contains("%!"));
+    document.marks.iter().any(|mark| mark.trace.traits.has_any(Traits::STAND_IN) && is_misprinted(mark))
+}
+
 /// The rules that a stand-in cannot cause.
 const OF_STRUCTURE: [Rule; 3] = [Rule::UnknownField, Rule::WrongType, Rule::MisplacedValue];
 /// These may rest on a value that a user would set as well, unless the template has written all of it.
@@ -48,7 +54,7 @@ pub fn judge(tracer: Tracer<'_>, version: Version, sound: &mut SoundParts) -> Ve
                 sound.add(parts, &findings.iter().filter(matters).map(|it| it.place.span).collect::<Vec<_>>());
                 findings.extend(parsed.root().descendants().filter_map(|node| strayed(node, tracer)));
             }
-            Err(_) if has_unknown_lines(document) => is_no_yaml = true,
+            Err(_) if has_unknown_lines(document) || has_misprinted_stand_in(document) => is_no_yaml = true,
             Err(error) => return Verdict { flaws: vec![invalid_yaml(error, OUTPUT)], is_no_yaml: true },
         }
     }

@@ -127,19 +127,22 @@ impl Solver<'_, '_> {
 
     fn set(&self, path: Vec<Step>, value: &Value, wanted: bool) -> Settings {
         let Some(Step::Key(key)) = path.last() else { return None };
-        let is_a_switch = key.to_ascii_lowercase().contains("enable") || key == "create";
+        let key = key.to_ascii_lowercase();
+        let is_a_switch = key.ends_with("enabled") || key == "enable" || key == "create";
+        let made_up = |value: Value| value.with(Traits::STAND_IN);
         let exact: Value = match value.data {
+            Data::Bool(_) | Data::Nil | Data::Absent if is_a_switch => wanted.into(),
+            Data::Bool(_) if !wanted => false.into(),
             // Some charts have `false` for a text or a map that is not set.
-            Data::Bool(_) if wanted && !is_a_switch => Value::from(true).with(Traits::STAND_IN),
-            Data::Bool(_) => wanted.into(),
-            Data::Nil | Data::Absent if is_a_switch => wanted.into(),
+            Data::Bool(_) => made_up(true.into()),
+            Data::Nil | Data::Absent if key.contains("enable") => made_up(wanted.into()),
             Data::Float(_) => Data::Float(u8::from(wanted).into()).into(),
             _ if wanted => return Some(vec![Setting::StandIn(path, Shape::candidates(value, self.shape))]),
             // A map of defaults cannot be emptied, and taking a stand-in away again shows nothing new.
             _ if value.trace.traits.has_any(Traits::STAND_IN) => return None,
             Data::Map(_) => return None,
             Data::List(_) => Vec::new().into(),
-            _ => "".into(),
+            _ => made_up("".into()),
         };
         Some(vec![Setting::Exact(path, exact)])
     }
