@@ -63,7 +63,8 @@ impl Machine {
     }
 
     fn capture(&mut self, script: &Script, at: usize, source: Option<&Value>, data: &Value) -> Outcome<Value> {
-        let (outer, mut out) = (mem::take(&mut self.choices), Text::default());
+        let outer = mem::take(&mut self.choices);
+        let mut out = Text { text: String::with_capacity(128), marks: Vec::with_capacity(8) };
         let ran = self.body(script, at, source, data, &mut out);
         let mut trace = Trace::of(self.choices | out.traits_in(out.whole()));
         self.choices |= outer;

@@ -2,6 +2,8 @@
 
 use std::{cell::RefCell, rc::Rc};
 
+use smol_str::SmolStr;
+
 use super::{
     Tour, judge,
     stand_in::{Setting, Shape},
@@ -10,8 +12,8 @@ use super::{
 };
 use crate::{
     diagnostic::Rule,
-    project::helm::session::Session,
-    template::{Excuse, Sort, Text, Traits},
+    project::helm::session::{Session, Template},
+    template::{Excuse, Sort, Step, Text, Traits},
 };
 
 /// A value that is supplied may lead to another `required`.
@@ -76,18 +78,22 @@ impl Tour<'_> {
             if trial.flaws.is_empty() {
                 return;
             }
-            let (excuses, count) = (self.excuses_of_chart(session, &all), all.len());
-            for excuse in excuses.iter().chain(&trial.excuses) {
+            let (usual, count) = (self.usual_excuses(session), all.len());
+            // A dependency whose values are as they were has its usual excuses.
+            let is_reached = |key: &SmolStr| all.iter().any(|it| it.path().first() == Some(&Step::Key(key.clone())));
+            let excuses = self.excuses_of(session, &all, |template| template.prefix.first().is_none_or(is_reached));
+            for excuse in excuses.iter().chain(&trial.excuses).chain(&*usual) {
                 let Excuse::Required(origin) = excuse else { continue };
                 let demand =
                     session.machine.origins.path(*origin).map(|path| Setting::StandIn(path, vec![Shape::Word]));
-                if demand.as_ref().is_some_and(|new| settings.iter().any(|old| new.replaces(old))) {
+                let is_emptied = demand.as_ref().is_some_and(|new| settings.iter().any(|old| new.replaces(old)));
+                if is_emptied && !usual.contains(excuse) {
                     return;
                 }
                 all.extend(demand.filter(|new| all.iter().all(|old| !new.replaces(old))));
             }
             if all.len() == count {
-                if excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !self.is_usual(session, it)) {
+                if excuses.iter().any(|it| matches!(it, Excuse::Fail(_)) && !usual.contains(it)) {
                     return;
                 }
                 break;
@@ -98,17 +104,22 @@ impl Tour<'_> {
         self.report(session, &trial, settings, &all[settings.len()..]);
     }
 
-    fn is_usual(&mut self, session: &mut Session, fail: &Excuse) -> bool {
-        let usual = self.usual_fails.take().unwrap_or_else(|| self.excuses_of_chart(session, &[]));
-        self.usual_fails.insert(usual).contains(fail)
+    fn usual_excuses(&mut self, session: &mut Session) -> Rc<[Excuse]> {
+        let usual = self.usual.take().unwrap_or_else(|| self.excuses_of(session, &[], |_| true).into());
+        self.usual.insert(usual).clone()
     }
 
-    fn excuses_of_chart(&mut self, session: &mut Session, settings: &[Setting]) -> Vec<Excuse> {
+    fn excuses_of(
+        &mut self,
+        session: &mut Session,
+        settings: &[Setting],
+        is_run: impl Fn(&Template) -> bool,
+    ) -> Vec<Excuse> {
         self.under(session, settings, |_, session| {
             // The conditions of other templates are not this one's to switch.
             let (observer, reuse) = (session.machine.observer.take(), session.machine.stop_reusing());
             for at in 0..session.templates.len() {
-                if !session.templates[at].is_helper() {
+                if !session.templates[at].is_helper() && is_run(&session.templates[at]) {
                     _ = session.run(at);
                 }
             }

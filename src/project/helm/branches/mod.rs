@@ -58,7 +58,7 @@ pub fn explore(
         judged: FxHashMap::default(),
         sound: SoundParts::default(),
         placed: Placed::default(),
-        usual_fails: None,
+        usual: Some(session.machine.excuses.all().into()),
         steps: 0,
         started: Instant::now(),
     };
@@ -78,6 +78,7 @@ pub fn explore(
             };
             with.templates.retain(|template| template.prefix.first() == Some(&dependency.key));
             let path = condition.split('.').map(|key| Step::Key(key.into())).collect();
+            tour.usual = None;
             is_whole &= tour.visit(&mut with, vec![Setting::Exact(path, true.into())]);
         }
     }
@@ -95,8 +96,8 @@ struct Tour<'t> {
     judged: FxHashMap<u64, bool>,
     sound: SoundParts,
     placed: Placed,
-    /// The calls of `fail` that the chart comes to with no setting, once that is needed.
-    usual_fails: Option<Vec<Excuse>>,
+    /// What the whole chart is excused with no setting. `None` until that is known.
+    usual: Option<Rc<[Excuse]>>,
     steps: usize,
     started: Instant,
 }
@@ -107,7 +108,6 @@ impl Tour<'_> {
         let watch = Rc::new(RefCell::new(Watch::default()));
         session.machine.undo_to(0);
         self.placed.clear();
-        self.usual_fails = None;
         // A branch may be meant for a dependency that it switches on too.
         let root = &session.root;
         session.machine.mode.lacks_definitions |= root.package.description.dependencies.len() > root.declared.len();
