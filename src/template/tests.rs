@@ -65,11 +65,13 @@ fn each_piece_keeps_its_place_through_an_indent() {
 /// Statements that read and change the data, variables and maps of their own, in branches, loops and helpers.
 fn statements() -> impl Strategy<Value = String> {
     let value = r#"\$\.[ab](\.[xy])?|\$[mv]|\$m\.x|\.|1|\(dict "x" \$v\)|\(hasKey \$\.b "x"\)|\(include "h" \(dict "x" \$\.a\.x "y" \$m\)\)"#;
-    let start = r#"toJson|not|\$v =|\$m = dict "x"|\$_ := set \$(m|\.a|\.b) "[xy]"|include "h"|\$_ := merge \$m \$\.b \| list|required "r""#;
-    let action = (start, value).prop_map(|(start, value)| format!("{{{{ {start} {value} }}}},"));
+    // No map is put into another that lasts, since one that holds itself ends the run.
+    let form = r#"toJson @|not @|\$v = @|\$m = dict "x" \(toJson @\)|\$_ := set \$(m|\.a|\.b) "[xy]" \(toJson @\)|include "h" @|\$_ := merge \$m \$\.b|required "r" @ \| toJson"#;
+    let [value, form] = [value, form].map(|pattern| proptest::string::string_regex(pattern).unwrap().boxed());
+    let action = (form, value.clone()).prop_map(|(form, value)| format!("{{{{ {} }}}},", form.replace('@', &value)));
     action.prop_recursive(3, 24, 4, move |inner| {
         let arm = proptest::collection::vec(inner, 1..5).prop_map(|all| all.concat());
-        ("if|with|range list 1", value, arm.clone(), arm)
+        ("if|with|range list 1", value.clone(), arm.clone(), arm)
             .prop_map(|(start, value, a, b)| format!("{{{{ {start} {value} }}}}{a}{{{{ else }}}}{b}{{{{ end }}}}"))
     })
 }
