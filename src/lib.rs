@@ -37,6 +37,7 @@ mod findings;
 
 mod engine;
 
+mod fetch;
 mod fix;
 
 mod report;

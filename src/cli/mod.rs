@@ -4,9 +4,11 @@ mod build;
 mod check;
 mod connectivity;
 mod explain;
+mod fetch;
 mod fix;
 mod inputs;
 mod progress;
+mod scopes;
 mod settings;
 mod stdin;
 mod targets;
@@ -52,8 +54,10 @@ enum Command {
     /// Check manifests (the default)
     #[command(after_help = EXAMPLES)]
     Check(check::Args),
-    /// Print what Kustomize or Helm makes of a folder
+    /// Print what Kustomize or Helm makes of a folder, or what a cluster gets
     Build(build::Args),
+    /// Get the remote bases and the charts that the repository pins, so that checks can see into them
+    Fetch(fetch::Args),
     /// List who can reach whom under the network policies
     Connections(connectivity::ConnectionsArgs),
     /// Say whether one peer can reach another, and why
@@ -88,6 +92,7 @@ pub fn run() -> ExitCode {
     let ended = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => check::run(&args, terminal),
         Command::Build(args) => build::run(&args, terminal),
+        Command::Fetch(args) => fetch::run(&args, terminal),
         Command::Connections(args) => connectivity::connections(&args, terminal),
         Command::Reach(args) => connectivity::reach(&args, terminal),
         Command::Explain(args) => explain::run(&args, terminal),

@@ -61,6 +61,11 @@ impl Terminal {
         let _ = self.write_to(io::stderr().lock(), write);
     }
 
+    pub fn warn(self, warnings: &[String]) {
+        let title = Paint(self.errors_have_colour()).severity(Severity::Warning, "warning:");
+        self.remark(|out| warnings.iter().try_for_each(|warning| writeln!(out, "{title} {}", printable(warning))));
+    }
+
     pub fn complain(self, failure: &Failure) {
         let (failure, paint) = (report::disclosed(failure), Paint(self.errors_have_colour()));
         self.remark(|out| {

@@ -83,6 +83,8 @@ pub struct Settings {
     pub helm_values: BTreeMap<PathBuf, Vec<Vec<PathBuf>>>,
     pub render: Render,
     pub render_timeout: Duration,
+    /// For `build`: charts give what `helm template` would, with nothing left unknown.
+    pub is_printing: bool,
     pub scopes: Vec<DeclaredScope>,
     /// The expectations themselves are read from `file`, with their places, by the rule that checks them.
     pub has_expectations: bool,
@@ -187,6 +189,7 @@ impl Settings {
             helm_values: BTreeMap::new(),
             render: Render::Auto,
             render_timeout: Duration::from_secs(60),
+            is_printing: false,
             scopes: Vec::new(),
             has_expectations: false,
             jobs: None,

@@ -12,12 +12,12 @@ use super::{
 };
 use crate::{
     config::{Failure, Settings},
-    diagnostic::{Finding, Gap},
+    diagnostic::{Finding, Gap, GapKind, Rule, Severity},
     findings::SourceMaps,
-    project::Files,
+    project::{Files, Unit},
     rules::expectations::{self, Expectation},
     scope::{Basis, Cluster, Indexed, Scope},
-    source::{Place, Sources},
+    source::{FileId, Place, Sources},
     yaml,
 };
 
@@ -48,9 +48,22 @@ pub fn analyse(request: &Request<'_>) -> Result<Analysis, Failure> {
     let (files, base, flaws) = (memory.files.clone(), memory.cluster.clone(), memory.flaws.clone());
     let mut expectations = read_expectations(settings, &files)?;
 
-    let Discovery { units, outlines, found } = discover(request, &files, &mut memory.projects);
-    let kept = request.cache.map(|_| &mut memory.readings);
-    let units = UnitReader { request, files: &files, cluster: &base, kept }.read(units, &found.inputs);
+    let (units, outlines, mut found) = loop {
+        let Discovery { units, outlines, found } = discover(request, &files, &mut memory.projects);
+        let kept = (request.cache.is_some() || !memory.readings.is_empty()).then_some(&mut memory.readings);
+        let units = UnitReader { request, files: &files, cluster: &base, kept }.read(units, &found.inputs);
+        if found.unsurveyed.is_empty() || !units.iter().flat_map(|it| &it.reading).any(|it| it.has_deployer) {
+            break (units, outlines, found);
+        }
+        // Plain files have turned out to declare further units. Those that stay plain need not be read again.
+        found.unsurveyed.iter().for_each(|project| _ = project.fleet(&files, settings));
+        memory.readings.extend(units.into_iter().filter_map(|it| Some((it.unit, it.reading?))));
+    };
+    found.gaps.extend(
+        files.store.broken_locks().into_iter().map(|(path, cause)| {
+            Gap::new(GapKind::Unreadable, settings.shown(&path), format!("cannot be read: {cause}"))
+        }),
+    );
     let scopes = assemble(outlines, &units, &base, &files, settings);
 
     expectations.retain(|_| found.judges_expectations);
@@ -86,6 +99,27 @@ impl Analysis {
     /// What could not be seen of the paths that were asked for.
     pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
         self.discovered.gaps.iter().chain(reported(&self.units).flat_map(|(.., reading)| &reading.gaps))
+    }
+
+    /// Those of the units that were asked for.
+    pub fn reported_texts(&self) -> impl Iterator<Item = FileId> {
+        reported(&self.units).flat_map(|(.., reading)| &reading.texts).map(|checked| checked.text.file)
+    }
+
+    pub fn units_of(&self, scope: &Scope) -> Vec<&Unit> {
+        scope.units.iter().map(|&at| &self.units[at].unit).collect()
+    }
+
+    /// The errors that keep a Flux or Argo CD object of the scope from being followed.
+    pub fn faults_in(&self, scope: &Scope) -> Vec<Finding> {
+        let is_unseen = |file| scope.deployments.unseen.iter().any(|it| it.supplier.id.place.file == file);
+        let errors =
+            self.discovered.findings.iter().filter(|it| it.severity == Severity::Error && it.rule == Rule::MissingFile);
+        errors.filter(|it| it.places().any(|place| is_unseen(place.file))).cloned().collect()
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
     }
 
     /// Moves places of the facts, which may lie in built text, to the lines that the user wrote. Give all at once.

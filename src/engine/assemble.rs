@@ -9,13 +9,18 @@ use super::{
     reading::{ReadUnit, Reading, reported},
 };
 use crate::{
-    check::{Offer, Offered},
+    check::{CheckedText, Offer, Offered},
     config::Settings,
     diagnostic::GapKind,
+    index::{Identity, Maybe, Output, Supplier},
     parallel,
-    project::{Files, Unit},
+    project::{
+        Build, Files, Unit,
+        gitops::Declarer,
+        placeholder::{self, Syntax},
+    },
     schema::custom::Definitions,
-    scope::{Basis, Cluster, Folder, Prerequisite, Scope},
+    scope::{Basis, Cluster, Deployments, Folder, Owner, Prerequisite, Scope, Unseen},
     source::FileId,
     yaml,
 };
@@ -48,6 +53,17 @@ pub fn assemble(
     parallel::map(outlines, is_worth_it, settings.jobs, |outline| assembler.scope(outline))
 }
 
+/// One that names no namespace may put anything anywhere, but a plain misspelling is still the better explanation.
+fn supplier(declarer: &Declarer) -> Supplier {
+    let is_known =
+        !declarer.target_namespace.is_empty() && !placeholder::is_in(&declarer.target_namespace, Syntax::Any);
+    let namespace = if is_known { Maybe::Set((*declarer.target_namespace).into()) } else { Maybe::Unknown };
+    let (kind, name) = ((*declarer.kind).into(), Maybe::Set((*declarer.name).into()));
+    let id =
+        Identity { group: "".into(), kind, name, namespace: namespace.clone(), place: declarer.place, is_whole: false };
+    Supplier { id, output: if is_known { Output::Anything } else { Output::Workloads }, namespace }
+}
+
 fn offers<'u>(readings: impl Iterator<Item = &'u Reading>, needed: &FxHashSet<&Prerequisite>) -> Offers<'u> {
     let mut offers = Offers::new();
     for Offer { meets, object } in readings.flat_map(|it| &it.offers).filter(|it| needed.contains(&it.meets)) {
@@ -57,11 +73,12 @@ fn offers<'u>(readings: impl Iterator<Item = &'u Reading>, needed: &FxHashSet<&P
 }
 
 impl Assembler<'_> {
-    fn scope(&self, Outline { name, name_in_config, basis, units }: Outline) -> Scope {
+    fn scope(&self, Outline { name, name_in_config, basis, units, unseen, folders }: Outline) -> Scope {
         let members = || units.iter().filter_map(|&at| Some((&self.units[at], self.units[at].reading.as_deref()?)));
         let gaps: Vec<_> =
             members().flat_map(|(_, reading)| &reading.gaps).filter(|gap| gap.is_hiding).cloned().collect();
-        let is_guess = basis == Basis::Guessed || gaps.iter().any(|gap| gap.kind == GapKind::NotRendered);
+        let is_guess = basis == Basis::Guessed
+            || basis != Basis::Deployed && gaps.iter().any(|gap| gap.kind == GapKind::NotRendered);
         let needs = members().filter(|(it, _)| it.is_reported).flat_map(|(_, reading)| reading.needs()).collect();
         // A guess may hold several clusters, so its own copy of a CRD is no likelier to be deployed than any other.
         let own = members().map(|(_, reading)| reading).filter(|_| basis != Basis::Guessed);
@@ -76,9 +93,24 @@ impl Assembler<'_> {
             facts: members().map(|(_, reading)| reading.facts.clone()).collect(),
             folders: is_guess.then(|| self.folders(members())),
             cluster: self.cluster(&offers(own, &needs), &needs),
+            deployments: Deployments { folders, ..self.deployments(&units, unseen, basis) },
             gaps,
             units,
         }
+    }
+
+    fn deployments(&self, units: &[usize], mut unseen: Vec<Declarer>, basis: Basis) -> Deployments {
+        let (mut all, key) = (Deployments::default(), |it: &Declarer| ((*it.kind).into(), (*it.name).into()));
+        for ReadUnit { unit, reading, .. } in units.iter().map(|&at| &self.units[at]) {
+            let Some(declarer) = unit.delivery().map(|it| &it.declarer) else { continue };
+            all.followed.insert(key(declarer));
+            unseen.extend(reading.as_ref().is_none_or(|it| it.build != Build::Done).then(|| declarer.clone()));
+            let owner = |it: &CheckedText| (it.text.file, Owner { name: declarer.describe(), place: declarer.place });
+            all.owners.extend(reading.iter().flat_map(|it| &it.texts).filter(|it| it.text.map.is_some()).map(owner));
+        }
+        all.followed.extend(unseen.iter().filter(|_| basis != Basis::Guessed).map(key));
+        all.unseen = unseen.iter().map(|it| Unseen { supplier: supplier(it), name: it.describe() }).collect();
+        all
     }
 
     fn cluster(&self, own: &Offers<'_>, needs: &FxHashSet<&Prerequisite>) -> Cluster {

@@ -25,7 +25,10 @@ impl Cache {
     /// Call it when a file was saved, created or deleted, or its buffer closed. A changed buffer needs no call.
     pub fn invalidate(&self, path: &Path) {
         if let Some(memory) = &mut *self.lock() {
-            Arc::make_mut(&mut memory.files).forget(path);
+            let files = Arc::make_mut(&mut memory.files);
+            files.forget(path);
+            // Something may have been fetched since.
+            files.store = Arc::default();
             memory.projects.clear();
             memory.forget(&[path.into()]);
         }

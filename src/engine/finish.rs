@@ -73,7 +73,7 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
         }
         groups.extend((!own.is_empty()).then_some(own));
     }
-    groups.push(idle_parts(analysis));
+    groups.extend([idle_parts(analysis), analysis.discovered.findings.clone()]);
     groups.append(&mut relations.findings);
     groups.extend([analysis.flaws.clone(), analysis.base.supplied.catalogue.flaws()]);
 
@@ -108,9 +108,17 @@ fn drop_echoes(findings: &mut Vec<Finding>) {
 }
 
 fn idle_parts(analysis: &Analysis) -> Vec<Finding> {
-    let wanted = reported(&analysis.units).filter_map(|(_, unit, reading)| Some((unit.overlay()?, &*reading.aims)));
-    let others = analysis.units.iter().filter(|it| !it.is_reported).filter_map(|it| it.unit.overlay());
-    kustomize::idle_parts(&wanted.collect::<Vec<_>>(), others, &analysis.files)
+    let wanted = reported(&analysis.units)
+        .flat_map(|(_, unit, reading)| unit.overlays().iter().map(|it| (&**it, &*reading.aims)));
+    let (files, others) = (&*analysis.files, || analysis.units.iter().filter(|it| !it.is_reported).map(|it| &it.unit));
+    let overlays = others().filter(|unit| unit.delivery().is_none()).flat_map(Unit::overlays).map(|it| &**it);
+    let built = others().filter_map(Unit::delivery).filter(|it| !it.is_lazy(files));
+    kustomize::idle_parts(
+        &wanted.collect::<Vec<_>>(),
+        overlays,
+        built.flat_map(|it| &it.output(files).assembly.notes.aims),
+        files,
+    )
 }
 
 /// A run may come upon findings in other files, such as the base of an overlay.
@@ -145,7 +153,7 @@ fn commented_files(analysis: &Analysis, relations: &Relations) -> Vec<(FileId, b
                     commented.push((*file, is_whole() && *purpose != Purpose::Fragment && !path.ends_with(STDIN_NAME)));
                 }
             }
-            Unit::Overlay(_) => {
+            Unit::Overlay(_) | Unit::Delivery(_) => {
                 let is_whole = reading.build == Build::Done && is_whole();
                 reading.covered.iter().for_each(|file| *is_judged.entry(*file).or_insert(true) &= is_whole);
             }

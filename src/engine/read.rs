@@ -19,9 +19,11 @@ use super::{
 use crate::{
     check::{CheckedText, Checker, Contribution, Offered},
     diagnostic::{Gap, GapKind},
-    findings, parallel,
-    project::{Expansion, Files, Purpose, Treatment, Unit, expand},
-    scope::Cluster,
+    findings,
+    index::Fact,
+    parallel,
+    project::{Expansion, Files, Purpose, Treatment, Unit, expand, gitops::is_deployer},
+    scope::{Cluster, Prerequisite},
     source::{FileId, Source},
 };
 
@@ -65,9 +67,15 @@ impl UnitReader<'_> {
         self.read_all(&mut units, left_over, &finished);
 
         rest.retain(|&at| units[at].reading.is_none());
-        if !rest.is_empty() && reported(&units).any(|(.., reading)| reading.needs().next().is_some()) {
-            self.read_all(&mut units, rest, &finished);
-        }
+        let needs = reported(&units).filter(|_| !rest.is_empty()).flat_map(|(.., reading)| reading.needs());
+        let needs: FxHashSet<Prerequisite> = needs.cloned().collect();
+        let may_meet = |unit: &Unit, need: &Prerequisite| match (unit.delivery(), need) {
+            (Some(delivery), Prerequisite::Crd { group, .. }) => delivery.may_define(group, self.files),
+            (Some(delivery), Prerequisite::Namespace(_)) => !delivery.is_lazy(self.files),
+            (None, _) => true,
+        };
+        rest.retain(|&at| needs.iter().any(|need| may_meet(&units[at].unit, need)));
+        self.read_all(&mut units, rest, &finished);
         units
     }
 
@@ -135,7 +143,10 @@ impl UnitReader<'_> {
         };
         let texts: smallvec::SmallVec<_> = unchecked.into_iter().map(&mut check).collect();
         let Contribution { facts, offers, .. } = contribution;
-        Reading { texts, build, findings, gaps, covered, idle, aims, facts: facts.into(), offers, has_comments }
+        let has_deployer =
+            facts.facts.iter().any(|it| matches!(it, Fact::Supplier(it) if is_deployer(&it.id.group, &it.id.kind)));
+        let facts = facts.into();
+        Reading { texts, build, findings, gaps, covered, idle, aims, facts, offers, has_comments, has_deployer }
     }
 
     fn gap_in(&self, checked: &CheckedText, source: &Source, contribution: &mut Contribution) -> Vec<Gap> {

@@ -29,6 +29,8 @@ pub struct Reading {
     pub offers: Vec<Offer>,
     /// One of its texts may have a suppression comment.
     pub has_comments: bool,
+    /// It has a Flux or Argo CD object that deploys something.
+    pub has_deployer: bool,
 }
 
 impl Reading {

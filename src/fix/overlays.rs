@@ -24,7 +24,7 @@ pub type Texts = BTreeMap<PathBuf, Arc<Source>>;
 
 pub struct Overlays<'s> {
     settings: &'s Settings,
-    all: Vec<Overlay>,
+    all: Vec<Arc<Overlay>>,
     /// For each file that is being fixed, the positions in `all` of the overlays that it can affect.
     users: BTreeMap<PathBuf, BTreeSet<usize>>,
 }
@@ -43,7 +43,7 @@ impl<'s> Overlays<'s> {
         let mut all = Vec::new();
         for root in folders.into_iter().filter_map(widest).collect::<BTreeSet<_>>() {
             let listing = listing::walk(&root, &unbounded);
-            all.extend(kustomize::find(&root, &listing.files.iter().collect::<Vec<_>>(), &files, settings));
+            all.extend(kustomize::find(&root, &listing.files.iter().collect::<Vec<_>>(), &files, settings).tops);
         }
         all.retain(|overlay| !overlay.is_component());
         let users = users(paths, &all, &files);
@@ -75,7 +75,7 @@ impl<'s> Overlays<'s> {
     }
 }
 
-fn users(paths: &[&Path], all: &[Overlay], files: &Files) -> BTreeMap<PathBuf, BTreeSet<usize>> {
+fn users(paths: &[&Path], all: &[Arc<Overlay>], files: &Files) -> BTreeMap<PathBuf, BTreeSet<usize>> {
     let mut readers: BTreeMap<PathBuf, BTreeSet<usize>> = BTreeMap::new();
     let mut unread = Vec::new();
     for (index, overlay) in all.iter().enumerate() {

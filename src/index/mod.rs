@@ -102,6 +102,15 @@ impl<'a> Index<'a> {
         Index { facts: index, pods: OnceLock::new() }
     }
 
+    pub fn replace_suppliers(
+        &mut self,
+        is_replaced: impl Fn(&Supplier) -> bool,
+        others: impl Iterator<Item = &'a Supplier>,
+    ) {
+        self.facts.suppliers.retain(|supplier| !is_replaced(supplier));
+        self.facts.suppliers.extend(others);
+    }
+
     /// The workloads by [`Identity::namespace`] and labels. A group's members are positions in `workloads`.
     pub fn pods(&self) -> &LabelIndex<'a, Option<&'a str>> {
         self.pods.get_or_init(|| LabelIndex::new(self.workloads.iter().map(|it| (it.id.namespace(), &it.labels))))

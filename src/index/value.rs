@@ -154,7 +154,7 @@ pub struct Identity {
     pub namespace: Maybe<Name>,
     /// Of the name.
     pub place: Place,
-    /// Not a patch, nor a hook, which replaces its namesake at some step of a release.
+    /// Not a patch, nor a hook, which replaces its namesake at some step of a release, nor what Flux is told to share.
     pub is_whole: bool,
 }
 
@@ -163,7 +163,9 @@ impl Identity {
         let meta = Meta::of(object.field());
         let (name, namespace) = (meta.name(), meta.namespace());
         let is_left_out = |field: Field<'_>| field.written().is_none() && meta.0.is_present();
-        let is_hook = |(key, _): (&str, _)| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook");
+        let is_hook = |(key, _): (&str, _)| {
+            matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook" | "kustomize.toolkit.fluxcd.io/ssa")
+        };
         // A patch without a namespace goes where a whole object without one would.
         let namespace = match object.absence {
             Absence::Patch if is_left_out(namespace) => Maybe::Unset,

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::{
     Files, Purpose, SourceMap, Treatment, Unit,
+    gitops::{Delivery, Output},
     helm::{self, Blocked, Chart},
     kustomize::{Aim, Built, Overlay, Reach, Standing, Usage},
-    overlay_map::{OverlayMap, findings_out_of_charts},
+    overlay_map::OverlayMap,
     variables,
 };
 use crate::{
@@ -61,6 +62,7 @@ pub fn expand(unit: &Unit, files: &Files, settings: &Settings) -> Expansion {
         Unit::File { file, purpose, .. } => expander.add_file(*file, treatment_for(*purpose)),
         Unit::Overlay(overlay) => expander.overlay(overlay),
         Unit::Chart { chart, variant } => expander.chart(chart, *variant),
+        Unit::Delivery(delivery) => expander.delivery(delivery),
     }
     expander.expansion
 }
@@ -133,45 +135,70 @@ impl Expander<'_> {
         self.expansion.build = Build::Failed;
     }
 
-    fn add_output(&mut self, source: Source, remark: &str, treatment: Treatment, map: SourceMap) {
-        let filled = variables::fill(&source.text, &self.settings.variables);
-        let source = Arc::new(filled.map_or(source, |(text, _)| Source::new(text)));
-        let file = self.files.add_derived(self.unit.path(), remark, source.clone());
-        self.expansion.texts.push((Text { file, written: file, treatment, map: Some(map.into()) }, source));
+    /// `is_hiding`: it may add or change objects.
+    fn add_gap(&mut self, place: Place, reason: String, is_hung: bool, is_hiding: bool) {
+        let sources = &self.files.sources;
+        self.expansion.gaps.push(Gap {
+            line: Some(sources.get(place.file).line_of(place.span.start)),
+            is_fatal: is_hung || self.settings.render == Render::Always,
+            is_hiding,
+            ..Gap::new(GapKind::NotChecked, sources.path(place.file).to_path_buf(), reason)
+        });
     }
 
     fn overlay(&mut self, overlay: &Arc<Overlay>) {
-        let files = self.files;
-        let Built { texts, mut findings, gaps, is_open, aims, charts, read, lossy } = overlay.build(files);
+        let (overlays, start) = (vec![overlay.clone()], Place { file: overlay.file(), ..Place::default() });
+        self.add_built(overlay.build(self.files), "", OverlayMap { overlays, start, ..OverlayMap::default() });
+        if overlay.is_component() {
+            self.expansion.gaps.retain(|gap| gap.kind != GapKind::Invalid);
+            self.not_rendered("it is a component that no kustomization uses", Cause::Known);
+        }
+    }
+
+    fn delivery(&mut self, delivery: &Delivery) {
+        let Output { assembly, trail } = delivery.output(self.files);
+        let (overlays, start) = (delivery.inputs.overlays.clone(), delivery.declarer.place);
+        let map = OverlayMap { overlays, start, trail: Some(trail.clone()), ..OverlayMap::default() };
+        self.add_built(assembly.clone().into(), &format!(" {}", delivery.remark), map);
+    }
+
+    /// `owner` ends the names of the texts. `map` lacks only what the build gives.
+    fn add_built(&mut self, built: Built, owner: &str, map: OverlayMap) {
+        let (files, Built { texts, findings, gaps, is_open, aims, charts, read, lossy }) = (self.files, built);
         let is_faulty = findings.iter().any(|finding| finding.severity == Severity::Error);
         let is_whole = !is_open && texts.iter().all(|printed| printed.standing == Standing::Whole);
         self.expansion.build = if is_whole && !is_faulty { Build::Done } else { Build::Failed };
-        if overlay.is_component() {
-            self.not_rendered("it is a component that no kustomization uses", Cause::Known);
-        } else if is_faulty && !is_whole {
-            self.expansion.gaps.push(Gap::new(GapKind::Invalid, files.shown(&overlay.folder), "the build fails"));
+        if is_faulty && !is_whole {
+            self.expansion.gaps.push(Gap::new(GapKind::Invalid, files.shown(self.unit.path()), "the build fails"));
         }
-        self.expansion.gaps.extend(gaps.into_iter().map(|gap| Gap {
-            line: Some(files.sources.get(gap.place.file).line_of(gap.place.span.start)),
-            is_fatal: gap.is_hung || self.settings.render == Render::Always,
-            is_hiding: gap.reach != Reach::Nothing,
-            ..Gap::new(GapKind::NotChecked, files.sources.path(gap.place.file).to_path_buf(), gap.reason)
-        }));
-        findings_out_of_charts(&mut findings, &charts, files);
-        (self.expansion.findings, self.expansion.aims) = (findings, aims);
+        let map = OverlayMap { charts, ..map };
+        for gap in gaps {
+            self.add_gap(map.own_place(gap.place, files), gap.reason, gap.is_hung, gap.reach != Reach::Nothing);
+        }
+        self.expansion.findings = map.move_out_of_tools(findings, files).into_iter().flatten().collect();
+        self.expansion.aims = aims.into_iter().filter(|aim| !files.is_derived(aim.place.file)).collect();
 
         // A file that the build did not get to, or that is a template, is left to be checked on its own.
-        let inputs = overlay.inputs().filter(|(_, usage)| *usage != Usage::Data).map(|(path, it)| (files.id(path), it));
-        let covered = inputs.filter(|(file, usage)| *usage == Usage::Kustomization || read.binary_search(file).is_ok());
-        self.expansion.covered = covered.map(|(file, _)| file).collect();
+        let inputs =
+            map.overlays.iter().flat_map(|overlay| overlay.inputs()).filter(|(_, usage)| *usage != Usage::Data);
+        let inputs = inputs.map(|(path, usage)| (files.id(path), usage)).filter(|(file, _)| !files.is_derived(*file));
+        let is_written = |file| map.overlays.iter().flat_map(|it| it.kustomizations()).any(|it| it.place.file == file);
+        let is_covered = |(file, usage): &(FileId, Usage)| {
+            read.binary_search(file).is_ok() || *usage == Usage::Kustomization && is_written(*file)
+        };
+        self.expansion.covered = inputs.filter(is_covered).map(|(file, _)| file).collect();
         for printed in texts {
             let (remark, treatment) = match printed.standing {
                 Standing::Whole => ("rendered", Treatment::Built),
                 Standing::Incomplete => ("rendered in part", Treatment::BuiltInPart),
                 Standing::Patch => ("rendered patches", Treatment::Patch),
             };
-            let map = OverlayMap { overlay: overlay.clone(), objects: printed.map, charts: charts.clone() };
-            self.add_output(Source::new(printed.text), remark, treatment, SourceMap::Overlay(map));
+            let is_filled = map.trail.as_ref().is_some_and(|trail| trail.has_substituted);
+            let filled = (!is_filled).then(|| variables::fill(&printed.text, &self.settings.variables)).flatten();
+            let source = Arc::new(Source::new(filled.map_or(printed.text, |(text, _)| text)));
+            let file = files.add_derived(self.unit.path(), &format!("{remark}{owner}"), source.clone());
+            let map = SourceMap::Overlay(OverlayMap { objects: printed.map, ..map.clone() });
+            self.expansion.texts.push((Text { file, written: file, treatment, map: Some(map.into()) }, source));
         }
         for file in lossy {
             if self.expansion.covered.contains(&file) {
@@ -204,15 +231,10 @@ impl Expander<'_> {
         if is_open && gaps.is_empty() {
             self.expansion.gaps.push(Gap::new(GapKind::Invalid, files.shown(&chart.folder), "rendering fails"));
         }
-        self.expansion.gaps.extend(gaps.into_iter().map(|gap| {
+        for gap in gaps {
             let place = if files.is_derived(gap.place.file) { chart.place } else { gap.place };
-            Gap {
-                line: Some(files.sources.get(place.file).line_of(place.span.start)),
-                is_fatal: gap.is_hung || self.settings.render == Render::Always,
-                is_hiding: is_open,
-                ..Gap::new(GapKind::NotChecked, files.sources.path(place.file).to_path_buf(), gap.reason)
-            }
-        }));
+            self.add_gap(place, gap.reason, gap.is_hung, is_open);
+        }
         covered.sort_unstable();
         let templates = chart.templates.iter().map(|path| files.id(path));
         (self.expansion.covered, self.expansion.idle) = templates.partition(|file| covered.binary_search(file).is_ok());

@@ -9,6 +9,7 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
+use super::remote::Store;
 use crate::source::{FileId, Source, Sources};
 
 /// A path that is compared by its bytes, which is much quicker than by its components.
@@ -37,19 +38,22 @@ struct Ids {
 /// Every path that goes in or comes out is absolute.
 pub struct Files {
     pub sources: Sources,
+    pub store: Arc<Store>,
     ids: Mutex<Ids>,
     buffers: FxHashMap<PathBuf, Arc<Source>>,
 }
 
 impl Clone for Files {
     fn clone(&self) -> Files {
-        Files { sources: self.sources.clone(), ids: Mutex::new(self.ids().clone()), buffers: self.buffers.clone() }
+        let (ids, buffers) = (Mutex::new(self.ids().clone()), self.buffers.clone());
+        Files { sources: self.sources.clone(), store: self.store.clone(), ids, buffers }
     }
 }
 
 impl Files {
     pub fn new(working_dir: PathBuf) -> Files {
-        Files { sources: Sources::new(working_dir), ids: Mutex::default(), buffers: FxHashMap::default() }
+        let (store, ids, buffers) = Default::default();
+        Files { sources: Sources::new(working_dir), store, ids, buffers }
     }
 
     fn ids(&self) -> MutexGuard<'_, Ids> {
@@ -88,8 +92,13 @@ impl Files {
         file
     }
 
+    /// Whether it is no file of the user's: a tool's output, a part of an archive, or something that was fetched.
     pub fn is_derived(&self, file: FileId) -> bool {
-        !self.sources.is_on_disk(file)
+        !self.sources.is_on_disk(file) || self.is_fetched(file)
+    }
+
+    pub fn is_fetched(&self, file: FileId) -> bool {
+        Store::top_of(&self.sources.absolute_path(file)).is_some()
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Arc<Source>> {

@@ -6,8 +6,11 @@ use std::{
 };
 
 use super::{
-    Files, Role, Unit, helm,
-    kustomize::{self, Usage},
+    Files, Role, Unit,
+    gitops::{Fleet, Layout, Survey},
+    helm,
+    helm::Chart,
+    kustomize::{self, Overlays, Usage},
     listing::Listing,
 };
 use crate::{config::Settings, source::FileId};
@@ -20,6 +23,9 @@ pub struct Project {
     pub roles: Vec<Role>,
     /// The overlays, and each chart with each of its sets of values in turn. Sorted by folder.
     pub units: Vec<Unit>,
+    pub survey: Survey,
+    overlays: Overlays,
+    charts: Vec<Arc<Chart>>,
 }
 
 impl Project {
@@ -34,32 +40,38 @@ impl Project {
         }
         let plain = listing.files.iter().zip(&roles).filter(|(_, role)| **role == Role::Plain);
         let overlays = kustomize::find(&root, &plain.map(|(path, _)| path).collect::<Vec<_>>(), files, settings);
-        if !overlays.is_empty() {
-            kustomize::assign_roles(&overlays, &listing, &mut roles, files);
+        if !overlays.tops.is_empty() {
+            kustomize::assign_roles(&overlays.tops, &listing, &mut roles, files);
         }
         let mut units = Vec::new();
-        for chart in charts.into_iter().filter(|chart| !chart.is_library).map(Arc::new) {
+        let charts: Vec<_> = charts.into_iter().filter(|chart| !chart.is_library).map(Arc::new).collect();
+        for chart in &charts {
             units.extend((0..chart.variants.len()).map(|variant| Unit::Chart { chart: chart.clone(), variant }));
         }
-        units.extend(overlays.into_iter().map(|overlay| Unit::Overlay(overlay.into())));
+        units.extend(overlays.tops.iter().cloned().map(Unit::Overlay));
         units.sort_by(|a, b| a.path().cmp(b.path()));
-        Project { root, listing, ids, roles, units }
+        Project { root, listing, ids, roles, units, survey: Survey::default(), overlays, charts }
+    }
+
+    /// What Flux and Argo CD make of the project. The first call reads every file.
+    pub fn fleet(&self, files: &Files, settings: &Settings) -> Arc<Fleet> {
+        let layout = Layout { roles: &self.roles, charts: &self.charts };
+        self.survey.fleet((&self.root, &self.listing, &self.overlays), layout, files, settings)
     }
 
     pub fn role_of_unlisted(&self, path: &Path) -> Role {
         let role = self.units.iter().find_map(|unit| match unit {
             Unit::Overlay(overlay) => overlay.usage_of(path).map(Usage::role),
             Unit::Chart { chart, .. } => chart.role_of(path),
-            Unit::File { .. } => None,
+            Unit::File { .. } | Unit::Delivery(_) => None,
         });
         role.unwrap_or(Role::Plain)
     }
 
-    /// Drops the bases that were built from these files.
+    /// Drops what was built from these files.
     pub fn forget(&self, paths: &[PathBuf], files: &Files) {
-        if let Some(Unit::Overlay(overlay)) = self.units.iter().find(|unit| matches!(unit, Unit::Overlay(_))) {
-            paths.iter().for_each(|path| overlay.bases.forget(path, files));
-        }
+        paths.iter().for_each(|path| self.overlays.bases.forget(path, files));
+        self.survey.forget(paths, &self.listing, files);
     }
 
     /// Whether a change to this file can change the role of another.

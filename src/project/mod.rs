@@ -1,7 +1,9 @@
 //! What the files of a repository are for, and the text that each part of it sends to a cluster.
 
+mod envsubst;
 mod expand;
 mod files;
+pub mod gitops;
 pub mod helm;
 pub mod kustomize;
 mod layout;
@@ -9,11 +11,12 @@ pub mod listing;
 mod overlay_map;
 pub mod placeholder;
 pub mod pulumi;
+pub mod remote;
 mod role;
 mod root;
 mod source_map;
 pub mod template;
-mod tracked;
+pub mod tracked;
 mod treatment;
 mod unit;
 pub mod variables;

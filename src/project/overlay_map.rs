@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     AsWritten, Files, Treatment,
+    gitops::Trail,
     kustomize::{self, Overlay, RenderedChart, Trace, Usage},
 };
 use crate::{
@@ -13,10 +14,15 @@ use crate::{
     source::{FileId, Place},
 };
 
+#[derive(Clone, Default)]
 pub struct OverlayMap {
-    pub overlay: Arc<Overlay>,
+    pub overlays: Vec<Arc<Overlay>>,
+    /// Where a finding goes that has no line of the user's.
+    pub start: Place,
     pub objects: kustomize::SourceMap,
     pub charts: Vec<RenderedChart>,
+    /// For what Flux or Argo CD deploys.
+    pub trail: Option<Arc<Trail>>,
 }
 
 impl OverlayMap {
@@ -32,13 +38,21 @@ impl OverlayMap {
         for (place, trace) in places.iter_mut().zip(traces) {
             **place = trace.map_or(**place, |trace| trace.own);
         }
-        out_of_charts(places, &self.charts, files);
+        out_of_charts(places.iter_mut().map(|place| &mut **place).collect(), &self.charts, files);
+        for (place, trail) in places.into_iter().zip(self.trail.iter().cycle()) {
+            *place = trail.place(*place, files);
+        }
     }
 
-    pub fn move_findings(&self, mut findings: Vec<Finding>, files: &Files, as_written: AsWritten<'_>) -> Vec<Finding> {
+    pub fn move_findings(
+        &self,
+        mut findings: Vec<Finding>,
+        files: &Files,
+        as_written: AsWritten<'_>,
+    ) -> Vec<Option<Finding>> {
         let traces = self.traces(&findings.iter().map(|it| (it.place, it.field.as_deref())).collect::<Vec<_>>(), files);
         let mut alone: FxHashMap<FileId, Vec<Finding>> = FxHashMap::default();
-        let check_alone = |file| match self.overlay.usage_of(&files.path(file)) {
+        let check_alone = |file| match self.overlays.iter().find_map(|it| it.usage_of(&files.path(file))) {
             Some(Usage::Resource) => as_written(file, Treatment::Whole),
             Some(Usage::Patch) => as_written(file, Treatment::Fragment),
             _ => Vec::new(),
@@ -47,7 +61,7 @@ impl OverlayMap {
             finding.fix = None;
             let Some(trace) = trace else {
                 finding.related.push(Related { place: finding.place, message: "it is built into this".into() });
-                finding.place = Place { file: self.overlay.file(), ..Place::default() };
+                finding.place = self.start;
                 continue;
             };
             // If the file has the fault on its own, that finding is the same for every overlay, and can have a fix.
@@ -63,8 +77,35 @@ impl OverlayMap {
                 None => _ = place_by(finding, trace),
             }
         }
+        self.move_out_of_tools(findings, files)
+    }
+
+    /// The line of the user's for a place in any file that the build has read.
+    pub fn own_place(&self, place: Place, files: &Files) -> Place {
+        let place = self.trail.as_ref().map_or(place, |trail| trail.place(place, files));
+        let entry = || self.overlays.iter().find_map(|overlay| overlay.entry_for(&files.path(place.file), files));
+        if files.is_derived(place.file) { entry().unwrap_or(self.start) } else { place }
+    }
+
+    /// Takes findings out of rendered charts, filled-in variables and what was fetched.
+    pub fn move_out_of_tools(&self, mut findings: Vec<Finding>, files: &Files) -> Vec<Option<Finding>> {
         findings_out_of_charts(&mut findings, &self.charts, files);
-        findings
+        let moved = |mut finding: Finding| {
+            self.trail.iter().for_each(|trail| trail.move_finding(&mut finding, files));
+            if files.is_fetched(finding.place.file) {
+                let own = finding.related.iter().position(|related| !files.is_derived(related.place.file));
+                let own = own.map(|at| finding.related.remove(at).place);
+                let place = own.unwrap_or_else(|| self.own_place(finding.place, files));
+                let fetched = std::mem::replace(&mut finding.place, place);
+                // What is only unwise in another's files is not the user's to mend.
+                let is_news = finding.severity == Severity::Error;
+                return is_news.then(|| {
+                    Finding { fix: None, ..finding }.with_related(fetched, "it is in this, which was fetched")
+                });
+            }
+            Some(finding)
+        };
+        findings.into_iter().map(moved).collect()
     }
 }
 
@@ -99,7 +140,7 @@ fn out_of_charts(mut places: Vec<&mut Place>, charts: &[RenderedChart], files: &
     }
 }
 
-pub fn findings_out_of_charts(findings: &mut [Finding], charts: &[RenderedChart], files: &Files) {
+fn findings_out_of_charts(findings: &mut [Finding], charts: &[RenderedChart], files: &Files) {
     let related = findings.iter_mut().flat_map(|finding| &mut finding.related);
     out_of_charts(related.map(|related| &mut related.place).collect(), charts, files);
     for rendered in charts {

@@ -9,6 +9,8 @@ use crate::{
     yaml::{Kind, Node},
 };
 
+/// Stands for a value that lies in a gap.
+pub const UNKNOWN: &str = "${unknown}";
 const SOPS: &str = "ENC[AES256_GCM,";
 /// The Argo CD Vault plugin's.
 const VAULT: &str = "<path:";

@@ -63,7 +63,7 @@ impl SourceMap {
                 let config = settings.file.as_ref().map(|config| files.id(&config.path));
                 findings.into_iter().map(|it| Some(out_of_filled_text(it, *written, substitutions, config))).collect()
             }
-            SourceMap::Overlay(map) => map.move_findings(findings, files, as_written).into_iter().map(Some).collect(),
+            SourceMap::Overlay(map) => map.move_findings(findings, files, as_written),
             SourceMap::Chart { chart, variant, map } => {
                 let under_another_name =
                     LazyCell::new(|| errors_under_another_name(chart, *variant, files, settings, as_written));

@@ -1,4 +1,4 @@
-//! Asks git which files it tracks. Those are deployed even if a `.gitignore` matches them.
+//! Asks git about a checkout: its remotes, and the files that it tracks, which are deployed even if it ignores them.
 
 use std::{
     env,
@@ -19,12 +19,9 @@ impl Query {
         if git_dir.is_dir() && !git_dir.join("index").exists() {
             return None;
         }
-        let started = find_git().ok_or_else(|| "`git` is not installed".to_owned()).and_then(|program| {
-            let mut command = Command::new(program);
+        let started = git(root).ok_or_else(|| "`git` is not installed".to_owned()).and_then(|mut command| {
             // A file system monitor is a program that the repository's own config may name.
-            command.arg("-C").arg(root).args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"]);
-            // A hook has these set for the repository that is being committed to, which need not be this one.
-            command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+            command.args(["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"]);
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
             command.spawn().map_err(|error| format!("`git` could not be run: {error}"))
         });
@@ -43,8 +40,23 @@ impl Query {
     }
 }
 
+/// The addresses of the remotes. None if git cannot tell.
+pub(super) fn remotes(top: &Path) -> Vec<String> {
+    let ask = |mut git: Command| git.args(["config", "--local", "--get-regexp", r"^remote\..*\.url$"]).output().ok();
+    let output =
+        git(top).filter(|_| top.join(".git").exists()).and_then(ask).map(|output| output.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&output).lines().filter_map(|line| Some(line.split_once(' ')?.1.into())).collect()
+}
+
+pub fn git(folder: &Path) -> Option<Command> {
+    let mut command = Command::new(find_program("git")?);
+    // A hook has these set for the repository that is being committed to, which need not be this one.
+    command.arg("-C").arg(folder).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    Some(command)
+}
+
 /// Leaves out the relative entries of `PATH`: they would find the repository's own programs.
-fn find_git() -> Option<PathBuf> {
-    let (name, folders) = (format!("git{}", env::consts::EXE_SUFFIX), env::var_os("PATH")?);
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let (name, folders) = (format!("{name}{}", env::consts::EXE_SUFFIX), env::var_os("PATH")?);
     env::split_paths(&folders).filter(|folder| folder.is_absolute()).map(|it| it.join(&name)).find(|it| it.is_file())
 }

@@ -70,6 +70,11 @@ impl Treatment {
         matches!(self, Self::Rendered(_))
     }
 
+    /// It is sent to a server as it stands.
+    pub fn is_applied(&self) -> bool {
+        !matches!(self, Self::Input | Self::Patch | Self::Fragment | Self::Template)
+    }
+
     /// A patch may be a list of operations, or leave its header to a target.
     pub fn may_lack_a_header(&self) -> bool {
         matches!(self, Self::Input | Self::Patch | Self::Fragment)

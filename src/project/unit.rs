@@ -8,7 +8,7 @@ use std::{
 
 use rustc_hash::FxHashSet;
 
-use super::{helm::Chart, kustomize::Overlay};
+use super::{gitops::Delivery, helm::Chart, kustomize::Overlay};
 use crate::source::FileId;
 
 /// Equal units give equal output while their files stay as they are, so a unit is its own cache key.
@@ -25,6 +25,8 @@ pub enum Unit {
         chart: Arc<Chart>,
         variant: usize,
     },
+    /// What a Flux or Argo CD object deploys.
+    Delivery(Arc<Delivery>),
 }
 
 /// What a file that is a unit of its own is taken for.
@@ -41,8 +43,16 @@ pub enum Purpose {
 }
 
 impl Unit {
-    pub fn overlay(&self) -> Option<&Overlay> {
-        if let Unit::Overlay(overlay) = self { Some(overlay) } else { None }
+    pub fn overlays(&self) -> &[Arc<Overlay>] {
+        match self {
+            Unit::Overlay(overlay) => std::slice::from_ref(overlay),
+            Unit::Delivery(delivery) => &delivery.inputs.overlays,
+            Unit::File { .. } | Unit::Chart { .. } => &[],
+        }
+    }
+
+    pub fn delivery(&self) -> Option<&Delivery> {
+        if let Unit::Delivery(delivery) = self { Some(delivery) } else { None }
     }
 
     /// The file, or the folder of the overlay or chart.
@@ -51,6 +61,7 @@ impl Unit {
             Unit::File { path, .. } => path,
             Unit::Overlay(overlay) => &overlay.folder,
             Unit::Chart { chart, .. } => &chart.folder,
+            Unit::Delivery(delivery) => delivery.folders().next().unwrap_or(Path::new("")),
         }
     }
 
@@ -58,9 +69,8 @@ impl Unit {
     pub fn is_made_from_any(&self, files: &FxHashSet<&Path>) -> bool {
         match self {
             Unit::File { path, .. } => files.contains(&**path),
-            Unit::Overlay(overlay) => {
-                overlay.inputs().map(|it| it.0).chain(overlay.left_out()).any(|it| files.contains(it))
-            }
+            Unit::Overlay(overlay) => overlay.is_made_from_any(files),
+            Unit::Delivery(delivery) => delivery.is_made_from_any(files),
             Unit::Chart { chart, .. } => {
                 files.contains(&*chart.folder.join("Chart.yaml")) || files.iter().any(|path| chart.uses(path))
             }
@@ -73,6 +83,7 @@ impl Unit {
             Unit::File { path, .. } => path.as_os_str() == file.as_os_str(),
             Unit::Overlay(overlay) => overlay.depends_on(file),
             Unit::Chart { chart, .. } => file.starts_with(&chart.folder) || chart.uses(file),
+            Unit::Delivery(delivery) => delivery.depends_on(file),
         }
     }
 
@@ -86,11 +97,12 @@ impl Unit {
         !matches!(self, Unit::Chart { chart, variant } if *variant != chart.deployed_variant)
     }
 
-    fn key(&self) -> (FileId, Option<Purpose>, &[PathBuf]) {
+    fn key(&self) -> (FileId, Option<Purpose>, &[PathBuf], u64) {
         match self {
-            Unit::File { file, purpose, .. } => (*file, Some(*purpose), &[]),
-            Unit::Overlay(overlay) => (overlay.file(), None, &[]),
-            Unit::Chart { chart, variant } => (chart.place.file, None, &chart.variants[*variant]),
+            Unit::File { file, purpose, .. } => (*file, Some(*purpose), &[], 0),
+            Unit::Overlay(overlay) => (overlay.file(), None, &[], 0),
+            Unit::Chart { chart, variant } => (chart.place.file, None, &chart.variants[*variant], 0),
+            Unit::Delivery(delivery) => (FileId::default(), None, &[], delivery.key),
         }
     }
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     index::{Index, Label, LabelIndex, Labels, NAMESPACE_NAME_LABEL, Selector, Workload},
     model::networking::Direction,
-    scope::Indexed,
+    scope::{Basis, Indexed},
     syntax::selector::Operator,
 };
 
@@ -186,7 +186,10 @@ impl<'a, 'i> Network<'a, 'i> {
         let repeated = self.scope.repeated().map(|id| {
             format!("{} is defined twice and both count: if they are for different clusters, set `scopes`", id.label())
         });
-        gaps.chain(repeated).collect()
+        let unseen = self.scope.deployments.unseen_names().filter(|_| self.scope.basis != Basis::Guessed);
+        let unseen =
+            unseen.map(|names| format!("workloads and policies may be missing, as not all is known of {names}"));
+        gaps.chain(repeated).chain(unseen).collect()
     }
 
     /// A warning that a comparison cannot see into the policies of network plugins, if the scope has any.

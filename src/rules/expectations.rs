@@ -98,11 +98,8 @@ fn unanswered(problem: Problem, place: Place) -> Finding {
 
 impl Expectation {
     fn check(&self, all: &[Network<'_, '_>]) -> Vec<Finding> {
-        let is_wanted = |network: &&Network<'_, '_>| {
-            self.scope
-                .as_ref()
-                .is_none_or(|(name, _)| [&network.scope.name_in_config, &network.scope.name].contains(&name))
-        };
+        let is_wanted =
+            |network: &&Network<'_, '_>| self.scope.as_ref().is_none_or(|(name, _)| network.scope.answers_to(name));
         let networks: Vec<_> = all.iter().filter(is_wanted).collect();
         if let Some((name, place)) = self.scope.as_ref().filter(|_| networks.is_empty()) {
             let names: Vec<&str> = all.iter().map(|network| &*network.scope.name_in_config).take(20).collect();

@@ -1,17 +1,19 @@
 //! What is deployed together.
 
 mod cluster;
+mod deployments;
 mod folder;
 
 use std::{ops::Deref, sync::Arc};
 
 pub use cluster::{Cluster, Prerequisite, Supplied};
+pub use deployments::{Deployments, Owner, Unseen};
 pub use folder::{Folder, NextDoor};
 use rustc_hash::FxHashMap;
 
 use crate::{
     diagnostic::Gap,
-    index::{FactSet, Identity, Index},
+    index::{Fact, FactSet, Identity, Index},
     source::FileId,
 };
 
@@ -31,6 +33,7 @@ pub struct Scope {
     /// The folder of each file, if nothing but their nearness says which objects belong together.
     pub folders: Option<FxHashMap<FileId, Folder>>,
     pub cluster: Cluster,
+    pub deployments: Deployments,
 }
 
 /// Why the objects of a scope are taken to be deployed together.
@@ -39,6 +42,8 @@ pub enum Basis {
     /// The config says so.
     #[default]
     Declared,
+    /// Flux or Argo CD deploys them to one cluster.
+    Deployed,
     /// An overlay builds them, or a chart with the values that it is deployed with.
     Built,
     /// A chart renders them with values that are there to be tried, such as those in `ci`.
@@ -60,19 +65,33 @@ impl Scope {
     }
 
     /// A gap that may hold anything that is looked for. A guessed scope is known to be incomplete anyway, and one
-    /// broken file must not silence a repository.
+    /// broken file must not silence a repository. In a cluster, a gap hides only what its own deployment may supply.
     pub fn hiding_gap(&self) -> Option<&Gap> {
-        self.gaps.first().filter(|_| self.basis != Basis::Guessed)
+        self.gaps.first().filter(|_| self.basis != Basis::Guessed && self.basis != Basis::Deployed)
+    }
+
+    /// By its own name, or by that of an overlay or chart which is deployed in it.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.name_in_config == name || self.deployments.folders.iter().any(|it| it == name)
+    }
+
+    fn index<'s>(&'s self, facts: impl Iterator<Item = &'s Fact>) -> Indexed<'s> {
+        let mut index = Index::new(facts);
+        let Deployments { followed, unseen, .. } = &self.deployments;
+        let is_followed =
+            |id: &Identity| id.name.get().is_some_and(|name| followed.contains(&(id.kind.clone(), name.clone())));
+        index.replace_suppliers(|it| is_followed(&it.id), unseen.iter().map(|it| &it.supplier));
+        Indexed { scope: self, index }
     }
 
     /// For the rules: what a chart's default values leave out is unknown.
     pub fn indexed(&self) -> Indexed<'_> {
-        Indexed { scope: self, index: Index::new(self.facts.iter().flat_map(|set| &set.facts)) }
+        self.index(self.facts.iter().flat_map(|set| &set.facts))
     }
 
     /// For connections: a chart is deployed as its values render it.
     pub fn indexed_as_rendered(&self) -> Indexed<'_> {
-        Indexed { scope: self, index: Index::new(self.facts.iter().flat_map(|set| set.as_rendered())) }
+        self.index(self.facts.iter().flat_map(|set| set.as_rendered()))
     }
 }
 

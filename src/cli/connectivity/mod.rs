@@ -1,19 +1,17 @@
 //! `kubevet connections` and `kubevet reach`.
 
 mod checkout;
-mod scopes;
 mod since;
 
 use std::path::PathBuf;
 
-use super::{Exit, inputs::Inputs, settings::SettingsArgs, terminal::Terminal};
+use super::{Exit, inputs::Inputs, scopes, settings::SettingsArgs, terminal::Terminal};
 use crate::{
     config::{Failure, Settings},
-    diagnostic::Severity,
     reach::{Network, Pattern, Ports, Problem},
     report::{
         connections::{Format, Listing, answer::Answer, html},
-        text::{Paint, printable},
+        text::Paint,
     },
     scope::Indexed,
 };
@@ -79,7 +77,7 @@ struct InputArgs {
     /// Files and folders, or - for standard input. The scope around them is read too [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The overlay, chart or scope of the config to look at, where there are several
+    /// The cluster, overlay, chart or scope of the config to look at, where there are several
     #[arg(long, value_name = "NAME")]
     scope: Option<String>,
 }
@@ -132,7 +130,7 @@ pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failur
     let network = match complete[..] {
         [network] => network,
         [] => {
-            networks.iter().for_each(|network| warn(&network.warnings(), terminal));
+            networks.iter().for_each(|network| terminal.warn(&network.warnings()));
             return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
         }
         _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
@@ -151,11 +149,6 @@ pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failur
 }
 
 fn warn_about(network: &Network<'_, '_>, deployed: &[Indexed<'_>], terminal: Terminal) {
-    warn(&network.warnings(), terminal);
-    warn(scopes::policies_apart(deployed, network.scope).as_slice(), terminal);
-}
-
-fn warn(warnings: &[String], terminal: Terminal) {
-    let title = Paint(terminal.errors_have_colour()).severity(Severity::Warning, "warning:");
-    terminal.remark(|out| warnings.iter().try_for_each(|warning| writeln!(out, "{title} {}", printable(warning))));
+    terminal.warn(&network.warnings());
+    terminal.warn(scopes::policies_apart(deployed, network.scope).as_slice());
 }

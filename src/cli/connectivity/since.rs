@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::{ConnectionsArgs, checkout::Checkout, scopes, warn};
+use super::{ConnectionsArgs, checkout::Checkout};
 use crate::{
-    cli::{Exit, inputs::Inputs, terminal::Terminal},
+    cli::{Exit, inputs::Inputs, scopes, terminal::Terminal},
     config::{Failure, Flags, Settings},
     diagnostic::Quoted,
     engine::Surroundings,
@@ -79,7 +79,7 @@ fn show<'s>(
         Format::Markdown => changes.write_markdown(out),
         _ => changes.write_text(Paint(terminal.has_colour()), out),
     })?;
-    warn(&warnings, terminal);
+    terminal.warn(&warnings);
     Ok(Exit::Clean)
 }
 

@@ -1,9 +1,13 @@
 //! The first step: from paths to the units that they declare, and to which of those are deployed together.
 
+mod clusters;
+mod plan;
 mod selection;
 
 use std::{path::Path, sync::Arc};
 
+use clusters::Carriers;
+pub use plan::{Demand, Discovered, Discovery, Outline};
 use rustc_hash::FxHashSet;
 pub use selection::Handover;
 use selection::{Selected, Selection};
@@ -14,64 +18,12 @@ use super::{
 };
 use crate::{
     config::Settings,
-    diagnostic::Gap,
     findings::Skip,
-    project::{Files, Purpose, Role, Unit, listing::has_manifest_extension},
+    project::{
+        Files, Project, Purpose, Role, Unit, gitops::Fleet, kustomize::Overlay, listing::has_manifest_extension,
+    },
     scope::Basis,
-    source::{FileId, paths},
 };
-
-/// Why a unit is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Demand {
-    None,
-    /// Only if an object that is reported on needs a CRD or a Namespace.
-    ForPrerequisites,
-    /// It is in a scope that is judged.
-    ForFacts,
-    Reported,
-}
-
-/// A scope before its units are read.
-pub struct Outline {
-    pub name: String,
-    pub name_in_config: String,
-    pub basis: Basis,
-    /// Positions in [`Discovery::units`].
-    pub units: Vec<usize>,
-}
-
-impl Outline {
-    fn of_folder(folder: &Path, basis: Basis, units: Vec<usize>, settings: &Settings) -> Outline {
-        let from = |base| paths::relative(base, folder).display().to_string();
-        Outline {
-            name: from(&settings.working_dir),
-            name_in_config: from(&settings.root).replace('\\', "/"),
-            basis,
-            units,
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Discovery {
-    pub units: Vec<(Unit, Demand)>,
-    /// Those that are judged.
-    pub outlines: Vec<Outline>,
-    pub found: Discovered,
-}
-
-/// What the later steps need to know beside the units.
-#[derive(Default)]
-pub struct Discovered {
-    /// The files that were asked for, and are judged through an overlay or chart.
-    pub inputs: Vec<(FileId, Arc<Path>)>,
-    pub skips: Vec<Skip>,
-    pub gaps: Vec<Gap>,
-    pub handovers: Vec<Handover>,
-    /// A path lies in the project that the config's expectations are about.
-    pub judges_expectations: bool,
-}
 
 pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects) -> Discovery {
     let settings = request.settings;
@@ -85,28 +37,46 @@ pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects) -
     let declared = settings.scopes.iter().map(|it| Outline {
         name: it.name.clone(),
         name_in_config: it.name.clone(),
-        basis: Basis::Declared,
-        units: vec![],
+        ..Outline::default()
     });
-    let found = Discovered { inputs: Vec::new(), skips, gaps, handovers, judges_expectations };
+    let found = Discovered { skips, gaps, handovers, judges_expectations, ..Discovered::default() };
     let mut discovery = Discovery { units: Vec::new(), outlines: declared.collect(), found };
     for entry in &selected {
-        discovery.add_files(entry, files, settings);
-        discovery.add_overlays_and_charts(entry, settings);
+        let fleet = discovery.fleet_of(&entry.project, request, files);
+        let mut carriers = discovery.add_files(entry, &fleet, files, settings);
+        discovery.add_overlays_and_charts(entry, &fleet, &mut carriers, settings);
+        discovery.add_clusters(entry, &fleet, &carriers, files, settings);
     }
-    discovery.add_surroundings(request.surroundings);
+    discovery.add_surroundings(request.surroundings, files);
     discovery
 }
 
 impl Discovery {
-    fn add_files(&mut self, selected: &Selected, files: &Files, settings: &Settings) {
-        let project = &*selected.project;
+    /// Looking for Flux and Argo CD objects reads every file, which a run on plain files alone is about to do anyway.
+    fn fleet_of(&mut self, project: &Arc<Project>, request: &Request<'_>, files: &Files) -> Arc<Fleet> {
+        if request.settings.all_are_patches
+            || request.surroundings == Surroundings::ScopesOfNamedFiles && project.units.is_empty()
+        {
+            return Arc::default();
+        } else if project.units.is_empty() && !project.survey.is_done() {
+            self.found.unsurveyed.push(project.clone());
+            return Arc::default();
+        }
+        project.fleet(files, request.settings)
+    }
+
+    fn add_files(&mut self, selected: &Selected, fleet: &Fleet, files: &Files, settings: &Settings) -> Carriers {
+        let (project, mut carriers) = (&*selected.project, clusters::carriers(fleet));
         let listed = project.listing.files.iter().enumerate();
         let listed = listed.map(|(at, path)| (project.ids[at], path, project.roles[at], selected.is_named[at], true));
         let unlisted = selected.unlisted.iter().map(|it| (files.id(it), it, project.role_of_unlisted(it), true, false));
         let mut rest = Vec::with_capacity(project.roles.len());
         self.units.reserve(project.roles.len());
         for (file, path, role, is_named, is_listed) in listed.chain(unlisted) {
+            let role = match (role, fleet.role_of(path)) {
+                (Role::Plain | Role::Fragment | Role::Data(_), Some(deployed)) => deployed,
+                _ => role,
+            };
             let purpose = match role {
                 _ if is_named && settings.all_are_patches => Purpose::ServerSidePatch,
                 Role::Plain | Role::Fragment if settings.patches.matches(path, false) => Purpose::ServerSidePatch,
@@ -125,18 +95,34 @@ impl Discovery {
             if !self.add(Unit::File { file, path: path.clone(), purpose }, is_named, settings) {
                 rest.push(self.units.len() - 1);
             }
+            clusters::note(&mut carriers, path, self.units.len() - 1);
         }
         let folder = if project.root.as_os_str().is_empty() { &settings.working_dir } else { &project.root };
-        self.outlines.push(Outline::of_folder(folder, Basis::Guessed, rest, settings));
+        // Nothing says that the rest goes elsewhere, so it may rely on what any cluster gets.
+        let deliveries = fleet.clusters.iter().flat_map(|it| &it.deliveries).map(|it| it.declarer.clone());
+        let unseen =
+            fleet.clusters.iter().flat_map(|it| &it.unseen).map(|it| it.declarer.clone()).chain(deliveries).collect();
+        self.outlines.push(Outline { unseen, ..Outline::of_folder(folder, Basis::Guessed, rest, settings) });
+        carriers
     }
 
-    fn add_overlays_and_charts(&mut self, selected: &Selected, settings: &Settings) {
+    fn add_overlays_and_charts(
+        &mut self,
+        selected: &Selected,
+        fleet: &Fleet,
+        carriers: &mut Carriers,
+        settings: &Settings,
+    ) {
         let units = &selected.project.units;
         let has_use = !units.is_empty() && !settings.all_are_patches;
         let named: FxHashSet<&Path> = selected.named().filter(|_| has_use).collect();
-        for unit in units {
-            if !self.add(unit.clone(), unit.is_made_from_any(&named), settings) {
-                self.outlines.push(Outline::of_folder(unit.path(), Basis::Built, vec![self.units.len() - 1], settings));
+        let is_deployed = |it: &Arc<Overlay>| fleet.role_of(&it.layer().kustomization.path).is_some();
+        for unit in units.iter().filter(|unit| !unit.overlays().iter().any(is_deployed)) {
+            let at = self.units.len();
+            let is_declared = self.add(unit.clone(), unit.is_made_from_any(&named), settings);
+            if !(unit.can_be_declared() && clusters::note(carriers, unit.path(), at) || is_declared) {
+                let basis = if fleet.deploys_chart(unit.path()) { Basis::Trial } else { Basis::Built };
+                self.outlines.push(Outline::of_folder(unit.path(), basis, vec![at], settings));
             }
         }
     }
@@ -154,7 +140,7 @@ impl Discovery {
         is_declared
     }
 
-    fn add_surroundings(&mut self, surroundings: Surroundings) {
+    fn add_surroundings(&mut self, surroundings: Surroundings, files: &Files) {
         let units = &mut self.units;
         self.outlines.retain_mut(|outline| {
             if surroundings == Surroundings::ScopesOfNamedFiles && outline.basis == Basis::Guessed {
@@ -163,7 +149,13 @@ impl Discovery {
             self.found.judges_expectations || outline.units.iter().any(|&at| units[at].1 == Demand::Reported)
         });
         for &at in self.outlines.iter().flat_map(|outline| &outline.units) {
-            units[at].1 = units[at].1.max(Demand::ForFacts);
+            let may_wait = surroundings == Surroundings::ForFindings && !self.found.judges_expectations;
+            if !(may_wait
+                && units[at].1 < Demand::ForFacts
+                && units[at].0.delivery().is_some_and(|it| it.is_lazy(files)))
+            {
+                units[at].1 = units[at].1.max(Demand::ForFacts);
+            }
         }
         for (_, demand) in
             units.iter_mut().filter(|it| surroundings == Surroundings::ForFindings && it.0.serves_other_scopes())

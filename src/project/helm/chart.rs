@@ -9,7 +9,7 @@ use std::{
 use super::helmignore::Ignored;
 use crate::{
     config::Settings,
-    project::{Files, Role, listing::Listing},
+    project::{Files, Role, listing::Listing, remote::Pin},
     source::{FileId, Place, paths},
     yaml::{self, Node},
 };
@@ -144,6 +144,17 @@ impl Chart {
         let names: Vec<String> = self.variants[variant].iter().map(|path| name(path).display().to_string()).collect();
         if names.is_empty() { "rendered".into() } else { format!("rendered with {}", names.join(", ")) }
     }
+}
+
+/// The folder of a chart, and those of its dependencies that lie beside it or were fetched.
+pub fn with_dependencies(chart: &Path, files: &Files) -> Vec<PathBuf> {
+    let fetched = with_root(&chart.join("Chart.yaml"), files, |_, root| {
+        let pin =
+            |it: Node<'_>| Some(Pin::chart(it.get_str("repository")?, it.get_str("name")?, it.get("version")?.text()));
+        let pins = root.get("dependencies")?.children().filter_map(pin);
+        Some(pins.filter_map(|pin| files.store.peek(&pin, chart)).collect())
+    });
+    [vec![chart.into()], neighbours(chart, files), fetched.unwrap_or_default()].concat()
 }
 
 fn neighbours(chart: &Path, files: &Files) -> Vec<PathBuf> {

@@ -22,12 +22,13 @@ mod source_map;
 mod values;
 
 pub use branches::IN_A_BRANCH;
-pub use chart::{Chart, find};
+pub use chart::{Chart, find, with_dependencies};
 pub use doubts::Doubts;
-pub use print::{Contents, print};
+pub use print::{Contents, Printed, print, print_variant};
 pub use render::{Rendered, render, render_under_another_name};
 pub use session::{Aim, Release};
 pub use source_map::ChartMap;
+pub use values::INTEGER;
 
 use crate::{
     diagnostic::{Finding, Rule},

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::{
-    Attempt, Blocked, Gap,
+    Attempt, Blocked, Chart, Gap,
     dependencies::Member,
-    documents, fault, scalars,
+    documents, fault, keys, render, scalars, schema,
     session::{Aim, Release, Session},
     source_map::{ChartMap, Tracer, invalid_yaml},
 };
 use crate::{
+    config::Settings,
+    diagnostic::Finding,
     project::{Files, listing::has_manifest_extension},
     source::{Place, Source},
     template::{Text, text_of_bytes},
@@ -28,16 +30,25 @@ pub struct Contents {
     pub has_crds: bool,
     pub skips_hooks: bool,
     pub skips_tests: bool,
+    pub skips_schema: bool,
 }
 
-/// Gives the gaps too, past which the rest is rendered.
-pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attempt<(ChartMap, Vec<Gap>)> {
+pub struct Printed {
+    pub map: ChartMap,
+    /// The rest is rendered past them.
+    pub gaps: Vec<Gap>,
+    /// About the release's values.
+    pub warnings: Vec<Finding>,
+}
+
+pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attempt<Printed> {
     let mut session = Session::load(release, files)?;
     let chart = session.root.package.description.place;
     if session.root.package.description.is_library {
         return Err(fault(chart, "a library chart cannot be installed").into());
     }
-    let mut ranked = Vec::new();
+    session.findings.retain(|finding| !contents.skips_schema || !schema::has_found(finding));
+    let (mut ranked, mut warnings) = (Vec::new(), Vec::new());
     for at in 0..session.templates.len() {
         let output = match (!session.templates[at].is_helper()).then(|| session.run(at)) {
             Some(Ok(output)) if !session.templates[at].is_notes() => output,
@@ -47,6 +58,7 @@ pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attemp
         for document in documents::split(&output) {
             let tracer = Tracer { output: &document, origins: &session.machine.origins, chart, files };
             scalars::seal_secrets(tracer);
+            warnings.extend(scalars::respelt_numbers(tracer));
             let name = session.templates[at].name.clone();
             let held = || {
                 files.add_derived(
@@ -97,7 +109,17 @@ pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attemp
             output = trimmed;
         }
     }
-    Ok((ChartMap { output, origins: session.machine.origins.clone(), chart }, gaps))
+    // What cannot be read may read any key.
+    if release.aim == Aim::Check && !session.machine.mode.lacks_definitions {
+        warnings.extend(keys::check(&session, release, files));
+    }
+    Ok(Printed { map: ChartMap { output, origins: session.machine.origins.clone(), chart }, gaps, warnings })
+}
+
+/// With one of its sets of values, and the names that Helm makes up.
+pub fn print_variant(chart: &Chart, variant: usize, files: &Files, settings: &Settings) -> Attempt<Printed> {
+    let release = Release { aim: Aim::Print, is_lenient: false, ..render::release(chart, variant, files, settings)? };
+    print(&release, Contents::default(), files)
 }
 
 /// Whether it is a hook, and its kind's rank and name. `None` if it is left out. The error is a node of the wrong shape.

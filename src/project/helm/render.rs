@@ -28,7 +28,12 @@ pub struct Rendered {
     pub covered: Vec<FileId>,
 }
 
-fn release<'c>(chart: &'c Chart, variant: usize, files: &Files, settings: &Settings) -> Attempt<Release<'c>> {
+pub(super) fn release<'c>(
+    chart: &'c Chart,
+    variant: usize,
+    files: &Files,
+    settings: &Settings,
+) -> Attempt<Release<'c>> {
     let read = |path: &std::path::PathBuf| {
         let unreadable =
             |error| Blocked::Gap(gap(chart.place, format!("{} cannot be read: {error}", files.shown(path).display())));

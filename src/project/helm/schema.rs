@@ -11,6 +11,12 @@ use crate::{
 
 const ADDRESS: &str = "file:///values.schema.json";
 
+const HELP: &str = "see `values.schema.json`";
+
+pub fn has_found(finding: &Finding) -> bool {
+    finding.help.as_deref() == Some(HELP)
+}
+
 /// A value that is missing or empty is no fault while the user may yet supply it.
 pub fn check((file, source): &Text, values: &Value, origins: &Origins, is_lenient: bool) -> Attempt<()> {
     let start = Place { file: *file, ..Place::default() };
@@ -60,6 +66,11 @@ impl Judge<'_> {
                 }
                 return;
             }
+            _ if holds_an_unknown(&value)
+                && (error.causes.is_empty() || matches!(error.kind, ErrorKind::AnyOf | ErrorKind::OneOf(_))) =>
+            {
+                return;
+            }
             _ if self.is_lenient && (value.trace.traits.has_any(Traits::UNSET) || is_about_absence(error)) => return,
             ErrorKind::AnyOf | ErrorKind::OneOf(_) if self.is_lenient && value.as_map().is_some() => return,
             ErrorKind::AnyOf | ErrorKind::OneOf(_) => "one of the forms that it lists".into(),
@@ -83,8 +94,14 @@ impl Judge<'_> {
     fn report(&mut self, value: &Value, message: String) {
         let mut way = std::iter::successors(self.origins.entry(value.trace.origin), |it| self.origins.entry(it.parent));
         let place = way.find_map(|entry| entry.key_place).unwrap_or(self.start);
-        self.findings.push(fault(place, message).with_help("see `values.schema.json`"));
+        self.findings.push(fault(place, message).with_help(HELP));
     }
+}
+
+fn holds_an_unknown(value: &Value) -> bool {
+    value.trace.traits.has_any(Traits::UNKNOWN)
+        || value.as_list().is_some_and(|items| items.iter().any(holds_an_unknown))
+        || value.as_map().is_some_and(|map| map.entries().iter().any(|(_, inner)| holds_an_unknown(inner)))
 }
 
 fn is_about_absence(error: &ValidationError<'_, '_>) -> bool {

@@ -1,9 +1,11 @@
 //! Reads files of values, and lays them over each other.
 
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{Attempt, fault, package::Text};
 use crate::{
+    project::placeholder,
     source::Place,
     template::{
         Budget, Data, Entry, Machine, Map, Origin, Origins, Step, Trace, Traits, Value, from_node, spell_float,
@@ -11,14 +13,22 @@ use crate::{
     yaml::{self, Kind, Node},
 };
 
+/// Marks what `--set` gives, which unlike a number in a file is an integer.
+pub const INTEGER: &str = "!!int";
+
 pub fn read((file, source): &Text, machine: &mut Machine) -> Attempt<Map> {
     let (all, at) = (Map::default(), |span| Place { file: *file, span });
+    let mut integers = FxHashMap::default();
     let mut trace_of = |node: Node<'_>| {
         let entry = Entry { place: Some(at(node.span())), key_place: node.key_span().map(at), ..Entry::default() };
-        let is_number = matches!(node.kind(), Kind::Int | Kind::Float);
+        let is_integer = node.is_decorated() && source.slice(node.span()).starts_with(INTEGER);
+        let is_number = matches!(node.kind(), Kind::Int | Kind::Float) && !is_integer;
         let is_respelt = is_number && node.as_f64().is_some_and(|number| spell_float(number) != node.text());
         let traits = if is_respelt { Traits::VALUES | Traits::RESPELT } else { Traits::VALUES };
-        Trace { origin: machine.origins.add(entry), traits }
+        let traits = if node.as_str() == Some(placeholder::UNKNOWN) { traits | Traits::UNKNOWN } else { traits };
+        let origin = machine.origins.add(entry);
+        integers.extend(node.text().parse::<i64>().ok().filter(|_| is_integer).map(|number| (origin, number)));
+        Trace { origin, traits }
     };
     for document in yaml::documents(&source.text) {
         let document = document.map_err(|error| error.into_finding(*file))?;
@@ -29,7 +39,21 @@ pub fn read((file, source): &Text, machine: &mut Machine) -> Attempt<Map> {
             _ => return Err(fault(place, "a file of values must hold a map").into()),
         }
     }
+    if !integers.is_empty() {
+        with_integers(&all.clone().into(), &integers);
+    }
     Ok(all)
+}
+
+fn with_integers(value: &Value, integers: &FxHashMap<Origin, i64>) -> Value {
+    for (map, (key, inner)) in value.as_map().iter().flat_map(|map| map.entries().into_iter().map(move |it| (map, it)))
+    {
+        map.put(key, Some(with_integers(&inner, integers)));
+    }
+    let items =
+        value.as_list().map(|items| items.iter().map(|it| with_integers(it, integers)).collect::<Vec<_>>().into());
+    let data = integers.get(&value.trace.origin).map(|number| Data::Int64(*number)).or(items);
+    data.map_or_else(|| value.clone(), |data| Value { data, trace: value.trace })
 }
 
 /// How a later file of values joins an earlier one.

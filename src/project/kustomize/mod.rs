@@ -11,19 +11,20 @@ mod fields;
 mod generate;
 mod id;
 mod lone_patch;
-mod objects;
+pub mod objects;
 mod patch;
 mod source_map;
-mod spec;
+pub mod spec;
 mod transform;
-mod tree;
+pub mod tree;
 mod types;
 
 use std::path::Path;
 
-pub use assemble::{Built, Footing, build};
-pub use builder::{Aim, Bases, Reach, RenderedChart};
-pub use discover::{Overlay, Usage, assign_roles, find, idle_parts};
+pub use assemble::{Built, Footing, assemble, build};
+pub use builder::{Aim, Assembly, Bases, Blocked, Layer, Memo, Reach, RenderedChart, similar_name};
+pub use discover::{Overlay, Overlays, Usage, assign_roles, find, idle_parts};
+pub use generate::with_unknowns;
 pub use lone_patch::mark_patch;
 pub use source_map::{SourceMap, Standing, Trace};
 

@@ -31,6 +31,7 @@ pub struct Printed {
 }
 
 /// It costs a clean build nothing: it holds the trees, and the way through one is only looked for when it is asked.
+#[derive(Clone, Default)]
 pub struct SourceMap(Vec<(Value, Arc<Original>)>);
 
 pub struct Trace {

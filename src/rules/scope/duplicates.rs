@@ -1,9 +1,9 @@
 //! One object that is defined twice.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{at, for_each, site::describe, world::World};
-use crate::{diagnostic::Rule, schema::Context};
+use crate::{diagnostic::Rule, index::Identity, schema::Context};
 
 pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
     let mut repeats = Vec::new();
@@ -16,7 +16,27 @@ pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
             repeats.extend((!std::ptr::eq(first, id)).then_some((first, id)));
         }
     }
+    let owner = |id: &Identity| world.scope.deployments.owners.get(&id.place.file);
+    // Two deployments that share a folder share all of its objects, which is one mistake.
+    let mut pairs = FxHashSet::default();
+    repeats.retain(|&(first, id)| match (owner(first), owner(id)) {
+        _ if first.place.file == id.place.file => true,
+        // Each app often brings its Namespace, and the same CRDs are in many charts.
+        (Some(_), _) | (_, Some(_)) if matches!(&*id.kind, "Namespace" | "CustomResourceDefinition") => false,
+        (Some(one), Some(other)) => pairs.insert((one.place, other.place)),
+        _ => true,
+    });
     for_each(&repeats, cx, |&(first, id), cx| {
+        if let Some((one, other)) = owner(first).zip(owner(id)).filter(|_| first.place.file != id.place.file) {
+            let message =
+                format!("both {} and {} deploy {}, so each undoes the other", one.name, other.name, describe(id));
+            cx.report(Rule::DuplicateObject, at(id, id.place, "metadata.name"), message)
+                .label(first.place, "the other copy")
+                .label(one.place, "this deploys it")
+                .label(other.place, "and so does this")
+                .help("leave it to one of them, or give each copy its own name");
+            return;
+        }
         let message = describe(id) + " is defined twice, and the one applied last replaces the other";
         cx.report(Rule::DuplicateObject, at(id, id.place, "metadata.name"), message)
             .label(first.place, "first defined here")

@@ -44,7 +44,12 @@ pub struct Built {
 }
 
 pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> Built {
-    let mut assembly = Assembly { is_open: footing == Footing::Unknown, ..Assembly::default() };
+    let start = Assembly { is_open: footing == Footing::Unknown, ..Assembly::default() };
+    assemble(start, layer, files, bases).into()
+}
+
+/// Builds on the objects that `assembly` has, and leaves them for a caller to change before they are printed.
+pub fn assemble(mut assembly: Assembly, layer: &Layer, files: &Files, bases: &Bases) -> Assembly {
     let mut context = Context { keeps_makers: !layer.kustomization.build_metadata.is_empty(), ..Context::default() };
     match survey::survey(layer, files, bases) {
         Err(all) => all.into_iter().for_each(|blocked| assembly.give_up(blocked, Reach::Supplies)),
@@ -70,13 +75,19 @@ pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> B
         context: &context,
         assembly: &mut assembly,
     });
-    let Assembly { objects, strays, is_open, mut notes, .. } = assembly;
-    let (incomplete, whole) = objects.into_iter().partition(|object: &Object| object.is_incomplete);
-    let groups = [(Standing::Whole, whole), (Standing::Incomplete, incomplete), (Standing::Patch, strays)];
-    let groups = groups.into_iter().filter(|(_, objects)| !objects.is_empty());
-    let texts = groups.map(|(standing, objects)| Printed::new(standing, objects, &mut notes.findings)).collect();
-    let Notes { findings, gaps, aims, charts, read, lossy } = notes.without_repeats();
-    Built { texts, findings, gaps, is_open, aims, charts, read, lossy }
+    assembly
+}
+
+impl From<Assembly> for Built {
+    fn from(assembly: Assembly) -> Built {
+        let Assembly { objects, strays, is_open, mut notes, .. } = assembly;
+        let (incomplete, whole) = objects.into_iter().partition(|object: &Object| object.is_incomplete);
+        let groups = [(Standing::Whole, whole), (Standing::Incomplete, incomplete), (Standing::Patch, strays)];
+        let groups = groups.into_iter().filter(|(_, objects)| !objects.is_empty());
+        let texts = groups.map(|(standing, objects)| Printed::new(standing, objects, &mut notes.findings)).collect();
+        let Notes { findings, gaps, aims, charts, read, lossy } = notes.without_repeats();
+        Built { texts, findings, gaps, is_open, aims, charts, read, lossy }
+    }
 }
 
 fn check_names(object: &mut Object) -> Outcome<()> {

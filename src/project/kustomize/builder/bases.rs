@@ -10,7 +10,10 @@ use crate::{
     project::{
         Files,
         helm::Aim,
-        kustomize::tree::{Dialect, Document},
+        kustomize::{
+            spec::Kustomization,
+            tree::{Dialect, Document},
+        },
     },
     source::Place,
     version::Version,
@@ -44,7 +47,7 @@ impl Bases {
     pub fn new(root: &Path, settings: &Settings) -> Bases {
         Bases {
             helm_timeout: (settings.render != Render::Never).then_some(settings.render_timeout),
-            chart_aim: Aim::Check,
+            chart_aim: if settings.is_printing { Aim::Print } else { Aim::Check },
             version: settings.version,
             folders: Folders::new(root),
             layers: Memo::default(),
@@ -56,6 +59,13 @@ impl Bases {
     /// `None` if the folder has no kustomization.
     pub fn layer(&self, folder: &Path, files: &Files) -> Option<Arc<Layer>> {
         self.layers.get(folder.into(), || Layer::read(folder, files, &self.folders).map(Arc::new))
+    }
+
+    /// For a kustomization that was made or changed in memory. It keeps the flaws of the file that it came from.
+    pub fn changed(&self, kustomization: Kustomization, files: &Files) -> Layer {
+        let written = self.layer(kustomization.folder(), files);
+        let (flaw, is_lossy) = written.map_or((None, false), |it| (it.flaw.clone(), it.is_lossy));
+        Layer { flaw, is_lossy, ..Layer::new(kustomization, files, &self.folders) }
     }
 
     /// `entry` is what names the file.

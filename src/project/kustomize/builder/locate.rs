@@ -9,6 +9,7 @@ use crate::{
         Files,
         kustomize::{fault, spec::Text},
         placeholder::{self, Syntax},
+        remote::{Remote, Store, without_credentials},
     },
     source::paths,
 };
@@ -29,15 +30,24 @@ pub enum Located {
 }
 
 pub fn locate(folder: &Path, written: &Text, wanted: Wanted, files: &Files, folders: &Folders) -> Attempt<Located> {
-    let path = paths::join(folder, &**written);
+    let (mut path, mut fetched) = (paths::join(folder, &**written), Store::top_of(folder).map(Path::to_path_buf));
     let gap = |reason: String| Err(Blocked::Gap(written.place, reason));
     let takes_folder = matches!(wanted, Wanted::Folder | Wanted::Either);
     let shown =
         || if wanted == Wanted::Data { "this file".into() } else { Quoted(&without_credentials(written)).to_string() };
-    if wanted != Wanted::Folder && !written.contains("://") && files.is_file(&path) {
+    let is_file = |path: &Path| wanted != Wanted::Folder && files.is_file(path);
+    if let Some(remote) = Remote::parse(written, takes_folder).filter(|_| written.contains("://") || !is_file(&path)) {
+        let is_known = !placeholder::is_in(written, Syntax::Any);
+        let Some(top) = is_known.then(|| files.store.find(&remote.pin, folder)).flatten() else {
+            let cure = if is_known { ": run `kubevet fetch`" } else { "" };
+            return gap(format!("{} is remote{cure}", Quoted(&without_credentials(written))));
+        };
+        (path, fetched) = (paths::join(&top, remote.path), Some(top));
+    }
+    if fetched.is_some_and(|top| !path.starts_with(top)) {
+        return Err(fault(written.place, format!("{} leads out of the repository that was fetched", shown())).into());
+    } else if is_file(&path) {
         return Ok(Located::File(path));
-    } else if written.contains("://") || takes_folder && is_repository(written) {
-        return gap(format!("{} is remote", Quoted(&without_credentials(written))));
     }
     let (problem, help) = match folders.real(&path, files) {
         Some(_) if takes_folder && Path::new(&**written).is_absolute() => {
@@ -60,59 +70,7 @@ pub fn locate(folder: &Path, written: &Text, wanted: Wanted, files: &Files, fold
     Err(finding.with_help(help).into())
 }
 
-/// An address without a scheme that Kustomize would clone, which it tries before it looks for a folder.
-fn is_repository(written: &str) -> bool {
-    let lowered = written.to_ascii_lowercase();
-    let address = lowered.strip_prefix("git::").unwrap_or(&lowered);
-    let is_user = |user: &str| {
-        user.starts_with(char::is_alphabetic) && user.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
-    };
-    address.split_once('@').is_some_and(|(user, rest)| is_user(user) && rest.contains([':', '/']))
-        || address.strip_prefix("github.com").is_some_and(|rest| rest.starts_with([':', '/']))
-}
-
-/// Leaves out a user and password, and all of the query but `ref`.
-fn without_credentials(written: &str) -> String {
-    let (scheme, rest) = written.find("://").map_or(("", written), |at| written.split_at(at + "://".len()));
-    let (address, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let address = match address.rsplit_once('@') {
-        Some((user, host)) if !scheme.is_empty() || user.contains(':') || is_repository(written) => host,
-        _ => address,
-    };
-    let revision = query.split('&').find(|pair| pair.starts_with("ref=") && !query.contains('@'));
-    let address = if query.contains('@') { "…" } else { address };
-    format!("{scheme}{address}{}{}", if revision.is_some() { "?" } else { "" }, revision.unwrap_or_default())
-}
-
-fn similar_name(path: &Path, files: &Files) -> Option<String> {
+pub fn similar_name(path: &Path, files: &Files) -> Option<String> {
     let names = files.names_in(path.parent()?);
     nearest(path.file_name()?.to_str()?, names.iter().map(String::as_str)).map(str::to_owned)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tells_what_kustomize_would_clone() {
-        for remote in ["github.com/a/b//c", "GIT::github.com:a/b", "git@example.test:a/b"] {
-            assert!(is_repository(remote), "{remote}");
-        }
-        for local in ["../base", "./github.com/a", "github.com-runner", "users/a@b/c", "a@b.yaml"] {
-            assert!(!is_repository(local), "{local}");
-        }
-    }
-
-    #[test]
-    fn an_address_is_shown_without_credentials() {
-        let cases = [
-            ("https://me:to/ken@example.test/a?token=x&ref=v1", "https://example.test/a?ref=v1"),
-            ("https://me:to?ken@example.test/a", "https://…"),
-            ("token@example.test:a/b", "example.test:a/b"),
-            ("users/a@b.yaml", "users/a@b.yaml"),
-        ];
-        for (written, shown) in cases {
-            assert_eq!(without_credentials(written), shown);
-        }
-    }
 }

@@ -18,7 +18,8 @@ pub use assembly::{Aim, Assembly, Gap, Notes, Reach, RenderedChart};
 pub use bases::{Bases, Context};
 pub use blocked::{Attempt, Blocked};
 pub use layer::{Inclusion, Layer};
-pub use locate::{Located, Wanted, locate};
+pub use locate::{Located, Wanted, locate, similar_name};
+pub use memo::Memo;
 use parse::unreadable;
 
 use crate::{

@@ -14,10 +14,12 @@ use crate::{
     source::Place,
 };
 
-/// `reported` are the overlays that the warnings are for, each with its aims. `others` are the rest of their projects.
+/// `reported` are the overlays that the warnings are for, each with its aims. `others` are the rest of their projects,
+/// and `elsewhere` the aims of the builds that are known without being reported.
 pub fn idle_parts<'a>(
     reported: &[(&Overlay, &[Aim])],
     others: impl Iterator<Item = &'a Overlay>,
+    elsewhere: impl Iterator<Item = &'a Aim>,
     files: &Files,
 ) -> Vec<Finding> {
     let mut seen = FxHashSet::default();
@@ -33,6 +35,7 @@ pub fn idle_parts<'a>(
         return findings;
     }
     aims().filter(|(_, aim)| aim.miss.is_none()).for_each(|(_, aim)| _ = misses.remove(&aim.place));
+    elsewhere.filter(|aim| aim.miss.is_none()).for_each(|aim| _ = misses.remove(&aim.place));
     // An entry of a component, or of a file of settings, meets other objects in each overlay.
     let shared = misses.iter().filter(|(place, (_, overlay))| {
         let mut all = overlay.members.iter().map(|member| &member.layer.kustomization);

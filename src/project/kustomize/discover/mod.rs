@@ -17,12 +17,17 @@ pub use member::Usage;
 use member::{Member, Members};
 use rustc_hash::FxHashSet;
 
-use super::{Bases, Built, Footing, assemble::build, is_kustomization, spec::Kind};
+use super::{
+    Bases, Built, Footing, Layer,
+    assemble::build,
+    is_kustomization,
+    spec::{Kind, Kustomization},
+};
 use crate::{
     config::Settings,
     parallel,
-    project::{Files, Role, listing::Listing},
-    source::FileId,
+    project::{Files, Role, listing::Listing, remote::Store},
+    source::{FileId, Place},
 };
 
 /// Fewer kustomizations than this are read sooner than threads start.
@@ -39,14 +44,38 @@ pub struct Overlay {
 
 impl Overlay {
     fn new(folder: &Path, all: &Members<Arc<Member>>, bases: &Arc<Bases>) -> Overlay {
-        let (mut members, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![folder.as_os_str()]);
+        Overlay::gather(folder, Vec::new(), bases, |folder| all.get(folder.as_os_str()).cloned())
+    }
+
+    /// `members` are followed by the kustomization in `folder`, and by all that any of them includes.
+    fn gather(
+        folder: &Path,
+        mut members: Vec<Arc<Member>>,
+        bases: &Arc<Bases>,
+        member_in: impl Fn(&Path) -> Option<Arc<Member>>,
+    ) -> Overlay {
+        let included = |member: &Arc<Member>| member.layer.folders().map(|(_, it)| it.clone()).collect::<Vec<_>>();
+        let mut pending: Vec<PathBuf> = members.iter().flat_map(included).chain([folder.into()]).collect();
+        let mut seen = FxHashSet::default();
         while let Some(folder) = pending.pop() {
-            if let Some(member) = all.get(folder).filter(|_| seen.insert(folder)) {
-                pending.extend(member.layer.folders().map(|(_, folder)| folder.as_os_str()));
-                members.push(member.clone());
+            if let Some(member) = member_in(&folder).filter(|_| seen.insert(folder.into_os_string())) {
+                pending.extend(included(&member));
+                members.push(member);
             }
         }
         Overlay { folder: folder.into(), members, bases: bases.clone() }
+    }
+
+    pub fn layer(&self) -> &Layer {
+        &self.members[0].layer
+    }
+
+    /// The entry of the user's that brings in a file which was fetched.
+    pub fn entry_for(&self, fetched: &Path, files: &Files) -> Option<Place> {
+        let all = self.members.iter().flat_map(|member| member.layer.inclusions());
+        let remote = all.filter_map(|it| Some((Store::top_of(it.path()?)?, it.entry.place)));
+        let own = remote.filter(|(_, place)| !files.is_derived(place.file));
+        own.min_by_key(|(top, _)| !fetched.starts_with(top)).map(|(_, place)| place)
     }
 
     /// Its own kustomization.
@@ -68,9 +97,17 @@ impl Overlay {
         self.inputs().filter(|(input, _)| input.as_os_str() == path.as_os_str()).map(|(_, usage)| usage).min()
     }
 
+    pub fn is_made_from_any(&self, files: &FxHashSet<&Path>) -> bool {
+        self.inputs().map(|it| it.0).chain(self.left_out()).any(|it| files.contains(it))
+    }
+
+    pub fn kustomizations(&self) -> impl Iterator<Item = &Kustomization> {
+        self.members.iter().map(|member| &member.layer.kustomization)
+    }
+
     /// The folders of its kustomizations.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
-        self.members.iter().map(|member| member.layer.kustomization.folder())
+        self.kustomizations().map(Kustomization::folder)
     }
 
     /// Its kustomizations that could not be read in full, and so may name more files than we know.
@@ -95,16 +132,43 @@ impl Overlay {
     }
 }
 
-/// The overlays among the `listed` files of the project at `root`, which are sorted.
-pub fn find(root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) -> Vec<Overlay> {
+/// The kustomizations of a project.
+pub struct Overlays {
+    pub tops: Vec<Arc<Overlay>>,
+    pub bases: Arc<Bases>,
+    all: Members<Arc<Member>>,
+}
+
+impl Overlays {
+    /// For a kustomization that a deploying tool has made, or has changed, in memory.
+    pub fn around(&self, kustomization: Kustomization, files: &Files) -> Overlay {
+        let own = member(Arc::new(self.bases.changed(kustomization, files)));
+        Overlay::gather(own.layer.kustomization.folder(), vec![own.clone()], &self.bases, |folder| {
+            self.all.get(folder.as_os_str()).cloned().or_else(|| self.bases.layer(folder, files).map(member))
+        })
+    }
+
+    /// For a list of files that is applied without Kustomize, whatever kustomization lies beside them.
+    pub fn of_files(&self, listing: Kustomization, files: &Files) -> Overlay {
+        let own = member(Arc::new(Layer::new(listing, files, &self.bases.folders)));
+        Overlay { folder: own.layer.kustomization.folder().into(), members: vec![own], bases: self.bases.clone() }
+    }
+}
+
+fn member(layer: Arc<Layer>) -> Arc<Member> {
+    Arc::new(Member { inputs: inputs::of(&layer), layer, left_out: Vec::new() })
+}
+
+/// Among the `listed` files of the project at `root`, which are sorted.
+pub fn find(root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) -> Overlays {
+    let bases = Arc::new(Bases::new(root, settings));
     let mut folders: Vec<&Path> =
         listed.iter().filter(|it| is_kustomization(it)).filter_map(|it| it.parent()).collect();
     if folders.is_empty() {
-        return Vec::new();
+        return Overlays { tops: Vec::new(), bases, all: Members::new() };
     }
     folders.sort_unstable_by_key(|folder| folder.as_os_str());
     folders.dedup_by_key(|folder| folder.as_os_str());
-    let bases = Arc::new(Bases::new(root, settings));
     let mut all = read_all(&folders, files, &bases, settings);
     inputs::add_plugin_inputs(&mut all, files, &bases);
     left_out::find(&mut all, root, listed, files, settings);
@@ -125,7 +189,7 @@ pub fn find(root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settin
             reached.extend(overlays.last().into_iter().flat_map(members));
         }
     }
-    overlays
+    Overlays { tops: overlays.into_iter().map(Arc::new).collect(), bases, all }
 }
 
 /// The kustomizations in `folders`, and those that they include from elsewhere.
@@ -146,7 +210,7 @@ fn read_all(folders: &[&Path], files: &Files, bases: &Bases, settings: &Settings
 }
 
 /// Gives each listed file that lies with a kustomization, or that one reads, its role.
-pub fn assign_roles(overlays: &[Overlay], listing: &Listing, roles: &mut [Role], files: &Files) {
+pub fn assign_roles(overlays: &[Arc<Overlay>], listing: &Listing, roles: &mut [Role], files: &Files) {
     let members = overlays.iter().flat_map(|overlay| &overlay.members);
     let members: rustc_hash::FxHashMap<_, _> =
         members.map(|it| (it.layer.kustomization.folder().as_os_str(), it)).collect();

@@ -15,6 +15,7 @@ use crate::{
             spec::{Chart, Text},
             tree::{Dialect, Edited, Shape, Style, Value, read},
         },
+        remote::Pin,
     },
     source::{FileId, Source},
     template::Traits,
@@ -26,12 +27,16 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
     if chart.name.is_empty() {
         return Err(fault(chart.place, "a chart needs a `name`").into());
     }
-    let folder = chart.folder(builder.folder());
+    let mut folder = chart.folder(builder.folder());
+    if !chart.repository.is_empty() && !builder.files.is_folder(&folder) {
+        let pin = Pin::chart(&chart.repository, &chart.name, &chart.version);
+        folder = builder.files.store.find(&pin, builder.folder()).unwrap_or(folder);
+    }
     // The values are read even for a gap, so that they count as used.
     let values = values(builder, chart, &folder);
     if !builder.files.is_folder(&folder) {
         if !chart.repository.is_empty() {
-            return Err(gap(format!("the chart {name} is not on disk")));
+            return Err(gap(format!("the chart {name} is not on disk: run `kubevet fetch`")));
         }
         let finding = fault(chart.name.place, format!("the chart {name} is not on disk, and has no `repo`"));
         return Err(finding.with_help("put it in `charts`, or set `helmGlobals.chartHome`").into());
@@ -56,20 +61,21 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
         more_apis: chart.api_versions.iter().map(|api| api.text.clone()).collect(),
         timeout,
     };
-    let (map, gaps) = helm::print(&release, chart.contents, files).map_err(|blocked| match blocked {
-        helm::Blocked::Faults(findings) => Blocked::Faults(
-            findings.into_iter().map(|it| it.with_related(chart.place, "the chart is rendered for this")).collect(),
-        ),
-        helm::Blocked::Gap(cause) if cause.is_hung => Blocked::Hung(chart.place, cause.reason),
-        helm::Blocked::Gap(cause) => gap(format!("the chart {name} was not rendered: {}", cause.reason)),
-    })?;
+    let helm::Printed { map, gaps, .. } =
+        helm::print(&release, chart.contents, files).map_err(|blocked| match blocked {
+            helm::Blocked::Faults(findings) => Blocked::Faults(
+                findings.into_iter().map(|it| it.with_related(chart.place, "the chart is rendered for this")).collect(),
+            ),
+            helm::Blocked::Gap(cause) if cause.is_hung => Blocked::Hung(chart.place, cause.reason),
+            helm::Blocked::Gap(cause) => gap(format!("the chart {name} was not rendered: {}", cause.reason)),
+        })?;
     let (owner, line) =
         (files.shown(&builder.kustomization.path), files.sources.get(chart.place.file).line_of(chart.place.span.start));
     let remark = format!("rendered for {}:{line} in {}", owner.display(), Quoted(namespace));
     let file = files.add_derived(&folder, &remark, Arc::new(Source::new(map.output.text.clone())));
     let mut documents = read(&map.output.text, file, Dialect::Objects)?;
     for document in &mut documents {
-        document.root = with_unknowns(&document.root, &map)?.unwrap_or_else(|| document.root.clone());
+        document.root = with_unknowns(&document.root, &map, Traits::UNKNOWN)?.unwrap_or_else(|| document.root.clone());
     }
     builder.assembly.notes.charts.push(RenderedChart { file, folder, map: map.into(), entry: chart.place });
     let objects = objects_in(&documents, &builder.assembly.types);
@@ -82,12 +88,12 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
     Ok(objects)
 }
 
-/// What is random, or comes from the cluster, becomes a placeholder.
-fn with_unknowns(value: &Value, map: &helm::ChartMap) -> Outcome<Edited> {
+/// What has one of the `unknown` traits, such as a random string, becomes a placeholder.
+pub fn with_unknowns(value: &Value, map: &helm::ChartMap, unknown: Traits) -> Outcome<Edited> {
     if value.shape() != Shape::Scalar {
-        return value.with_children(|_, child| with_unknowns(child, map));
+        return value.with_children(|_, child| with_unknowns(child, map, unknown));
     }
-    Ok(map.output.traits_in(value.place.span).has_any(Traits::UNKNOWN).then(|| Value::unknown(value.place)))
+    Ok(map.output.traits_in(value.place.span).has_any(unknown).then(|| Value::unknown(value.place)))
 }
 
 /// Lowest first.

@@ -141,7 +141,7 @@ impl Chart {
             more_values_files: fields.texts("additionalValuesFiles"),
             values: fields.get("valuesInline").filter(|_| fields.map("valuesInline").is_present()).cloned(),
             values_merge: fields.text("valuesMerge"),
-            contents: crate::project::helm::Contents { has_crds, skips_hooks, skips_tests },
+            contents: crate::project::helm::Contents { has_crds, skips_hooks, skips_tests, skips_schema: false },
             api_versions: fields.texts("apiVersions"),
             kube_version: fields.text("kubeVersion"),
         }

@@ -8,7 +8,7 @@ mod scalar;
 use std::sync::Arc;
 
 pub use link::Link;
-pub use print::{print, print_as_written};
+pub use print::{print, print_as_written, quoted, spelled};
 pub use read::{Dialect, Document, read, read_embedded};
 pub use scalar::{Resolved, Tag, is_string_for_kubectl};
 use smol_str::SmolStr;
@@ -16,6 +16,7 @@ use smol_str::SmolStr;
 use super::{Outcome, fault};
 use crate::{
     diagnostic::{Finding, Rule},
+    project::placeholder,
     source::Place,
 };
 
@@ -133,7 +134,7 @@ impl Value {
 
     /// Stands for a value that lies in a gap. Checks pass over it as over any placeholder.
     pub fn unknown(place: Place) -> Value {
-        Value::string("${unknown}", place)
+        Value::string(placeholder::UNKNOWN, place)
     }
 
     pub fn list(all: Vec<Value>, place: Place) -> Value {
@@ -221,6 +222,11 @@ impl Value {
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
         let at = self.position(key)?;
         Some(&mut self.entries_mut()?[at].value)
+    }
+
+    /// The value at a path with dots, unless it is null.
+    pub fn at(&self, path: &str) -> Option<&Value> {
+        path.split('.').try_fold(self, Value::get).filter(|value| !value.is_null())
     }
 
     /// Empty if the key is absent or null.

@@ -101,6 +101,19 @@ fn key(out: &mut String, text: &str, indent: usize) {
     out.push(':');
 }
 
+/// A string as it is printed in a map at the left margin.
+pub fn spelled(text: &str) -> (Style, String) {
+    let (style, mut out) = (style_for(text), String::new());
+    string(&mut out, text, style, 2);
+    (style, out)
+}
+
+pub fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    string(&mut out, text, Style::DoubleQuoted, 0);
+    out
+}
+
 fn string(out: &mut String, text: &str, style: Style, indent: usize) {
     match style {
         Style::Plain | Style::Flow => out.push_str(text),

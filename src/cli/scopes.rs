@@ -1,8 +1,7 @@
 //! Chooses among the scopes that the paths of a command line touch.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::warn;
 use crate::{
     cli::{inputs::Inputs, terminal::Terminal},
     config::{Failure, Settings},
@@ -29,7 +28,7 @@ pub(super) fn analyse(
         let Some(repeated) = repeated.map(Identity::label) else { return Ok((wide, Surroundings::Scopes)) };
         let warning =
             format!("plain files count only under the given paths, as the repository defines {repeated} twice");
-        warn(&[warning], terminal);
+        terminal.warn(&[warning]);
     }
     Ok((read(settings, inputs, Surroundings::ScopesOfNamedFiles)?, Surroundings::ScopesOfNamedFiles))
 }
@@ -49,7 +48,7 @@ fn is_under(id: &Identity, analysis: &Analysis, settings: &Settings, inputs: &In
     inputs.paths.iter().any(|path| file.starts_with(settings.absolute(path)))
 }
 
-/// Marks the peers to list. Among plain files, those are the ones under the paths, if there are any.
+/// Marks the peers to list. Among plain files and in a cluster, those are the ones under the paths, if there are any.
 pub(super) fn reported(
     network: &Network<'_, '_>,
     analysis: &Analysis,
@@ -60,8 +59,9 @@ pub(super) fn reported(
     let mut files = FxHashMap::default();
     let mut is_named =
         |id: &Identity| *files.entry(id.place.file).or_insert_with(|| is_under(id, analysis, settings, inputs));
-    let marks: Vec<bool> =
-        network.peers.iter().map(|peer| is_guess && is_named(&network.workload(peer.pods[0]).id)).collect();
+    let asked: FxHashSet<_> = analysis.reported_texts().filter(|_| network.scope.basis == Basis::Deployed).collect();
+    let mut is_listed = |id: &Identity| is_guess && is_named(id) || asked.contains(&id.place.file);
+    let marks: Vec<bool> = network.peers.iter().map(|peer| is_listed(&network.workload(peer.pods[0]).id)).collect();
     if marks.contains(&true) { marks } else { vec![true; marks.len()] }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn candidates<'a, 'i>(
         let inhabited = inhabited(scopes);
         return Ok(if inhabited.is_empty() { vec![first] } else { inhabited });
     };
-    named(scopes, name).map(|scope| vec![scope]).ok_or_else(|| {
+    Some(all_named(scopes, name)).filter(|all| !all.is_empty()).ok_or_else(|| {
         let names = || scopes.iter().map(|scope| &*scope.name);
         let help =
             nearest(name, names()).map_or_else(|| choices(names()), |near| format!("did you mean {}?", Quoted(near)));
@@ -106,12 +106,27 @@ pub(super) fn pair<'a, 'o, 'n>(
 }
 
 fn named<'a, 'i>(scopes: &'a [Indexed<'i>], name: &str) -> Option<&'a Indexed<'i>> {
+    all_named(scopes, name).first().copied()
+}
+
+/// The scope of that name, or else each cluster that deploys the folder of that name.
+fn all_named<'a, 'i>(scopes: &'a [Indexed<'i>], name: &str) -> Vec<&'a Indexed<'i>> {
     let plain = name.strip_prefix("./").unwrap_or(name).trim_end_matches('/');
-    scopes.iter().find(|scope| scope.name == name || scope.name == plain)
+    let own = scopes
+        .iter()
+        .filter(|scope| scope.name == name || scope.name == plain)
+        .min_by_key(|it| it.basis == Basis::Guessed);
+    own.map_or_else(|| scopes.iter().filter(|scope| scope.answers_to(plain)).collect(), |scope| vec![scope])
 }
 
 fn inhabited<'a, 'i>(scopes: &'a [Indexed<'i>]) -> Vec<&'a Indexed<'i>> {
-    scopes.iter().filter(|scope| !scope.index.workloads.is_empty() || !scope.gaps.is_empty()).collect()
+    let is_cluster = |scope: &Indexed<'_>| scope.basis == Basis::Deployed;
+    let all = scopes.iter().filter(|scope| !scope.index.workloads.is_empty() || !scope.gaps.is_empty());
+    // Beside a cluster, what nothing deploys is looked at only when it is named.
+    let has_cluster = scopes.iter().any(is_cluster);
+    let chosen: Vec<_> =
+        all.clone().filter(|it| !has_cluster || is_cluster(it) || it.basis == Basis::Declared).collect();
+    if chosen.is_empty() && has_cluster { scopes.iter().filter(|it| is_cluster(it)).collect() } else { chosen }
 }
 
 pub(super) fn several(scopes: &[&Indexed<'_>]) -> Failure {

@@ -1,5 +1,7 @@
 //! `kubevet build`: prints what Kustomize or Helm makes of a folder. No other output holds the values of Secrets.
 
+mod scope;
+
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
@@ -20,6 +22,9 @@ pub struct Args {
     /// A folder with a kustomization or a chart
     #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
     path: PathBuf,
+    /// Print all that this cluster, or this scope of the config, gets from the repository around PATH
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["release", "namespace", "values"])]
+    scope: Option<String>,
     /// For a chart: the name of the release [default: release-name]
     #[arg(long, value_name = "NAME")]
     release: Option<String>,
@@ -36,13 +41,17 @@ pub struct Args {
 
 /// Prints nothing unless the whole build is right, since `kubectl apply --prune` would delete what is left out.
 pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
-    let settings =
-        Settings::load(&Flags { version: args.kubernetes_version, render: Some(Render::Auto), ..Flags::default() })?;
+    let flags = Flags { version: args.kubernetes_version, render: Some(Render::Auto), ..Flags::default() };
+    let paths = std::slice::from_ref(&args.path);
+    let mut settings = if args.scope.is_some() { Settings::load_for(paths, &flags) } else { Settings::load(&flags) }?;
+    settings.is_printing = true;
+    if let Some(name) = &args.scope {
+        return scope::print(name, paths, &settings, terminal);
+    }
     let files = Files::new(settings.working_dir.clone());
     let (path, shown) = (settings.absolute(&args.path), args.path.display());
     let folder = path.parent().filter(|_| kustomize::is_kustomization(&path) && files.is_file(&path)).unwrap_or(&path);
-    let mut bases = Bases::new(&settings.working_dir, &settings);
-    bases.chart_aim = helm::Aim::Print;
+    let bases = Bases::new(&settings.working_dir, &settings);
     let folder = bases.folders.real(folder, &files).ok_or_else(|| Failure::new(format!("{shown} is not a folder")))?;
     let is_for_chart = args.release.is_some() || args.namespace.is_some() || !args.values.is_empty();
     let is_chart = files.is_file(&folder.join("Chart.yaml"));
@@ -90,7 +99,9 @@ fn chart(args: &Args, folder: &Path, files: &Files, settings: &Settings, termina
         timeout: settings.render_timeout,
     };
     let (problems, exit) = match helm::print(&release, helm::Contents::default(), files) {
-        Ok((map, _)) => return terminal.print(|out| out.write_all(map.output.text.as_bytes())).map(|()| Exit::Clean),
+        Ok(helm::Printed { map, .. }) => {
+            return terminal.print(|out| out.write_all(map.output.text.as_bytes())).map(|()| Exit::Clean);
+        }
         Err(helm::Blocked::Faults(findings)) => (findings, Exit::Findings),
         Err(helm::Blocked::Gap(gap)) => (
             vec![Finding::new(Rule::RenderFailed, gap.place, format!("the build has a gap: {}", gap.reason))],
