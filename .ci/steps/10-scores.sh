@@ -16,6 +16,7 @@ score connectivity $data/connectivity-admin
 score corpus $data/corpus --at-least 0.98
 
 score cases $data/cases-faults
+score cases $data/cases-gitops
 
 # This set also holds cases for what kubevet does not do yet.
 reached=$(mktemp -d)

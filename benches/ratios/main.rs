@@ -3,6 +3,7 @@
 mod charts;
 mod cluster;
 mod editor;
+mod flux;
 mod folders;
 mod measure;
 mod overlays;
@@ -41,7 +42,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 12] = [
+const CASES: [(&str, Case); 13] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
@@ -52,6 +53,7 @@ const CASES: [(&str, Case); 12] = [
     ("dense", Bench::dense),
     ("editor", Bench::editor),
     ("overlays", Bench::overlays),
+    ("flux", Bench::flux),
     ("charts", Bench::charts),
     ("hundred", Bench::hundred),
 ];

@@ -113,20 +113,20 @@ spec:
           limits: {memory: 256Mi}
 ";
 
+pub const BASE_FILES: [(&str, &str); 5] = [
+    ("kustomization.yaml", BASE),
+    ("deployment.yaml", DEPLOYMENT),
+    ("service.yaml", SERVICE),
+    ("ingress.yaml", INGRESS),
+    ("account.yaml", ACCOUNT),
+];
+
 fn write(to: &Path, overlays: usize) -> io::Result<()> {
     for number in 0..overlays {
         let (app, stage) = (format!("app-{}", number / STAGES), format!("stage-{}", number % STAGES));
         let overlay = format!("overlays/{stage}");
-        let files = [
-            ("base", "kustomization.yaml", BASE),
-            ("base", "deployment.yaml", DEPLOYMENT),
-            ("base", "service.yaml", SERVICE),
-            ("base", "ingress.yaml", INGRESS),
-            ("base", "account.yaml", ACCOUNT),
-            (&overlay, "kustomization.yaml", OVERLAY),
-            (&overlay, "limits.yaml", LIMITS),
-        ];
-        for (folder, name, text) in files {
+        let own = [(&*overlay, "kustomization.yaml", OVERLAY), (&overlay, "limits.yaml", LIMITS)];
+        for (folder, name, text) in BASE_FILES.map(|(name, text)| ("base", name, text)).into_iter().chain(own) {
             fs::create_dir_all(to.join(&app).join(folder))?;
             fs::write(to.join(&app).join(folder).join(name), text.replace("APP", &app).replace("STAGE", &stage))?;
         }

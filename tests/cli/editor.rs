@@ -82,7 +82,7 @@ impl Editor {
         self.diagnostics()
     }
 
-    fn change(&mut self, uri: &str, changes: Value) -> Vec<Value> {
+    pub fn change(&mut self, uri: &str, changes: Value) -> Vec<Value> {
         self.version += 1;
         let document = json!({"uri": uri, "version": self.version});
         self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));

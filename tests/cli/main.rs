@@ -8,6 +8,7 @@ mod custom_resources;
 mod editor;
 mod fixes;
 mod formats;
+mod gitops;
 mod input;
 mod invariants;
 mod kinds;

@@ -127,12 +127,9 @@ fn outline(cluster: &Cluster, units: Vec<usize>, fleet: &Fleet, settings: &Setti
     let basis = if cluster.is_leftover { Basis::Built } else { Basis::Deployed };
     let mut outline = Outline::of_folder(&cluster.folder, basis, units, settings);
     if !cluster.destination.is_empty() {
-        let is_shared = fleet
-            .clusters
-            .iter()
-            .filter(|it| it.destination == cluster.destination && !it.deliveries.is_empty())
-            .count()
-            > 1;
+        let namesakes = fleet.clusters.iter().filter(|it| it.destination == cluster.destination);
+        let is_shared =
+            namesakes.max_by_key(|it| it.deliveries.len()).is_some_and(|largest| !std::ptr::eq(largest, cluster));
         for name in [&mut outline.name, &mut outline.name_in_config] {
             *name = if is_shared { format!("{name}@{}", cluster.destination) } else { cluster.destination.to_string() };
         }

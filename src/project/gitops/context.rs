@@ -25,7 +25,7 @@ use crate::{
         listing::{Listing, has_manifest_extension},
         remote::{Pin, Store, without_credentials},
     },
-    source::Place,
+    source::{Place, paths},
 };
 
 /// What stays the same for all the clusters of a project.
@@ -145,7 +145,10 @@ impl<'a> Context<'a> {
         }
         let place = if Store::top_of(&tree.top).is_some() { "the repository that it names" } else { "this repository" };
         let problem = if files.is_file(missing) { "is no folder in" } else { "does not exist in" };
-        let meant = similar_name(first, files).filter(|_| !files.is_file(missing));
+        let corrected =
+            |name: &String| paths::join(&first.with_file_name(name), missing.strip_prefix(first).unwrap_or(missing));
+        let is_there = |path: PathBuf| path != missing && (files.is_folder(&path) || files.is_file(&path));
+        let meant = similar_name(first, files).filter(|name| is_there(corrected(name)));
         let help = meant
             .map_or("correct the path, or remove what names it".into(), |it| format!("did you mean {}?", Quoted(&it)));
         self.wrong_path(tree, written.place, format!("{} {problem} {place}", Quoted(written)), help)

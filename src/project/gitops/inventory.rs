@@ -117,8 +117,26 @@ impl Entry {
     pub fn own(&self, mut finding: Finding, files: &Files) -> Finding {
         let parts = [self.kind(), self.namespace(), self.name()];
         finding.object = Some(object_label(parts.into_iter().filter(|part| !part.is_empty())));
-        self.trail.move_finding(&mut finding, files);
+        self.trail.move_declared(&mut finding, files);
         finding
+    }
+
+    /// The ExternalArtifacts of an ArtifactGenerator, each with its own `copy` and the generator's `sources`.
+    fn artifacts(&self) -> Vec<Entry> {
+        let made = |artifact: &Value| {
+            let (mut root, mut spec, place) = (self.root.clone(), artifact.clone(), artifact.place);
+            spec.set("sources", place, self.root.at("spec.sources")?.clone());
+            root.get_mut("metadata")?.set("name", place, artifact.at("name")?.clone());
+            root.set("kind", place, Value::string("ExternalArtifact", place));
+            root.set("spec", place, spec);
+            Some(Entry { root, ..self.clone() })
+        };
+        self.root
+            .items_at("spec.artifacts")
+            .iter()
+            .filter(|_| self.kind() == "ArtifactGenerator")
+            .filter_map(made)
+            .collect()
     }
 
     /// The keys of a ConfigMap or a Secret, each with its text unless that is encrypted.
@@ -163,6 +181,7 @@ impl Inventory {
 
     /// Of two with one identity the first stays, unless the second `replaces` it.
     pub fn add(&mut self, entry: Entry, replaces: bool) {
+        entry.artifacts().into_iter().for_each(|artifact| self.add(artifact, replaces));
         match self.position(&entry.itself()) {
             Some(at) if replaces => self.entries[at] = entry,
             Some(_) => {}

@@ -88,7 +88,7 @@ pub fn find(seeds: &[Seed], layout: Layout<'_>, shop: Workshop<'_>) -> (Vec<Root
     (roots, repositories)
 }
 
-/// The outermost comes first. An example inside a repository has its own top, which its bootstrap gives away.
+/// The outermost comes first. An example inside a repository has its own top, which the set-up of Flux gives away.
 fn repositories(seeds: &[Seed], shop: Workshop<'_>) -> Vec<Repository> {
     let inner_top = |seed: &Seed| {
         let path = seed.documents.iter().find(|it| it.text_of("kind") == "Kustomization")?.str_at("spec.path");
@@ -103,6 +103,16 @@ fn repositories(seeds: &[Seed], shop: Workshop<'_>) -> Vec<Repository> {
     };
     let mut tops: Vec<PathBuf> = seeds.iter().filter(|it| it.path.ends_with(BOOTSTRAP)).filter_map(inner_top).collect();
     let checkout = shop.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(shop.root);
+    // An artifact may be pushed from a folder of the repository.
+    tops.extend(seeds.iter().filter_map(|seed| {
+        let path = sync_of(seed)?.at("path")?.text();
+        let above = seed.path.ancestors().take_while(|folder| folder.starts_with(checkout));
+        above
+            .filter(|folder| shop.files.is_folder(&below(folder, path)))
+            .last()
+            .filter(|it| *it != checkout)
+            .map(PathBuf::from)
+    }));
     let found_from = |top| noted(top, &|_| true).paths_found();
     tops.push(
         if checkout == shop.root || found_from(checkout) >= found_from(shop.root) { checkout } else { shop.root }
@@ -139,32 +149,35 @@ fn carriers(seeds: &[Seed], layout: Layout<'_>, shop: Workshop<'_>) -> Vec<(Path
     all
 }
 
+/// What the Flux operator is told to start from, directly or in the values of its chart.
+fn sync_of(seed: &Seed) -> Option<&Value> {
+    seed.documents.iter().find_map(|it| match it.text_of("kind") {
+        "FluxInstance" => it.at("spec.sync"),
+        _ => it.at("spec.values.instance.sync").or(it.at("instance.sync")),
+    })
+}
+
 /// Notes how a seed sets Flux up. If it does without a Kustomization, gives the folder and one that stands in.
 fn set_up(seed: &Seed, repository: &mut Repository, shop: Workshop<'_>) -> Option<(PathBuf, Value)> {
     let of_kind = |kind| seed.documents.iter().find(|it| it.text_of("kind") == kind);
-    let (path, name) = if seed.path.ends_with(BOOTSTRAP) {
+    let (path, name, kind) = if seed.path.ends_with(BOOTSTRAP) {
         let field = |path| of_kind("GitRepository").map_or("", |it| it.str_at(path));
         repository.note_bootstrap(field("spec.url"), either(field("spec.ref.name"), field("spec.ref.branch")));
         let folder = seed.path.parent()?.parent().filter(|_| seed.documents.is_empty())?;
         let start = Place { file: shop.files.id(&seed.path), ..Place::default() };
-        (Value::string(paths::relative(&repository.top, folder).to_string_lossy(), start), FLUX_SYSTEM)
+        (Value::string(paths::relative(&repository.top, folder).to_string_lossy(), start), FLUX_SYSTEM, "GitRepository")
     } else {
-        let in_values =
-            |it| ["spec.values.instance.sync", "instance.sync"].into_iter().find_map(|path| Value::at(it, path));
-        let sync = of_kind("FluxInstance")
-            .and_then(|it| it.at("spec.sync"))
-            .or_else(|| seed.documents.iter().find_map(in_values))?;
+        let sync = sync_of(seed)?;
         let path = sync
             .at("path")
             .filter(|it| is_known(it.text()) && shop.files.is_folder(&below(&repository.top, it.text())))?;
         repository.note_bootstrap(sync.text_of("url"), sync.text_of("ref"));
-        (path.clone(), either(sync.text_of("name"), FLUX_SYSTEM))
+        (path.clone(), either(sync.text_of("name"), FLUX_SYSTEM), either(sync.text_of("kind"), "GitRepository"))
     };
     let (place, folder) = (path.place, below(&repository.top, path.text()));
     let strings =
         |pairs: [(&'static str, &str); 2]| map_of(pairs.map(|(key, it)| (key, Value::string(it, place))), place);
-    let spec =
-        map_of([("path", path), ("sourceRef", strings([("kind", "GitRepository"), ("name", FLUX_SYSTEM)]))], place);
+    let spec = map_of([("path", path), ("sourceRef", strings([("kind", kind), ("name", FLUX_SYSTEM)]))], place);
     let mut declaration = strings([("apiVersion", "kustomize.toolkit.fluxcd.io/v1"), ("kind", "Kustomization")]);
     declaration.set("metadata", place, strings([("name", name), ("namespace", FLUX_SYSTEM)]));
     declaration.set("spec", place, spec);

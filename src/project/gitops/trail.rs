@@ -1,12 +1,13 @@
 //! The way from a place in a deployed object back to the value or the variable that the user wrote.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use crate::{
     diagnostic::{Finding, Related, Rule},
-    project::{Files, kustomize::RenderedChart},
+    project::{Files, helm::SET_HERE, kustomize::RenderedChart},
     source::{FileId, Place, Span},
 };
 
@@ -18,6 +19,8 @@ pub struct Trail {
     pub fills: FxHashMap<Place, Fill>,
     /// Flux has filled in variables, those of the config among them.
     pub has_substituted: bool,
+    /// Else, the first use of each variable.
+    pub unfilled: BTreeMap<SmolStr, Place>,
     /// The files and folders that these steps, and those before them, have read.
     pub inputs: Vec<PathBuf>,
     /// That of the object which declares this deployment.
@@ -72,18 +75,31 @@ impl Trail {
         })
     }
 
+    /// For a finding about one of the objects that were deployed.
     pub fn move_finding(&self, finding: &mut Finding, files: &Files) {
-        for step in self.steps() {
-            for chart in &step.charts {
-                for related in finding.related.iter_mut().filter(|it| it.place.file == chart.file) {
-                    // What a chart has rendered is worth showing, once the finding has left it.
-                    if finding.place.file == chart.file {
-                        related.place = chart.map.tracer(files).place(related.place.span);
-                    }
-                }
-                if finding.place.file == chart.file {
-                    chart.map.tracer(files).move_finding(finding);
-                }
+        self.move_by_steps(finding, 1, files);
+    }
+
+    /// For a finding about what such an object asks to be deployed in turn.
+    pub fn move_declared(&self, finding: &mut Finding, files: &Files) {
+        self.move_by_steps(finding, 0, files);
+    }
+
+    /// A chart's own values are to blame only after the first `own_steps`. Within those, the chart's own check has the
+    /// same finding on the template.
+    fn move_by_steps(&self, finding: &mut Finding, own_steps: usize, files: &Files) {
+        for (count, step) in self.steps().enumerate() {
+            let file = finding.place.file;
+            if let Some(chart) = step.charts.iter().find(|chart| chart.file == file) {
+                *finding = chart.map.tracer(files).move_all(finding.clone(), file);
+                let is_own_value = |it: &Related| it.message == SET_HERE && !files.is_derived(it.place.file);
+                finding
+                    .related
+                    .iter()
+                    .position(is_own_value)
+                    .filter(|_| count >= own_steps)
+                    .into_iter()
+                    .for_each(|at| blame(finding, at));
             }
             step.values.iter().for_each(|values| blame_value(finding, values));
             step.fills.get(&finding.place).into_iter().for_each(|fill| blame_setting(finding, *fill));
@@ -91,12 +107,15 @@ impl Trail {
     }
 }
 
+/// Moves a finding from a template to one of its related places.
+fn blame(finding: &mut Finding, related: usize) {
+    let used = Related { place: finding.place, message: "the chart uses it here".into() };
+    finding.place = std::mem::replace(&mut finding.related[related], used).place;
+}
+
 fn blame_value(finding: &mut Finding, values: &ValuesMap) {
     let given = finding.related.iter().position(|it| it.place.file == values.file);
-    if let Some(at) = given.filter(|_| finding.place.file != values.file) {
-        let used = Related { place: finding.place, message: "the chart uses it here".into() };
-        finding.place = std::mem::replace(&mut finding.related[at], used).place;
-    }
+    given.filter(|_| finding.place.file != values.file).into_iter().for_each(|at| blame(finding, at));
     finding.place = values.place(finding.place);
     finding.related.iter_mut().for_each(|related| related.place = values.place(related.place));
 }

@@ -27,7 +27,7 @@ pub use doubts::Doubts;
 pub use print::{Contents, Printed, print, print_variant};
 pub use render::{Rendered, render, render_under_another_name};
 pub use session::{Aim, Release};
-pub use source_map::ChartMap;
+pub use source_map::{ChartMap, SET_HERE};
 pub use values::INTEGER;
 
 use crate::{

@@ -9,6 +9,8 @@ use crate::{
     yaml::SyntaxError,
 };
 
+/// The words of the related place that leads to a value.
+pub const SET_HERE: &str = "the value is set here";
 const MOST_VALUES_NAMED: usize = 3;
 
 pub struct ChartMap {
@@ -83,7 +85,7 @@ impl Tracer<'_> {
                 |it: &Place| !it.span.is_empty() && !self.files.sources.get(it.file).slice(it.span).contains('\n');
             entry.place.filter(|it| !is_key && is_short(it)).or(entry.key_place)
         });
-        places.take(MOST_VALUES_NAMED).for_each(|place| add(place, "the value is set here"));
+        places.take(MOST_VALUES_NAMED).for_each(|place| add(place, SET_HERE));
         let written = self.written_at(span);
         let call = self.marks(span).find_map(|mark| mark.call).filter(|call| Some(*call) != written);
         let own = [written, call].into_iter().flatten().find(|place| !self.files.is_derived(place.file));

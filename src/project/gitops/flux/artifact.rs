@@ -32,7 +32,7 @@ pub struct Artifact {
 /// The folder at `path` in the source that `reference`, a field of `user`, names.
 pub fn locate(user: &Entry, reference: &Value, path: &Text, cx: &Context<'_>) -> Result<Artifact, Obstacle> {
     if reference.text_of("kind") == "ExternalArtifact" {
-        let (generator, source, path) = copied_from(user, reference.text_of("name"), path, cx).ok_or_else(|| {
+        let (generator, source, path) = copied_from(user, reference, path, cx).ok_or_else(|| {
             Obstacle::Unseen(format!("what the artifact {} holds is not known", Quoted(reference.text_of("name"))))
         })?;
         return locate(generator, source, &path, cx);
@@ -85,18 +85,25 @@ fn tree(reference: &Value, source: Option<&Value>, cx: &Context<'_>) -> Result<T
     }
 }
 
-/// The ArtifactGenerator that makes an artifact, the source that it copies a path from, and the path there.
-fn copied_from<'a>(user: &Entry, name: &str, path: &Text, cx: &Context<'a>) -> Option<(&'a Entry, &'a Value, Text)> {
-    let all = cx.inventory.entries.iter().chain(&cx.earlier.entries);
-    let mut generators = all.filter(|it| it.kind() == "ArtifactGenerator" && it.destination == user.destination);
-    let (generator, artifact) = generators.find_map(|generator| {
-        Some((generator, generator.root.items_at("spec.artifacts").iter().find(|it| it.text_of("name") == name)?))
-    })?;
+/// The generated artifact that `reference` names, the source that it copies a path from, and the path there.
+fn copied_from<'a>(
+    user: &Entry,
+    reference: &Value,
+    path: &Text,
+    cx: &Context<'a>,
+) -> Option<(&'a Entry, &'a Value, Text)> {
+    let generator = cx.find(user.wants(reference, ""))?;
     let wanted = below(Path::new(""), path);
-    let mut candidates = artifact.items_at("copy").iter().rev().filter_map(|copy| {
+    let mut candidates = generator.root.items_at("spec.copy").iter().rev().filter_map(|copy| {
         let rest = wanted.strip_prefix(below(Path::new(""), copy.text_of("to").strip_prefix("@artifact")?)).ok()?;
-        let from = copy.text_of("from").strip_prefix('@')?.strip_suffix("/**").filter(|it| !it.contains('*'));
-        Some(from.map(|from| (from.split_once('/').unwrap_or((from, "")), rest)))
+        let from = copy.text_of("from").strip_prefix('@')?;
+        // Without `**` the folder itself is copied, which a generated kustomization then finds.
+        let whole = || {
+            from.strip_suffix('/')
+                .map(|it| (it, Path::new(it).file_name().and_then(|own| rest.strip_prefix(own).ok()).unwrap_or(rest)))
+        };
+        let copied = from.strip_suffix("/**").map(|it| (it, rest)).or_else(whole).filter(|it| !it.0.contains('*'));
+        Some(copied.map(|(from, rest)| (from.split_once('/').unwrap_or((from, "")), rest)))
     });
     // Several copies into one folder mix their files.
     let ((alias, folder), rest) = candidates.next()?.filter(|_| candidates.next().is_none())?;

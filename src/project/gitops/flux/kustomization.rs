@@ -8,7 +8,7 @@ use std::{
 use super::{
     artifact::{self, Artifact},
     finishing::{add_changes, add_metadata, destination},
-    substitute::substitute,
+    substitute::{substitute, unfilled},
     variables::Variables,
 };
 use crate::{
@@ -79,6 +79,7 @@ fn deliver(
             if is_exact {
                 let refused = refusals(&assembly, &overlay, &owner);
                 assembly.notes.findings.extend(refused);
+                trail.unfilled = if trail.has_substituted { Default::default() } else { unfilled(&assembly) };
             }
             add_metadata(&mut assembly, &owner);
             assembly

@@ -11,3 +11,4 @@ mod variables;
 pub use kustomization::plan as plan_kustomization;
 pub use references::check as check_references;
 pub use release::plan as plan_release;
+pub use variables::check_unfilled;

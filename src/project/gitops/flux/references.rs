@@ -118,9 +118,6 @@ impl Checker<'_> {
                 matches!(&*wanted.kind, "Secret" | "ConfigMap")
                     && either(it.root.str_at("spec.target.name"), it.name()) == wanted.name
             }
-            "ArtifactGenerator" => {
-                it.root.items_at("spec.artifacts").iter().any(|it| it.text_of("name") == wanted.name)
-            }
             kind => kind == wanted.kind && !(is_known(it.name()) && is_known(it.namespace())),
         };
         wanted.name == FLUX_SYSTEM && (wanted.namespace == FLUX_SYSTEM || wanted.namespace.is_empty())

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smol_str::SmolStr;
 
-use super::variables::{Variable, Variables};
+use super::variables::{Origin, Variable, Variables};
 use crate::{
     diagnostic::{Finding, Quoted, Rule, nearest},
     project::{
@@ -46,9 +46,6 @@ pub fn substitute(assembly: &mut Assembly, variables: &Variables, trail: &mut Tr
     trail.has_substituted = true;
     let mut filler =
         Filler { variables, files, trail, findings: Vec::new(), used: BTreeSet::new(), unset: BTreeMap::new() };
-    let is_exempt = |it: &Object| {
-        ["labels", "annotations"].iter().any(|map| it.metadata(map).is_some_and(|it| it.text_of(SWITCH) == "disabled"))
-    };
     for object in assembly.objects.iter_mut().filter(|object| !is_exempt(object)) {
         if let Some(root) = filler.value(&object.root, object) {
             object.root = root;
@@ -57,6 +54,26 @@ pub fn substitute(assembly: &mut Assembly, variables: &Variables, trail: &mut Tr
     }
     let unused = filler.report_unset(place, assembly.is_certain());
     assembly.notes.findings.extend(filler.findings.into_iter().chain(unused));
+}
+
+/// The first use of each variable that is left as it is. A script has variables of its own, and a Kustomization may pass
+/// its own on.
+pub fn unfilled(assembly: &Assembly) -> BTreeMap<SmolStr, Place> {
+    fn add(value: &Value, all: &mut BTreeMap<SmolStr, Place>) {
+        let text = Some(value.text()).filter(|text| text.contains("${") && !text.contains('\n')).unwrap_or_default();
+        for used in envsubst::fill(text, &|_| Setting::Unknown).uses {
+            all.entry(used.name.into()).or_insert(value.place);
+        }
+        value.children().filter(|(key, _)| !matches!(*key, "args" | "command")).for_each(|(_, child)| add(child, all));
+    }
+    let mut all = BTreeMap::new();
+    let objects = assembly.objects.iter().filter(|it| it.id.of.kind != "Kustomization" && !is_exempt(it));
+    objects.for_each(|object| add(&object.root, &mut all));
+    all
+}
+
+fn is_exempt(object: &Object) -> bool {
+    ["labels", "annotations"].iter().any(|map| object.metadata(map).is_some_and(|it| it.text_of(SWITCH) == "disabled"))
 }
 
 impl Filler<'_> {
@@ -105,6 +122,8 @@ impl Filler<'_> {
         let odd = read.iter().find(|it| it.value.as_deref().is_some_and(is_odd)).filter(|_| !text.contains('\n'));
         if let Some(variable) = odd.or(read.first()) {
             let role = match &new {
+                // It only stands in for the value that the cluster has.
+                _ if variable.origin == Origin::Config => Part::Minor,
                 Some(new) if new.tag() != Some(Tag::Str) => Part::Retyping,
                 _ if is_whole || odd.is_some() => Part::Decisive,
                 _ => Part::Minor,
@@ -146,10 +165,13 @@ impl Filler<'_> {
     /// `is_whole`: all objects were seen, so a variable that none reads is unused.
     fn report_unset(&self, post_build: Place, is_whole: bool) -> Vec<Finding> {
         let all = &self.variables.all;
-        let idle = || all.iter().filter(|(name, it)| is_whole && it.own_key.is_some() && !self.used.contains(*name));
+        let idle = || {
+            all.iter()
+                .filter(|(name, it)| is_whole && matches!(it.origin, Origin::Own(_)) && !self.used.contains(*name))
+        };
         let finding = |(name, gap): (&SmolStr, &Gap)| {
-            let meant = nearest(name, idle().map(|(name, _)| &**name)).and_then(|it| Some((it, all.get(it)?.own_key?)));
-            let finding = if let Some((set, key)) = meant {
+            let meant = nearest(name, idle().map(|(name, _)| &**name)).map(|it| (it, all[it].origin));
+            let finding = if let Some((set, Origin::Own(key))) = meant {
                 Finding::new(Rule::UnusedVariable, key, format!("nothing reads the variable {}", Quoted(set)))
                     .with_help(format!("did you mean {}?", Quoted(name)))
                     .with_related(gap.place, "this reads one that is not set")

@@ -1,16 +1,18 @@
 //! The variables of a Kustomization's `postBuild`.
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::{
-    diagnostic::{Finding, Quoted},
+    diagnostic::{Finding, Quoted, Rule},
     project::{
         envsubst::{self, Setting},
         gitops::{
-            context::{Context, refusal},
-            inventory::Entry,
+            context::{Context, Workshop, refusal},
+            delivery::Delivery,
+            inventory::{Entry, Inventory},
             key::Key,
             reading::Fields,
         },
@@ -24,9 +26,17 @@ pub struct Variable {
     /// `None` if it is encrypted.
     pub value: Option<String>,
     pub place: Place,
-    /// Of its name, if the Kustomization itself sets it.
-    pub own_key: Option<Place>,
+    pub origin: Origin,
     pub is_secret: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Origin {
+    /// The Kustomization's `substitute`, with the place of its name there.
+    Own(Place),
+    /// A ConfigMap or a Secret.
+    Shared,
+    Config,
 }
 
 #[derive(Default, Hash)]
@@ -56,15 +66,15 @@ impl Variables {
                 || source.root.entries_at("data").len() + source.root.entries_at("stringData").len() == 0;
             for (field, value) in source.data() {
                 let place = source.trail.place(field.value.place, cx.shop.files);
-                let variable = Variable { value, place, own_key: None, is_secret: source.kind() == "Secret" };
+                let variable = Variable { value, place, origin: Origin::Shared, is_secret: source.kind() == "Secret" };
                 let refused =
                     variables.add(field, variable).map(|it| it.with_related(reference.place, "it is read for this"));
                 findings.extend(refused);
             }
         }
         for field in spec.entries_at("substitute") {
-            let (value, own_key) = (Some(field.value.text().into()), Some(field.key_place));
-            let variable = Variable { value, place: field.value.place, own_key, is_secret: field.value.is_secret };
+            let (value, origin) = (Some(field.value.text().into()), Origin::Own(field.key_place));
+            let variable = Variable { value, place: field.value.place, origin, is_secret: field.value.is_secret };
             findings.extend(variables.add(field, variable));
         }
         // The config stands in for what only the cluster holds.
@@ -72,7 +82,7 @@ impl Variables {
         for ((name, given), file) in cx.shop.settings.variables.iter().zip(config.into_iter().cycle()) {
             if variables.all.get(&**name).is_none_or(|known| known.value.is_none()) {
                 let (value, place) = (Some(given.value.replace('\n', "")), Place { file, span: given.span });
-                variables.all.insert(name.into(), Variable { value, place, own_key: None, is_secret: false });
+                variables.all.insert(name.into(), Variable { value, place, origin: Origin::Config, is_secret: false });
             }
         }
         variables
@@ -105,4 +115,43 @@ impl Variables {
         key.add(self);
         self.all.values().for_each(|variable| key.add_place(variable.place));
     }
+}
+
+/// The uses of a variable that other Kustomizations of the cluster define, in one that defines none.
+pub fn check_unfilled<'d>(
+    deliveries: impl Iterator<Item = &'d Delivery>,
+    inventory: &Inventory,
+    shop: Workshop<'_>,
+) -> Vec<Finding> {
+    let defined: LazyCell<FxHashSet<&str>, _> = LazyCell::new(|| {
+        let mut names = FxHashSet::default();
+        for entry in inventory.entries.iter().filter(|_| !inventory.has_webhook) {
+            let sources = entry
+                .root
+                .items_at("spec.postBuild.substituteFrom")
+                .iter()
+                .filter_map(|it| inventory.find(&entry.wants(it, "")));
+            let fields = sources
+                .flat_map(Entry::data)
+                .map(|(field, _)| field)
+                .chain(entry.root.entries_at("spec.postBuild.substitute"));
+            names.extend(fields.map(|field| &*field.key).filter(|name| !shop.settings.variables.contains_key(*name)));
+        }
+        names
+    });
+    let finding = |delivery: &Delivery| {
+        let unfilled = delivery.output(shop.files).trail.unfilled.iter();
+        let (name, place) = unfilled
+            .filter(|(_, place)| !shop.files.is_derived(place.file))
+            .find(|(name, _)| defined.contains(&***name))?;
+        let message = format!(
+            "{} has no variables, so it leaves {} as it is",
+            delivery.declarer.describe(),
+            Quoted(&format!("${{{name}}}"))
+        );
+        let finding = Finding::new(Rule::UndefinedVariable, delivery.declarer.place, message)
+            .with_related(*place, "it is read here");
+        Some(finding.with_help("give it a `postBuild`: it inherits none"))
+    };
+    deliveries.filter(|it| it.declarer.kind == "Kustomization").filter_map(finding).collect()
 }
