@@ -14,6 +14,7 @@ use crate::{
     config::{Failure, Settings},
     diagnostic::{Finding, Gap, GapKind, Rule, Severity},
     findings::SourceMaps,
+    index::Name,
     project::{Files, Unit},
     rules::expectations::{self, Expectation},
     scope::{Basis, Cluster, Indexed, Scope},
@@ -125,6 +126,14 @@ impl Analysis {
     /// Moves places of the facts, which may lie in built text, to the lines that the user wrote. Give all at once.
     pub fn relocate<'p>(&self, places: impl IntoIterator<Item = &'p mut Place>) {
         self.maps.move_places(places, &self.files);
+    }
+
+    pub(super) fn take_missed(&mut self) -> Vec<Option<Name>> {
+        let lists = self.scopes.iter_mut().filter_map(|scope| scope.deployments.missed.get_mut().ok());
+        let mut all: Vec<_> = lists.flat_map(std::mem::take).collect();
+        all.sort();
+        all.dedup();
+        all
     }
 
     pub(super) fn is_larger_than(&self, objects: usize) -> bool {

@@ -54,14 +54,15 @@ pub fn assemble(
 }
 
 /// One that names no namespace may put anything anywhere, but a plain misspelling is still the better explanation.
-fn supplier(declarer: &Declarer) -> Supplier {
+fn stand_in(declarer: &Declarer) -> Unseen {
     let is_known =
         !declarer.target_namespace.is_empty() && !placeholder::is_in(&declarer.target_namespace, Syntax::Any);
     let namespace = if is_known { Maybe::Set((*declarer.target_namespace).into()) } else { Maybe::Unknown };
     let (kind, name) = ((*declarer.kind).into(), Maybe::Set((*declarer.name).into()));
     let id =
         Identity { group: "".into(), kind, name, namespace: namespace.clone(), place: declarer.place, is_whole: false };
-    Supplier { id, output: if is_known { Output::Anything } else { Output::Workloads }, namespace }
+    let supplier = Supplier { id, output: if is_known { Output::Anything } else { Output::Workloads }, namespace };
+    Unseen { supplier, name: declarer.describe(), is_waiting: false }
 }
 
 fn offers<'u>(readings: impl Iterator<Item = &'u Reading>, needed: &FxHashSet<&Prerequisite>) -> Offers<'u> {
@@ -99,17 +100,18 @@ impl Assembler<'_> {
         }
     }
 
-    fn deployments(&self, units: &[usize], mut unseen: Vec<Declarer>, basis: Basis) -> Deployments {
+    fn deployments(&self, units: &[usize], unseen: Vec<Declarer>, basis: Basis) -> Deployments {
         let (mut all, key) = (Deployments::default(), |it: &Declarer| ((*it.kind).into(), (*it.name).into()));
         for ReadUnit { unit, reading, .. } in units.iter().map(|&at| &self.units[at]) {
             let Some(declarer) = unit.delivery().map(|it| &it.declarer) else { continue };
             all.followed.insert(key(declarer));
-            unseen.extend(reading.as_ref().is_none_or(|it| it.build != Build::Done).then(|| declarer.clone()));
+            let is_whole = reading.as_ref().is_some_and(|it| it.build == Build::Done);
+            all.unseen.extend((!is_whole).then(|| Unseen { is_waiting: reading.is_none(), ..stand_in(declarer) }));
             let owner = |it: &CheckedText| (it.text.file, Owner { name: declarer.describe(), place: declarer.place });
             all.owners.extend(reading.iter().flat_map(|it| &it.texts).filter(|it| it.text.map.is_some()).map(owner));
         }
         all.followed.extend(unseen.iter().filter(|_| basis != Basis::Guessed).map(key));
-        all.unseen = unseen.iter().map(|it| Unseen { supplier: supplier(it), name: it.describe() }).collect();
+        all.unseen.extend(unseen.iter().map(stand_in));
         all
     }
 

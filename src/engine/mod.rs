@@ -43,7 +43,13 @@ fn run_under_each_config(request: &Request<'_>) -> Result<Outcome, Failure> {
     let path = settings.baseline.as_deref().filter(|_| !request.wants_every_finding);
     let baseline = path.map(|path| Baseline::read(path, settings)).transpose()?;
     let mut analysis = analyse(request)?;
-    let related = relate::relate(&analysis, request);
+    let mut related = relate::relate(&analysis, request);
+    // A release is slow to render, so one that no path touches waits until a look-up depends on it.
+    let missed = analysis.take_missed();
+    if !missed.is_empty() {
+        analysis = analyse(&Request { releases_in: &missed, ..*request })?;
+        related = relate::relate(&analysis, request);
+    }
     let mut outcome = finish::finish(&analysis, related, baseline, request);
     for Handover { config, paths, has_stdin } in std::mem::take(&mut analysis.discovered.handovers) {
         let stdin = request.stdin.filter(|_| has_stdin);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::cache::Cache;
-use crate::{config::Settings, source::Source};
+use crate::{config::Settings, index::Name, source::Source};
 
 /// The name of standard input that has no `--stdin-filename`.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -28,6 +28,8 @@ pub struct Request<'a> {
     pub wants_every_finding: bool,
     /// The summary lists the look-ups that have no answer: for `--verbose`.
     pub wants_doubts: bool,
+    /// The releases in these namespaces are rendered, whatever the paths touch. `None` stands for all.
+    pub releases_in: &'a [Option<Name>],
 }
 
 /// What is read beside the paths.
@@ -66,6 +68,7 @@ impl<'a> Request<'a> {
             cache: None,
             wants_every_finding: false,
             wants_doubts: false,
+            releases_in: &[],
         }
     }
 

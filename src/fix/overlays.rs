@@ -13,7 +13,7 @@ use crate::{
     parallel,
     project::{
         Files,
-        kustomize::{self, Bases, Footing, Overlay},
+        kustomize::{self, Bases, Overlay},
         listing, root_of,
     },
     source::Source,
@@ -68,7 +68,7 @@ impl<'s> Overlays<'s> {
         let bases = Bases::new(&self.settings.working_dir, self.settings);
         parallel::map(overlays.to_vec(), true, self.settings.jobs, |index| {
             let layer = bases.layer(&self.all[index].folder, &files)?;
-            let built = kustomize::build(&layer, Footing::Nothing, &files, &bases);
+            let built = kustomize::build(&layer, &files, &bases);
             let is_whole = built.gaps.is_empty() && built.findings.iter().all(|it| it.severity != Severity::Error);
             is_whole.then(|| Source::new(built.texts.into_iter().map(|printed| printed.text).collect()))
         })

@@ -100,7 +100,7 @@ impl Unit {
     fn key(&self) -> (FileId, Option<Purpose>, &[PathBuf], u64) {
         match self {
             Unit::File { file, purpose, .. } => (*file, Some(*purpose), &[], 0),
-            Unit::Overlay(overlay) => (overlay.file(), None, &[], 0),
+            Unit::Overlay(overlay) => (overlay.file(), None, &[], overlay.is_partial.into()),
             Unit::Chart { chart, variant } => (chart.place.file, None, &chart.variants[*variant], 0),
             Unit::Delivery(delivery) => (FileId::default(), None, &[], delivery.key),
         }

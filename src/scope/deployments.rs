@@ -1,11 +1,15 @@
 //! What is known of the Flux and Argo CD objects that feed a scope.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    ptr,
+    sync::{Mutex, PoisonError},
+};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
-    index::{Name, Supplier},
+    index::{Identity, Name, Supplier},
     source::{FileId, Place},
 };
 
@@ -18,9 +22,17 @@ pub struct Deployments {
     pub owners: FxHashMap<FileId, Owner>,
     /// Of their overlays and charts, from the working directory and from the config.
     pub folders: Vec<String>,
+    /// The namespaces in which a look-up had no answer for want of a release that was not rendered.
+    pub missed: Mutex<Vec<Option<Name>>>,
 }
 
 impl Deployments {
+    pub fn note_miss(&self, supplier: &Identity) {
+        if self.unseen.iter().any(|it| it.is_waiting && ptr::eq(&it.supplier.id, supplier)) {
+            self.missed.lock().unwrap_or_else(PoisonError::into_inner).push(supplier.namespace.get().cloned());
+        }
+    }
+
     /// A list for a sentence. `None` if there are none.
     pub fn unseen_names(&self) -> Option<String> {
         const NAMED: usize = 100;
@@ -35,6 +47,8 @@ pub struct Unseen {
     pub supplier: Supplier,
     /// Such as "HelmRelease `web`".
     pub name: String,
+    /// It is a release that could be rendered, and that none of the paths asked for.
+    pub is_waiting: bool,
 }
 
 pub struct Owner {

@@ -12,7 +12,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     project::{
         Files, helm,
-        kustomize::{self, Bases, Built, Footing},
+        kustomize::{self, Bases, Built},
     },
     version::Version,
 };
@@ -59,7 +59,7 @@ pub fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         _ if is_chart && is_for_chart => chart(args, &folder, &files, &settings, terminal),
         Some(_) if is_for_chart => Err(Failure::new("`--release`, `--namespace` and `--values` are for a chart")
             .with_help(format!("{shown} has a kustomization: set these there"))),
-        Some(layer) => overlay(kustomize::build(&layer, Footing::Nothing, &files, &bases), &files, terminal),
+        Some(layer) => overlay(kustomize::build(&layer, &files, &bases), &files, terminal),
         None if is_chart => chart(args, &folder, &files, &settings, terminal),
         None => Err(Failure::new(format!("{shown} has neither a `kustomization.yaml` nor a `Chart.yaml`"))),
     }

@@ -20,7 +20,10 @@ use crate::{
     config::Settings,
     findings::Skip,
     project::{
-        Files, Project, Purpose, Role, Unit, gitops::Fleet, kustomize::Overlay, listing::has_manifest_extension,
+        Files, Project, Purpose, Role, Unit,
+        gitops::{Delivery, Fleet},
+        kustomize::Overlay,
+        listing::has_manifest_extension,
     },
     scope::Basis,
 };
@@ -47,7 +50,7 @@ pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects) -
         discovery.add_overlays_and_charts(entry, &fleet, &mut carriers, settings);
         discovery.add_clusters(entry, &fleet, &carriers, files, settings);
     }
-    discovery.add_surroundings(request.surroundings, files);
+    discovery.add_surroundings(request, files);
     discovery
 }
 
@@ -75,6 +78,7 @@ impl Discovery {
         for (file, path, role, is_named, is_listed) in listed.chain(unlisted) {
             let role = match (role, fleet.role_of(path)) {
                 (Role::Plain | Role::Fragment | Role::Data(_), Some(deployed)) => deployed,
+                (Role::Plain, None) if fleet.is_partial(path) => Role::Fragment,
                 _ => role,
             };
             let purpose = match role {
@@ -119,7 +123,11 @@ impl Discovery {
         let is_deployed = |it: &Arc<Overlay>| fleet.role_of(&it.layer().kustomization.path).is_some();
         for unit in units.iter().filter(|unit| !unit.overlays().iter().any(is_deployed)) {
             let at = self.units.len();
-            let is_declared = self.add(unit.clone(), unit.is_made_from_any(&named), settings);
+            let own = match unit {
+                Unit::Overlay(overlay) if fleet.is_partial(&overlay.folder) => Unit::Overlay(overlay.in_part().into()),
+                _ => unit.clone(),
+            };
+            let is_declared = self.add(own, unit.is_made_from_any(&named), settings);
             if !(unit.can_be_declared() && clusters::note(carriers, unit.path(), at) || is_declared) {
                 let basis = if fleet.deploys_chart(unit.path()) { Basis::Trial } else { Basis::Built };
                 self.outlines.push(Outline::of_folder(unit.path(), basis, vec![at], settings));
@@ -140,7 +148,8 @@ impl Discovery {
         is_declared
     }
 
-    fn add_surroundings(&mut self, surroundings: Surroundings, files: &Files) {
+    fn add_surroundings(&mut self, request: &Request<'_>, files: &Files) {
+        let surroundings = request.surroundings;
         let units = &mut self.units;
         self.outlines.retain_mut(|outline| {
             if surroundings == Surroundings::ScopesOfNamedFiles && outline.basis == Basis::Guessed {
@@ -148,13 +157,19 @@ impl Discovery {
             }
             self.found.judges_expectations || outline.units.iter().any(|&at| units[at].1 == Demand::Reported)
         });
+        let is_asked_for = |it: &Delivery| {
+            request
+                .releases_in
+                .iter()
+                .any(|name| name.as_deref().is_none_or(|name| name == it.declarer.target_namespace))
+        };
+        let all_count = surroundings != Surroundings::ForFindings || self.found.judges_expectations;
         for &at in self.outlines.iter().flat_map(|outline| &outline.units) {
-            let may_wait = surroundings == Surroundings::ForFindings && !self.found.judges_expectations;
-            if !(may_wait
-                && units[at].1 < Demand::ForFacts
-                && units[at].0.delivery().is_some_and(|it| it.is_lazy(files)))
+            let (unit, demand) = &mut units[at];
+            if *demand < Demand::ForFacts
+                && (all_count || unit.delivery().is_none_or(|it| !it.is_lazy(files) || is_asked_for(it)))
             {
-                units[at].1 = units[at].1.max(Demand::ForFacts);
+                *demand = Demand::ForFacts;
             }
         }
         for (_, demand) in

@@ -87,3 +87,46 @@ fn a_file_that_vanishes_is_named_and_the_others_are_checked() {
     assert_eq!(outcome.summary.errors, 2);
     assert!(matches!(&outcome.summary.gaps[..], [gone] if gone.path.ends_with("b.yaml")));
 }
+
+#[test]
+fn a_release_is_rendered_only_for_a_file_that_needs_it() {
+    let project = Project::new();
+    let flux = |group: &str, kind: &str, spec: &str| {
+        format!(
+            "apiVersion: {group}.toolkit.fluxcd.io/v1\nkind: {kind}\nmetadata: {{name: a, namespace: shop}}\nspec: {{{spec}}}\n"
+        )
+    };
+    let source = "sourceRef: {kind: GitRepository, name: flux-system}";
+    let files = [
+        (
+            "root.yaml",
+            flux(
+                "kustomize",
+                "Kustomization",
+                &format!("interval: 1m, prune: true, path: apps, targetNamespace: shop, {source}"),
+            ),
+        ),
+        (
+            "apps/release.yaml",
+            flux("helm", "HelmRelease", &format!("interval: 1m, chart: {{spec: {{chart: chart, {source}}}}}"))
+                .replace("/v1", "/v2"),
+        ),
+        ("apps/service.yaml", SERVICE.replace("shpo", "shop")),
+        ("apps/pod.yaml", POD.into()),
+        ("chart/Chart.yaml", "name: a\nversion: 1.0.0\n".into()),
+    ];
+    for (name, text) in files {
+        fs::create_dir_all(project.folder.path().join(name).parent().unwrap()).unwrap();
+        fs::write(project.folder.path().join(name), text).unwrap();
+    }
+    fs::create_dir(project.folder.path().join(".git")).unwrap();
+    let is_rendered = |name: &str| {
+        let paths = [project.folder.path().join(name)];
+        let analysis = analyse(&Request::new(&project.settings, &paths)).unwrap();
+        analysis
+            .units
+            .iter()
+            .any(|it| it.reading.is_some() && it.unit.delivery().is_some_and(|it| it.declarer.kind == "HelmRelease"))
+    };
+    assert_eq!(["apps/service.yaml", "apps/release.yaml", "chart/Chart.yaml"].map(is_rendered), [false, true, true]);
+}

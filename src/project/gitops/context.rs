@@ -223,7 +223,7 @@ impl<'a> Context<'a> {
                 (entry.trail.clone(), [&inputs.settings[..], &inputs.charts, &inputs.values_files].concat());
             let label = [entry.kind(), entry.namespace(), entry.name()].join("/").replace("//", "/");
             let remark = format!("for {label} in {}", [self.cluster, &entry.destination].join(" ").trim_end());
-            let (own_remark, is_incomplete) = (remark.clone(), entry.is_incomplete);
+            let (own_remark, is_incomplete) = (remark.clone(), entry.is_incomplete || self.trust == Trust::Doubtful);
             let make = move |files: &Files| {
                 let mut trail = Trail { inputs: read.clone(), ..Trail::after(&earlier) };
                 let mut assembly = make(&own_remark, &mut trail, files, &bases);

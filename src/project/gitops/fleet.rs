@@ -51,6 +51,7 @@ pub struct Fleet {
     pub findings: Vec<Finding>,
     roles: FxHashMap<PathBuf, Role>,
     charts: FxHashSet<PathBuf>,
+    partial: FxHashSet<PathBuf>,
 }
 
 /// Finds a project's fleet, and keeps what a later run can use again.
@@ -146,9 +147,7 @@ impl Fleet {
             if is_repeated || root.trust < Trust::Anchored && !outlasts(&mut root, &deployed) {
                 continue;
             }
-            let is_anchored = |(it, found): &(Root, Followed)| {
-                it.trust == Trust::Anchored && found.has_flux && it.repository == root.repository
-            };
+            let is_anchored = |(it, found): &(Root, Followed)| it.trust == Trust::Anchored && found.has_flux;
             let is_of_flux =
                 |path: &Arc<Path>| shop.files.read(path).is_ok_and(|it| it.text.contains("toolkit.fluxcd.io"));
             if root.trust < Trust::Anchored && kept.iter().any(is_anchored) && root.seeds.iter().any(is_of_flux)
@@ -169,7 +168,19 @@ impl Fleet {
             }
         }
         let mut fleet = Fleet::default();
-        kept.into_iter().for_each(|(root, found)| fleet.add(root, found));
+        let has_patches =
+            |found: &Followed| found.inventory.entries.iter().any(|it| it.root.at("spec.patches").is_some());
+        let is_patched = kept.iter().any(|(root, found)| root.trust == Trust::Anchored && has_patches(found));
+        for (root, found) in kept {
+            if is_patched && root.trust == Trust::Doubtful {
+                fleet.partial.extend(match &root.carrier {
+                    Carrier::Files(paths) => paths.iter().map(|path| path.to_path_buf()).collect(),
+                    Carrier::Overlay(overlay) => vec![overlay.folder.clone()],
+                    Carrier::Chart(_) | Carrier::SetUp(_) => Vec::new(),
+                });
+            }
+            fleet.add(root, found);
+        }
         fleet
     }
 
@@ -207,6 +218,11 @@ impl Fleet {
     /// What a delivery takes a file for, if one reads it.
     pub fn role_of(&self, path: &Path) -> Option<Role> {
         if self.roles.is_empty() { None } else { self.roles.get(path).copied() }
+    }
+
+    /// Whether a file or an overlay holds Flux objects that nothing deploys, where those that are get patched.
+    pub fn is_partial(&self, path: &Path) -> bool {
+        !self.partial.is_empty() && self.partial.contains(path)
     }
 
     pub fn deploys_chart(&self, folder: &Path) -> bool {

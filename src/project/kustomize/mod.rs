@@ -21,7 +21,7 @@ mod types;
 
 use std::path::Path;
 
-pub use assemble::{Built, Footing, assemble, build};
+pub use assemble::{Built, assemble, build};
 pub use builder::{Aim, Assembly, Bases, Blocked, Layer, Memo, Reach, RenderedChart, similar_name};
 pub use discover::{Overlay, Overlays, Usage, assign_roles, find, idle_parts};
 pub use generate::with_unknowns;

@@ -47,6 +47,11 @@ impl<'a> World<'a> {
 
     /// Notes that a look-up at a place has no answer, for `--verbose`.
     pub fn doubt(&self, place: Place, what: fmt::Arguments<'_>, why: Why<'_>) {
+        if let Why::Supplier(supplier) = why
+            && (self.wanted.is_reported)(place.file)
+        {
+            self.scope.deployments.note_miss(supplier);
+        }
         if self.wanted.doubts && !matches!(why, Why::Invalid) && (self.wanted.is_reported)(place.file) {
             let doubt = Related { place, message: format!("{what}, as {why}") };
             self.doubts.lock().unwrap_or_else(PoisonError::into_inner).push(doubt);

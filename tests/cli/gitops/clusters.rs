@@ -80,7 +80,7 @@ fn a_leftover_is_not_held_to_what_a_parent_would_add() {
         .read("clusters/live/layers.yaml")
         .replace("./platform", "./gone")
         .replace("./apps", "./workloads/database");
-    let repo = repo.with("archive/old.yaml", old.split("  patches:").next().unwrap());
+    let repo = repo.with("archive/old.yaml", old.replace("  prune: true\n", "").split("  patches:").next().unwrap());
     assert_eq!((repo.findings(&[]).len(), repo.run(&["connections"]).code), (0, 0));
 }
 

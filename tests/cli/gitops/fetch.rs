@@ -68,7 +68,7 @@ impl Server {
 
     fn commit(&self, repository: &str) {
         for args in [
-            &["init", "-qb", "main"][..],
+            &["-c", "init.defaultBranch=main", "init", "-q"][..],
             &["add", "."],
             &["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"],
         ] {

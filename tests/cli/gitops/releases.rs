@@ -108,12 +108,11 @@ fn a_value_that_feeds_a_secret_is_hidden() {
 }
 
 #[test]
-fn only_the_releases_that_a_file_touches_are_rendered() {
+fn a_file_alone_gets_the_warnings_that_rest_on_a_release() {
     let service =
         "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec: {selector: {app: mailer}, ports: [{port: 25}]}\n";
-    let repo = repo().with("workloads/database/service.yaml", service);
-    let is_unseen = |path| repo.run(&["--verbose", path]).stdout.contains("as HelmRelease `mailer` may make objects");
-    assert_eq!([is_unseen("workloads/database/service.yaml"), is_unseen(".")], [true, false]);
+    let file = "workloads/database/service.yaml";
+    assert_slip(repo().with(file, service), file, "app: mailer", "app: maler", "selector-matches-nothing");
 }
 
 #[test]

@@ -19,14 +19,6 @@ use super::{
 };
 use crate::{diagnostic::Finding, project::Files, source::FileId};
 
-/// What a kustomization is built on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Footing {
-    Nothing,
-    /// The objects of a user that we do not know, as for a component that no kustomization here includes.
-    Unknown,
-}
-
 /// A faulty kustomization still gives the objects that could be built.
 pub struct Built {
     /// At most one for each [`Standing`].
@@ -43,9 +35,8 @@ pub struct Built {
     pub lossy: Vec<FileId>,
 }
 
-pub fn build(layer: &Layer, footing: Footing, files: &Files, bases: &Bases) -> Built {
-    let start = Assembly { is_open: footing == Footing::Unknown, ..Assembly::default() };
-    assemble(start, layer, files, bases).into()
+pub fn build(layer: &Layer, files: &Files, bases: &Bases) -> Built {
+    assemble(Assembly::default(), layer, files, bases).into()
 }
 
 /// Builds on the objects that `assembly` has, and leaves them for a caller to change before they are printed.

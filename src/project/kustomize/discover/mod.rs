@@ -18,8 +18,8 @@ use member::{Member, Members};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Bases, Built, Footing, Layer,
-    assemble::build,
+    Assembly, Bases, Built, Layer, Reach,
+    assemble::assemble,
     is_kustomization,
     spec::{Kind, Kustomization},
 };
@@ -34,15 +34,22 @@ use crate::{
 const MANY: usize = 16;
 
 /// A kustomization that nothing includes, with all that it includes.
+#[derive(Clone)]
 pub struct Overlay {
     pub folder: PathBuf,
     /// Its own comes first.
     members: Vec<Arc<Member>>,
     /// Shared by the overlays of a project.
     pub bases: Arc<Bases>,
+    /// What deploys it would add to its objects.
+    pub is_partial: bool,
 }
 
 impl Overlay {
+    pub fn in_part(&self) -> Overlay {
+        Overlay { is_partial: true, ..self.clone() }
+    }
+
     fn new(folder: &Path, all: &Members<Arc<Member>>, bases: &Arc<Bases>) -> Overlay {
         Overlay::gather(folder, Vec::new(), bases, |folder| all.get(folder.as_os_str()).cloned())
     }
@@ -63,7 +70,7 @@ impl Overlay {
                 members.push(member);
             }
         }
-        Overlay { folder: folder.into(), members, bases: bases.clone() }
+        Overlay { folder: folder.into(), members, bases: bases.clone(), is_partial: false }
     }
 
     pub fn layer(&self) -> &Layer {
@@ -127,8 +134,15 @@ impl Overlay {
     }
 
     pub fn build(&self, files: &Files) -> Built {
-        let footing = if self.is_component() { Footing::Unknown } else { Footing::Nothing };
-        build(&self.members[0].layer, footing, files, &self.bases)
+        // We do not know the objects that a component is for.
+        let mut assembly = assemble(
+            Assembly { is_open: self.is_component(), ..Assembly::default() },
+            self.layer(),
+            files,
+            &self.bases,
+        );
+        assembly.doubt(if self.is_partial { Reach::Changes } else { Reach::Nothing });
+        assembly.into()
     }
 }
 
@@ -151,7 +165,12 @@ impl Overlays {
     /// For a list of files that is applied without Kustomize, whatever kustomization lies beside them.
     pub fn of_files(&self, listing: Kustomization, files: &Files) -> Overlay {
         let own = member(Arc::new(Layer::new(listing, files, &self.bases.folders)));
-        Overlay { folder: own.layer.kustomization.folder().into(), members: vec![own], bases: self.bases.clone() }
+        Overlay {
+            folder: own.layer.kustomization.folder().into(),
+            members: vec![own],
+            bases: self.bases.clone(),
+            is_partial: false,
+        }
     }
 }
 
