@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{
     fault::{Cause, Fault, Outcome},
-    functions,
+    functions::{self, Tool},
     lex::{SPACES, Token, token},
     openings,
     tree::{Action, Base, Body, Branch, Command, Keyword, Node, Pipeline, Script, Term},
@@ -21,8 +21,13 @@ use crate::{
 const DEEPEST: usize = 150;
 
 pub fn parse(source: Arc<Source>, file: Option<FileId>) -> Outcome<Script> {
+    parse_for(Tool::Helm, source, file)
+}
+
+pub fn parse_for(tool: Tool, source: Arc<Source>, file: Option<FileId>) -> Outcome<Script> {
     let (bodies, variables, defined) = (Vec::new(), Variables::new(), FxHashMap::default());
-    let mut parser = Parser { text: &source.text, at: 0, trims: false, depth: 0, file, bodies, defined, variables };
+    let mut parser =
+        Parser { text: &source.text, at: 0, trims: false, depth: 0, file, tool, bodies, defined, variables };
     let (nodes, stop) = parser.nodes()?;
     if let Some((_, span)) = stop {
         return Err(parser.fault(span, "there is no `if`, `with`, `range` or `define` for this to belong to"));
@@ -79,6 +84,7 @@ struct Parser<'t> {
     trims: bool,
     depth: usize,
     file: Option<FileId>,
+    tool: Tool,
     bodies: Vec<Body>,
     /// The names of the bodies that are not blank.
     defined: FxHashMap<SmolStr, Span>,
@@ -322,7 +328,7 @@ impl<'t> Parser<'t> {
             Token::Constant(value) => Base::Constant(value),
             Token::Word(truth @ ("true" | "false")) => Base::Constant((truth == "true").into()),
             Token::Word("nil") => Base::Constant(Data::Absent.into()),
-            Token::Word(name) => Base::Function(functions::find(name).ok_or_else(|| {
+            Token::Word(name) => Base::Function(functions::find(name, self.tool).ok_or_else(|| {
                 let help = nearest(name, functions::names()).map(|meant| format!("did you mean `{meant}`?"));
                 self.fault(span, format!("there is no function {}", Quoted(name))).with_help(help)
             })?),

@@ -17,7 +17,10 @@ use super::{
 };
 use crate::{
     diagnostic::{Finding, Quoted, Rule},
-    project::Files,
+    project::{
+        Files,
+        remote::{Pin, Store},
+    },
     source::{FileId, Place, Source, paths},
 };
 
@@ -64,7 +67,8 @@ pub struct Loader<'f> {
 impl<'f> Loader<'f> {
     pub fn new(folder: &Path, files: &'f Files) -> Loader<'f> {
         let real = files.real_path(folder);
-        let top = real.ancestors().find(|it| it.join(".git").exists()).or(real.parent()).unwrap_or(&real);
+        let checkout = || real.ancestors().find(|it| it.join(".git").exists());
+        let top = Store::top_of(&real).or_else(checkout).or(real.parent()).unwrap_or(&real);
         let place = Place { file: files.id(&folder.join("Chart.yaml")), ..Place::default() };
         Loader { files, repository: top.into(), place, room: MOST_UNPACKED_BYTES, charts: 0, gaps: Vec::new() }
     }
@@ -173,15 +177,18 @@ impl<'f> Loader<'f> {
                 }
             }));
         }
-        // `helm dependency build` would only copy these.
-        for wanted in &description.dependencies {
-            let local = wanted.repository.strip_prefix("file://").zip(folder).map(|(path, own)| paths::join(own, path));
+        // `helm dependency build` would only copy or download these.
+        for (wanted, own) in description.dependencies.iter().filter_map(|wanted| Some((wanted, folder?))) {
+            let is_there = dependencies.iter().any(|it: &Rc<Package>| it.description.name == wanted.name);
             let is_within = |it: &PathBuf| self.files.real_path(it).starts_with(&self.repository);
-            if let Some(local) = local.filter(|it| self.files.is_file(&it.join("Chart.yaml")) && is_within(it))
-                && dependencies.iter().all(|it: &Rc<Package>| it.description.name != wanted.name)
-            {
-                let entries = self.list(&local)?;
-                dependencies.push(Rc::new(self.package(entries, Some(&local), false, depth + 1)?));
+            let found = match wanted.repository.strip_prefix("file://") {
+                _ if is_there || wanted.repository.is_empty() => None,
+                Some(path) => Some(paths::join(own, path)).filter(is_within),
+                None => self.files.store.find(&Pin::chart(&wanted.repository, &wanted.name, &wanted.range), own),
+            };
+            if let Some(folder) = found.filter(|it| self.files.is_file(&it.join("Chart.yaml"))) {
+                let entries = self.list(&folder)?;
+                dependencies.push(Rc::new(self.package(entries, Some(&folder), false, depth + 1)?));
             }
         }
         Ok(Package { description, values, schema, templates, files: files.into(), dependencies, is_editable })

@@ -58,7 +58,8 @@ pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attemp
         for document in documents::split(&output) {
             let tracer = Tracer { output: &document, origins: &session.machine.origins, chart, files };
             scalars::seal_secrets(tracer);
-            warnings.extend(scalars::respelt_numbers(tracer));
+            let is_given = |it: &Finding| release.values.iter().any(|(file, _)| *file == it.place.file);
+            warnings.extend(scalars::respelt_numbers(tracer).into_iter().filter(is_given));
             let name = session.templates[at].name.clone();
             let held = || {
                 files.add_derived(

@@ -126,7 +126,7 @@ fn run_all(session: &mut Session, chart: &Chart, remark: &str, files: &Files, se
         covered.push(template.file);
         scalars::seal_secrets(tracer);
         let Some(error) = documents::syntax_error(document) else {
-            findings.extend(scalars::respelt_numbers(tracer));
+            findings.extend(scalars::respelt_numbers(tracer).into_iter().filter(|it| !files.is_derived(it.place.file)));
             documents::add(&mut stream, &template.name, document);
             continue;
         };

@@ -51,12 +51,12 @@ pub fn respelt_numbers(tracer: Tracer<'_>) -> Vec<Finding> {
         for node in parsed.root().descendants().filter(|it| it.kind() == Kind::Str && !it.text().contains('\n')) {
             let marks = document.marks_in(node.span()).filter(|mark| mark.trace.traits.has_any(Traits::RESPELT));
             for (_, entry) in origins.entries(marks.map(|mark| mark.trace.origin)) {
-                let Some((place, key)) = entry.place.zip(entry.key_place).filter(|it| !files.is_derived(it.0.file))
-                else {
+                let Some((place, key)) = entry.place.zip(entry.key_place) else {
                     continue;
                 };
                 let source = files.sources.get(place.file);
-                let (written, key) = (source.slice(place.span), source.slice(key.span).to_ascii_lowercase());
+                let (written, key) =
+                    (source.slice(place.span), source.slice(key.span).trim_matches(['"', '\'']).to_ascii_lowercase());
                 let number =
                     yaml::scalar::integer(written).map(|it| it as f64).or_else(|| yaml::scalar::float(written));
                 let Some(printed) = number.map(spell_float).filter(|it| it != written && node.text().contains(it))

@@ -119,7 +119,9 @@ impl Session {
         root.complete(&given, Nulls::Remove)?;
         // Helm wants even those that are switched off.
         let missing = root.missing(if is_checking { &root.declared } else { &own.dependencies });
-        gaps.extend(missing.map(|it| gap(it.place, format!("the dependency {} is not in `charts`", Quoted(&it.name)))));
+        gaps.extend(missing.map(|it| {
+            gap(it.place, format!("the dependency {} is not in `charts`: run `kubevet fetch`", Quoted(&it.name)))
+        }));
         let is_open = !gaps.is_empty();
         machine.mode.lacks_definitions = is_open || lacks_any(&root) && is_checking;
         machine.mode.is_lenient = is_checking && (release.is_lenient || is_open);

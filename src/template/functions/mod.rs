@@ -1,5 +1,6 @@
 //! The functions that templates may call: Go's own, Sprig's and Helm's.
 
+mod argo;
 mod collections;
 mod encoding;
 mod logic;
@@ -11,6 +12,7 @@ mod strings;
 
 use std::sync::LazyLock;
 
+pub use argo::normalized_name;
 pub use encoding::text_of_bytes;
 use rustc_hash::FxHashMap;
 pub use semver::{Range, Semver};
@@ -70,8 +72,15 @@ static TABLE: LazyLock<FxHashMap<String, &'static Function>> = LazyLock::new(|| 
     table
 });
 
-pub fn find(name: &str) -> Option<&'static Function> {
-    TABLE.get(name).copied()
+/// Whose templates they are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Helm,
+    ArgoCd,
+}
+
+pub fn find(name: &str, tool: Tool) -> Option<&'static Function> {
+    TABLE.get(name).copied().or_else(|| argo::ALL.iter().find(|it| tool == Tool::ArgoCd && it.name == name))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

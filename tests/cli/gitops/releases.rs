@@ -66,6 +66,7 @@ fn a_slip_is_reported_on_the_value_that_caused_it() {
         ("port: 2525", "port: 70000", "port-range"),
         ("port: 2525", "Port: 2525", "unread-value"),
         ("reports:\n      enabled: false", "reports: [a]", "render-failed"),
+        ("  values:\n", "  values:\n    tag: 1.10\n", "respelt-number"),
         ("value: Never", "value: Nevr", "unsupported-value"),
         ("./charts/mailer", "./charts/mailr", "missing-file"),
         ("./charts/mailer", "./charts", "missing-file"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
 
-use super::templates::{Language, Renderer, look_up, normalized_name};
+use super::templates::{Language, Renderer, look_up};
 use crate::{
     project::{
         gitops::{
@@ -19,6 +19,7 @@ use crate::{
         },
     },
     source::{Place, paths},
+    template::normalized_name,
 };
 
 const MOST_SETS: usize = 5000;

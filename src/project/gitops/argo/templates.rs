@@ -10,7 +10,7 @@ use crate::{
         kustomize::tree::{Entry, Resolved, Shape, Style, Value},
     },
     source::{Place, Source},
-    template::{self, Budget, Data, Machine, Map, Mode, Outcome, Script},
+    template::{self, Budget, Data, Machine, Map, Mode, Outcome, Script, Tool},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,12 +43,7 @@ pub fn look_up<'p>(parameters: &'p Value, path: &str, language: Language) -> Opt
 }
 
 pub fn parse(text: &str) -> Outcome<Script> {
-    template::parse(Arc::new(Source::new(text.into())), None)
-}
-
-pub fn normalized_name(name: &str) -> String {
-    let fit = |it: char| if matches!(it, 'a'..='z' | '0'..='9' | '.') { it } else { '-' };
-    name.to_lowercase().chars().map(fit).take(253).collect::<String>().trim_matches(['-', '.']).into()
+    template::parse_for(Tool::ArgoCd, Arc::new(Source::new(text.into())), None)
 }
 
 pub struct Renderer<'p> {

@@ -59,7 +59,7 @@ fn deliver(
     let (variables, mut key) = (Variables::of(entry, is_exact, cx, findings), Key::default());
     variables.add_to(&mut key);
     let (written, mut is_cut) = (cx.shop.overlays.bases.layer(&artifact.folder, files), false);
-    let found = written.is_none().then(|| resources(&artifact, path.place, &mut is_cut, cx)).unwrap_or_default();
+    let found = if written.is_none() { resources(&artifact, path.place, &mut is_cut, cx) } else { Vec::new() };
     key.add((&artifact.folder, is_exact, is_cut, found.iter().map(|it| &it.text).collect::<Vec<_>>()));
     Ok(cx.deliver(entry, key, || {
         let made_up = || Kustomization {
