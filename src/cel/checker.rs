@@ -1,6 +1,7 @@
 //! Finds what the API server finds when it compiles an expression: wrong types, unknown fields, bad literals.
 
 use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 
 use super::ast::{Access, Expr, FieldName, Kind, Loop, LoopKind};
 use super::library::{self, Function};
@@ -13,10 +14,12 @@ type Checked<'t> = Result<Type<'t>, CompileError>;
 /// The types of a scope's names, and the Kubernetes version whose libraries count.
 pub struct TypeChecker<'t> {
     arena: &'t Bump,
-    version: Version,
+    pub(super) version: Version,
     inputs: &'t [Type<'t>],
     variables: Vec<Type<'t>>,
     locals: Vec<Type<'t>>,
+    /// The type of each part of the program that was checked last.
+    found: FxHashMap<*const Expr, Type<'t>>,
 }
 
 fn fail<T>(expr: &Expr, message: String) -> Result<T, CompileError> {
@@ -25,7 +28,7 @@ fn fail<T>(expr: &Expr, message: String) -> Result<T, CompileError> {
 
 impl<'t> TypeChecker<'t> {
     pub fn new(arena: &'t Bump, version: Version, inputs: &'t [Type<'t>]) -> Self {
-        Self { arena, version, inputs, variables: Vec::new(), locals: Vec::new() }
+        Self { arena, version, inputs, variables: Vec::new(), locals: Vec::new(), found: FxHashMap::default() }
     }
 
     /// Checks the next variable of the scope, which later expressions may use even if it is wrong.
@@ -48,6 +51,7 @@ impl<'t> TypeChecker<'t> {
     }
 
     pub fn check(&mut self, program: &Program, wanted: Type<'t>) -> Result<(), CompileError> {
+        self.found.clear();
         let message = match self.infer(&program.root)? {
             found if found.is_same(wanted) => return Ok(()),
             Type::Dyn if wanted == Type::Bool => "it must be a bool, but its type is not known; add `== true`".into(),
@@ -73,7 +77,15 @@ impl<'t> TypeChecker<'t> {
         if access == Access::Optional { self.needs(expr, library::OPTIONALS_SINCE, || "`?`".into()) } else { Ok(()) }
     }
 
+    pub(super) fn type_of(&self, expr: &Expr) -> Type<'t> {
+        self.found.get(&std::ptr::from_ref(expr)).copied().unwrap_or(Type::Free)
+    }
+
     fn infer(&mut self, expr: &Expr) -> Checked<'t> {
+        self.by_kind(expr).inspect(|found| _ = self.found.insert(expr, *found))
+    }
+
+    fn by_kind(&mut self, expr: &Expr) -> Checked<'t> {
         Ok(match &expr.kind {
             Kind::Null => Type::Null,
             Kind::Bool(_) => Type::Bool,

@@ -6,6 +6,7 @@
 mod ast;
 mod causes;
 mod checker;
+mod cost;
 mod eval;
 mod lexer;
 mod library;
@@ -17,6 +18,7 @@ pub mod types;
 mod value;
 
 pub use checker::TypeChecker;
+pub use cost::{Extent, estimate};
 pub use eval::{Evaluator, Stop};
 pub use value::{Data, Entry, Halt, ListKind, MapKind, Origin, Unseen, Value};
 

@@ -127,6 +127,12 @@ pub const HOST_NETWORK_IN_USER_NAMESPACES: Behaviour = gate("UserNamespacesHostN
 
 /// In a CRD's schema, a `format` binds only the type that it is for, and those of numbers have a range.
 pub const FORMATS_FOLLOW_TYPES: Behaviour = since(36);
+/// In the estimated cost of a CRD's rule, a string with an `enum` is as long as its longest value.
+pub const ENUM_COSTS_ITS_LONGEST: Behaviour = since(29);
+/// There, `maxLength` bounds an int-or-string too.
+pub const INT_OR_STRING_COSTS_ITS_LENGTH: Behaviour = since(34);
+/// There, `metadata.name` has at most 253 characters.
+pub const NAME_COSTS_ITS_LENGTH: Behaviour = since(37);
 /// A StatefulSet may have the update strategy `Recreate`.
 pub const STATEFUL_SET_RECREATE: Behaviour = gate("StatefulSetRecreateStrategy", LATER, LATER);
 /// A Job's `podFailurePolicy` is kept rather than dropped.

@@ -45,6 +45,10 @@ impl LazyPattern {
         })
     }
 
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
     pub fn regex(&self) -> Result<&Regex, Flaw> {
         let compile = || {
             let translated = translate(&self.source).map_err(Flaw::Syntax)?;

@@ -1,6 +1,7 @@
 //! Custom resources against their CRDs and JSON schemas, and CRDs themselves.
 
 mod catalogue;
+mod cost;
 
 use std::fs;
 
@@ -218,6 +219,13 @@ fn a_crd_must_be_structural() {
   h: {$ref: '#/a'}, #! invalid-schema
   i: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}}}";
     assert_marks(&[], &crd_with(schema));
+}
+
+#[test]
+fn the_server_lets_a_wrong_default_pass_in_the_values_of_a_map() {
+    let crd = crd_with("{type: object, additionalProperties: {type: integer, default: x}}");
+    let findings = &Repo::new().with("a.yaml", crd).report(&[])["findings"];
+    assert_eq!([&findings[0]["rule"], &findings[0]["severity"]], ["wrong-type", "warning"]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ type Signatures = &'static [&'static [Type<'static>]];
 pub struct Function {
     pub name: &'static str,
     /// Written `a.name(b)`. Its receiver counts as its first argument.
-    is_method: bool,
+    pub is_method: bool,
     /// The minor number of the first Kubernetes version that takes it.
     pub since: u8,
     /// Each lists the arguments, then the result.

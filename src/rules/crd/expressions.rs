@@ -2,10 +2,13 @@
 
 use bumpalo::{Bump, collections::Vec as ArenaVec};
 
-use super::structure::{self, Position};
+use super::{
+    cost,
+    structure::{self, Position},
+};
 use crate::{
     cel::{
-        Program, TypeChecker,
+        self, Program, TypeChecker,
         types::{DURATION, TIMESTAMP, Type},
     },
     diagnostic::{Quoted, Rule},
@@ -21,7 +24,7 @@ use crate::{
 const REASONS: &[&str] = &["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];
 const METADATA: Type<'static> = Type::Object(&[("name", Type::String), ("generateName", Type::String)]);
 
-pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
+pub fn check(schema: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     let (rules, arena) = (schema.get("x-kubernetes-validations"), Bump::new());
     let Some(node) = schema.node().filter(|_| rules.is_set()) else { return };
     let own = if schema.is_known() { type_of(node, position.is_root, &arena) } else { Some(Type::Free) };
@@ -29,6 +32,8 @@ pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         cx.report(Rule::InvalidSchema, rules, "a schema with no `type` cannot have rules");
         return;
     };
+    let extent = schema.is_known().then(|| cost::extent(node, position.is_root, cx.version));
+    let repeats = position.repeats.count(node);
     for entry in rules.items() {
         texts(entry, cx);
         if let Some(path) = entry.get("fieldPath").text().filter(|_| schema.is_known())
@@ -44,8 +49,19 @@ pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         let optional = entry.get("optionalOldSelf");
         let old = if optional.is_set() { Type::Optional(arena.alloc(own)) } else { own };
         let mut checker = TypeChecker::new(&arena, cx.version, arena.alloc([own, old]));
-        compile(entry.get("messageExpression"), Type::String, &mut checker, cx);
-        match compile(entry.get("rule"), Type::Bool, &mut checker, cx).map(|program| program.reads(OLD_SELF)) {
+        let mut judge = |field: Field<'_>, wanted, times: u64| {
+            let program = Program::parse(field.text()?, &RULE_SCOPE)
+                .map_err(|error| expression::report(field, &error, cx))
+                .ok()?;
+            checker.check(&program, wanted).map_err(|error| expression::report(field, &error, cx)).ok()?;
+            if let Some(extent) = &extent {
+                position.total.add(field, cel::estimate(&program, &checker, extent).saturating_mul(times), cx);
+            }
+            Some(program)
+        };
+        // The server prices a message once, however often its rule runs.
+        judge(entry.get("messageExpression"), Type::String, 1);
+        match judge(entry.get("rule"), Type::Bool, repeats).map(|program| program.reads(OLD_SELF)) {
             Some(true) if position.is_in_unkeyed_list => {
                 cx.report(
                     Rule::InvalidExpression,
@@ -78,19 +94,6 @@ pub fn one_line_message(message: Field<'_>, cx: &mut Context<'_>) {
     if message.text().is_some_and(|text| has_breaks(text) || text.trim().is_empty()) {
         cx.report(Rule::InvalidValue, message, "`message` must be one line of text");
     }
-}
-
-fn compile<'t>(
-    field: Field<'_>,
-    wanted: Type<'t>,
-    checker: &mut TypeChecker<'t>,
-    cx: &mut Context<'_>,
-) -> Option<Program> {
-    let program = Program::parse(field.text()?, &RULE_SCOPE);
-    program
-        .and_then(|program| checker.check(&program, wanted).map(|()| program))
-        .map_err(|error| expression::report(field, &error, cx))
-        .ok()
 }
 
 /// `None` for a value that rules cannot see.

@@ -7,7 +7,7 @@ use crate::{
     schema::{Context, Field},
 };
 
-pub fn check(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
+pub fn check(schema: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     let preserves = schema.get("x-kubernetes-preserve-unknown-fields");
     let (embedded, int_or_string) =
         (schema.get("x-kubernetes-embedded-resource"), schema.get("x-kubernetes-int-or-string"));

@@ -1,5 +1,6 @@
 //! CustomResourceDefinitions themselves.
 
+mod cost;
 mod expressions;
 mod extensions;
 mod spec;

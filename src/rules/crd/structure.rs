@@ -2,9 +2,12 @@
 //!
 //! Large CRDs have thousands of schemas, so each is read in one pass over its keywords.
 
-use super::{expressions, extensions};
+use super::{
+    cost::{Repeats, Total},
+    expressions, extensions,
+};
 use crate::{
-    diagnostic::{Quoted, Rule},
+    diagnostic::{Quoted, Rule, Severity},
     rules::checks,
     schema::{Context, Field, custom},
     syntax::pattern,
@@ -14,14 +17,18 @@ use crate::{
 const TYPES: &[&str] = &["object", "array", "string", "integer", "number", "boolean"];
 
 /// Where a schema stands.
-#[derive(Clone, Copy, Default)]
-pub struct Position {
+#[derive(Clone, Copy)]
+pub struct Position<'p> {
     pub is_root: bool,
     /// Under the `metadata`, `kind` or `apiVersion` of a resource.
     pub is_in_metadata: bool,
     pub forbids_defaults: bool,
     /// Inside a list whose items cannot be matched with those of an older object.
     pub is_in_unkeyed_list: bool,
+    /// Under `additionalProperties`, where the server does not look at defaults.
+    pub is_in_map: bool,
+    pub repeats: Repeats,
+    pub total: &'p Total,
 }
 
 pub fn root(schema: Field<'_>, has_status: bool, cx: &mut Context<'_>) {
@@ -41,7 +48,18 @@ pub fn root(schema: Field<'_>, has_status: bool, cx: &mut Context<'_>) {
         }
     }
     root_metadata(schema.get("properties").entry("metadata"), cx);
-    visit(schema, Position { is_root: true, ..Position::default() }, cx);
+    let total = &Total::default();
+    let position = Position {
+        is_root: true,
+        is_in_metadata: false,
+        forbids_defaults: false,
+        is_in_unkeyed_list: false,
+        is_in_map: false,
+        repeats: Repeats::ONCE,
+        total,
+    };
+    visit(schema, position, cx);
+    total.check(schema, cx);
 }
 
 fn root_metadata(metadata: Field<'_>, cx: &mut Context<'_>) {
@@ -64,7 +82,7 @@ pub fn follow<'a>(schema: Node<'a>, steps: &[String]) -> Option<Node<'a>> {
     })
 }
 
-fn visit(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
+fn visit(schema: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     if !schema.is_present() {
         return;
     }
@@ -78,7 +96,8 @@ fn visit(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
             "items" if is_a(value, Kind::Map) => {
                 let is_keyed = schema.get("x-kubernetes-list-type").str_or("").is_none_or(|kind| kind == "map");
                 let is_in_unkeyed_list = position.is_in_unkeyed_list || !is_keyed;
-                visit(value, Position { is_root: false, is_in_unkeyed_list, ..position }, cx);
+                let repeats = position.repeats.within(schema.get("maxItems"));
+                visit(value, Position { is_root: false, is_in_unkeyed_list, repeats, ..position }, cx);
             }
             "additionalProperties" => additional_properties(schema, value, position, cx),
             "default" => has_default = schema.get(name).is_present(),
@@ -102,6 +121,9 @@ fn visit(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
         checks::forbidden(schema.get("default"), "in this part of an object's metadata", cx);
     } else if has_default && !position.is_in_metadata && cx.findings().len() == findings_before {
         custom::check_default(schema, cx);
+        for finding in cx.findings_mut().iter_mut().skip(findings_before).filter(|_| position.is_in_map) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
     }
 }
 
@@ -109,7 +131,7 @@ fn is_a(field: Field<'_>, kind: Kind) -> bool {
     field.node().is_some_and(|node| node.kind() == kind)
 }
 
-fn properties(schema: Field<'_>, map: Field<'_>, position: Position, cx: &mut Context<'_>) {
+fn properties(schema: Field<'_>, map: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     let is_resource = position.is_root || schema.get("x-kubernetes-embedded-resource").bool() == Some(true);
     for (name, property) in map.entries() {
         let mut inner = Position { is_root: false, ..position };
@@ -122,14 +144,15 @@ fn properties(schema: Field<'_>, map: Field<'_>, position: Position, cx: &mut Co
     }
 }
 
-fn additional_properties(schema: Field<'_>, value: Field<'_>, position: Position, cx: &mut Context<'_>) {
+fn additional_properties(schema: Field<'_>, value: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     let is_schema = is_a(value, Kind::Map);
     if (is_schema || value.bool() == Some(false)) && schema.get("properties").is_set() && !position.is_root {
         checks::conflict(value, schema.get("properties"), cx)
             .help("remove it: the server refuses unknown fields anyway");
     } else if is_schema {
         let forbids_defaults = position.forbids_defaults || position.is_in_metadata;
-        visit(value, Position { is_root: false, forbids_defaults, ..position }, cx);
+        let repeats = position.repeats.within(schema.get("maxProperties"));
+        visit(value, Position { is_root: false, is_in_map: true, forbids_defaults, repeats, ..position }, cx);
     }
 }
 
@@ -147,7 +170,7 @@ fn is_bare_type(node: Node<'_>) -> bool {
     TYPES.contains(&node.text()) || matches!(node.kind(), Kind::Int | Kind::Float | Kind::Bool)
 }
 
-fn declared_type(schema: Field<'_>, position: Position, cx: &mut Context<'_>) {
+fn declared_type(schema: Field<'_>, position: Position<'_>, cx: &mut Context<'_>) {
     let kind = schema.get("type");
     let is_off = |name| schema.get(name).bool_or(false) == Some(false);
     match kind.str_or("") {
