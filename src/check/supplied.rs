@@ -7,7 +7,7 @@ use crate::{
     config::{Failure, Settings},
     diagnostic::{Finding, Rule},
     project::{Files, listing},
-    schema::custom::{Catalogue, Definitions},
+    schema::custom::{Definitions, SchemaFolders},
     scope::{Cluster, Supplied},
     source::Place,
     yaml,
@@ -23,7 +23,7 @@ pub fn load(settings: &Settings, files: &Files) -> Result<(Cluster, Vec<Finding>
     let mut supplied = Supplied {
         crds: read_crds(&listing::named_in_settings(&settings.crds, "CRDs", settings)?, settings, files, &mut flaws),
         beside_policies: Definitions::default(),
-        catalogue: Catalogue::new(settings.schemas.clone()),
+        catalogue: SchemaFolders::new(settings.schemas.clone()),
     };
     let policies = policies::load(settings, &files.sources, &mut supplied.beside_policies, &mut flaws)?;
     Ok((Cluster { supplied: Arc::new(supplied), policies, ..Cluster::default() }, flaws))

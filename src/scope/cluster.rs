@@ -9,7 +9,7 @@ use crate::{
     index::Name,
     schema::{
         Object,
-        custom::{Catalogue, Definition, Definitions},
+        custom::{Definition, Definitions, SchemaFolders},
     },
     source::Sources,
     version::Version,
@@ -34,7 +34,7 @@ pub struct Supplied {
     /// The CRDs among the policy files, as parameters are often of a custom kind.
     pub beside_policies: Definitions,
     /// From `--schemas`.
-    pub catalogue: Catalogue,
+    pub catalogue: SchemaFolders,
 }
 
 /// Cheap to clone: each scope starts from the one that the settings give.

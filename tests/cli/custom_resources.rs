@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod cost;
+mod json_schemas;
 
 use std::fs;
 

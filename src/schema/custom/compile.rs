@@ -1,6 +1,9 @@
 //! Reads a schema from a CRD, or from a JSON-schema file.
 
-use super::schema::{Constraint, Expression, NumberFormat, Others, Schema, Types, Validation};
+use super::{
+    linked::{Linked, pointed_at},
+    schema::{Constraint, Expression, NumberFormat, Others, Schema, Types, Validation},
+};
 use crate::{
     cel::ListKind,
     diagnostic::{Finding, Quoted, Rule},
@@ -17,15 +20,13 @@ use crate::{
 /// References are expanded in place, which could otherwise go on for ever.
 const MAX_SCHEMAS: usize = 500_000;
 const MAX_REFERENCE_DEPTH: usize = 200;
-const UNSUPPORTED: [&str; 9] = [
-    "patternProperties",
+const UNSUPPORTED: [&str; 7] = [
     "propertyNames",
     "dependencies",
     "dependentRequired",
     "dependentSchemas",
     "contains",
     "prefixItems",
-    "if",
     "unevaluatedProperties",
 ];
 
@@ -37,20 +38,27 @@ pub enum Dialect {
     JsonSchema,
 }
 
-pub struct Compiler {
+pub struct Compiler<'l> {
+    /// The file that is being read, which a reference changes for a while.
     file: FileId,
+    linked: Option<&'l Linked<'l>>,
     version: Version,
     dialect: Dialect,
     /// The schemas that are being read, outermost first.
-    open: Vec<u32>,
+    open: Vec<(FileId, u32)>,
     count: usize,
     /// What could not be read. The schema is made lenient there.
     pub flaws: Vec<Finding>,
 }
 
-impl Compiler {
+impl<'l> Compiler<'l> {
     pub fn new(file: FileId, version: Version, dialect: Dialect) -> Self {
-        Self { file, version, dialect, open: Vec::new(), count: 0, flaws: Vec::new() }
+        Self { file, linked: None, version, dialect, open: Vec::new(), count: 0, flaws: Vec::new() }
+    }
+
+    /// Lets references lead into other files.
+    pub fn with_files(self, linked: &'l Linked<'l>) -> Self {
+        Self { linked: Some(linked), ..self }
     }
 
     /// The schema of a whole object. Of its metadata, a schema may only restrict the name.
@@ -82,10 +90,13 @@ impl Compiler {
             if !matches!(node.kind(), Kind::Null | Kind::Bool) {
                 self.flaw(node, format!("the schema of {} is not a map", Quoted(node.key())));
             }
+            if node.as_bool() == Some(false) && self.dialect == Dialect::JsonSchema {
+                schema.constraints.push(Constraint::Not(Box::new(Schema { place: schema.place, ..Schema::default() })));
+            }
             return schema;
         }
         self.count += 1;
-        self.open.push(node.id());
+        self.open.push((self.file, node.id()));
         match node.get_str("$ref") {
             Some(reference) => self.follow(node, reference, dialect, &mut schema),
             None => self.fill(node, dialect, &mut schema),
@@ -95,12 +106,19 @@ impl Compiler {
     }
 
     fn follow(&mut self, node: Node<'_>, reference: &str, dialect: Dialect, schema: &mut Schema) {
-        let steps = reference.strip_prefix('#').map(|path| path.split('/').skip(1));
-        let step = |node: Node<'_>, key: &str| node.get(&key.replace("~1", "/").replace("~0", "~")).map(Node::id);
-        let target = steps.and_then(|mut steps| steps.try_fold(0, |id, key| step(node.with_id(id), key)));
+        let (address, pointer) = reference.split_once('#').unwrap_or((reference, ""));
+        let root = match address {
+            "" => Some((self.file, node.with_id(0))),
+            _ => self.linked.and_then(|linked| linked.follow(self.file, address)),
+        };
+        let target = root.and_then(|(file, root)| Some((file, pointed_at(root, pointer)?)));
         let has_room = self.count < MAX_SCHEMAS && self.open.len() < MAX_REFERENCE_DEPTH;
-        match target.filter(|id| has_room && !self.open.contains(id)) {
-            Some(id) => *schema = self.read(node.with_id(id), dialect),
+        match target.filter(|(file, target)| has_room && !self.open.contains(&(*file, target.id()))) {
+            Some((file, target)) => {
+                let outer = std::mem::replace(&mut self.file, file);
+                *schema = self.read(target, dialect);
+                self.file = outer;
+            }
             None => schema.constraints.push(Constraint::Unsupported("$ref")),
         }
     }
@@ -112,11 +130,16 @@ impl Compiler {
             schema.others = Others::Refused;
         }
         for keyword in node.children().filter(|keyword| !keyword.is_null()) {
-            is_open |= matches!(keyword.key(), "x-kubernetes-preserve-unknown-fields" | "patternProperties")
-                && keyword.as_bool() != Some(false);
+            is_open |= keyword.key() == "x-kubernetes-preserve-unknown-fields" && keyword.as_bool() != Some(false);
             if self.keyword(node, keyword, dialect, schema).is_none() {
                 self.flaw(keyword, format!("`{}` has a value that it cannot have", keyword.key()));
             }
+        }
+        // A pattern that cannot be compiled may match any key.
+        let has_unread_pattern = schema.patterns.iter().any(|(pattern, _)| pattern.regex().is_err());
+        if has_unread_pattern {
+            schema.others = Others::Kept;
+            schema.constraints.push(Constraint::Unsupported("patternProperties"));
         }
         if (is_open || self.flaws.len() > flaws_before) && matches!(schema.others, Others::Refused) {
             schema.others = Others::Kept;
@@ -179,6 +202,10 @@ impl Compiler {
                     children(value, Kind::Map)?.map(|child| (child.key().into(), self.read(child, dialect)));
                 schema.properties = properties.collect();
                 schema.properties.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            }
+            "patternProperties" => {
+                let read = |child: Node<'_>| (LazyPattern::cached(child.key()), self.read(child, dialect));
+                schema.patterns = children(value, Kind::Map)?.map(read).collect();
             }
             "additionalProperties" => {
                 schema.others = match value.as_bool() {
@@ -244,6 +271,11 @@ impl Compiler {
             "anyOf" => Constraint::AnyOf(self.branches(value)?),
             "oneOf" => Constraint::OneOf(self.branches(value)?),
             "not" => Constraint::Not(Box::new(self.read(value, Dialect::JsonSchema))),
+            "if" => {
+                let mut branch =
+                    |key| owner.get(key).map_or_else(Schema::default, |it| self.read(it, Dialect::JsonSchema));
+                Constraint::If(Box::new([branch("if"), branch("then"), branch("else")]))
+            }
             other => return Some(UNSUPPORTED.into_iter().find(|known| *known == other).map(Constraint::Unsupported)),
         }))
     }

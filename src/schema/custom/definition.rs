@@ -43,7 +43,7 @@ pub struct Judgement<'a> {
 
 impl Definition {
     /// Reads an item of `spec.versions`.
-    pub fn from_crd(spec: Node<'_>, version: Node<'_>, file: FileId, compiler: &mut Compiler) -> Option<Self> {
+    pub fn from_crd(spec: Node<'_>, version: Node<'_>, file: FileId, compiler: &mut Compiler<'_>) -> Option<Self> {
         let flag = |name| version.get(name).and_then(Node::as_bool) == Some(true);
         let subresource = |name| version.get("subresources")?.get(name).filter(|node| !node.is_null());
         let schema = version.get("schema")?.get("openAPIV3Schema").filter(|schema| schema.is_collection())?;

@@ -1,21 +1,22 @@
-//! Custom resources: their schemas, from CRDs or a JSON-schema catalogue, and the server's checks against them.
+//! Custom resources: their schemas, from CRDs or folders of JSON schemas, and the server's checks against them.
 
-mod catalogue;
 mod compile;
 mod decode;
 mod definition;
 mod expressions;
 mod fault;
+mod folders;
+mod linked;
 mod schema;
 mod validate;
 
 use std::sync::Arc;
 
 use bumpalo::Bump;
-pub use catalogue::Catalogue;
 use compile::{Compiler, Dialect};
 pub use decode::RESOURCE_FIELDS;
 pub use definition::Definition;
+pub use folders::SchemaFolders;
 use rustc_hash::FxHashMap;
 pub use schema::{OLD_SELF, RULE_SCOPE, path_steps};
 
@@ -50,7 +51,7 @@ impl Definitions {
         flaws.append(&mut compiler.flaws);
     }
 
-    fn add_one(&mut self, file: FileId, crd: Node<'_>, compiler: &mut Compiler) {
+    fn add_one(&mut self, file: FileId, crd: Node<'_>, compiler: &mut Compiler<'_>) {
         if crd.get_str("apiVersion") == Some("apiextensions.k8s.io/v1beta1") {
             return compiler
                 .flaw(crd, "this CRD is of `apiextensions.k8s.io/v1beta1`, which no server has had since 1.22".into());

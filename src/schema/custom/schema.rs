@@ -73,7 +73,7 @@ impl Types {
     }
 }
 
-/// What becomes of the keys of a map that are not among its properties.
+/// What becomes of the keys of a map that are not among its properties, and match none of its patterns.
 #[derive(Default)]
 pub enum Others {
     #[default]
@@ -96,6 +96,8 @@ pub struct Schema {
     pub has_rules: bool,
     /// Sorted by name.
     pub properties: Vec<(Box<str>, Schema)>,
+    /// Each holds for every key that its pattern matches, be it among the properties or not.
+    pub patterns: Vec<(Arc<LazyPattern>, Schema)>,
     pub others: Others,
     pub items: Option<Box<Schema>>,
     pub list_kind: ListKind,
@@ -130,6 +132,8 @@ pub enum Constraint {
     AnyOf(Vec<Schema>),
     OneOf(Vec<Schema>),
     Not(Box<Schema>),
+    /// `if`, `then` and `else`.
+    If(Box<[Schema; 3]>),
     /// A keyword of JSON Schema that no CRD can have.
     Unsupported(&'static str),
 }
@@ -196,9 +200,17 @@ impl Schema {
         found.ok().map(|index| &self.properties[index].1)
     }
 
-    /// The schema of the value under a key.
+    /// The schemas of the patterns that match a key.
+    pub fn matching(&self, key: &str) -> impl Iterator<Item = &Schema> {
+        let matching =
+            self.patterns.iter().filter(move |(pattern, _)| pattern.regex().is_ok_and(|it| it.is_match(key)));
+        matching.map(|(_, schema)| schema)
+    }
+
+    /// The schema of the value under a key; of several, the first.
     pub fn under(&self, key: &str) -> Option<&Schema> {
-        self.property(key).or(if let Others::Checked(schema) = &self.others { Some(schema) } else { None })
+        let other = if let Others::Checked(schema) = &self.others { Some(&**schema) } else { None };
+        self.property(key).or_else(|| self.matching(key).next()).or(other)
     }
 }
 

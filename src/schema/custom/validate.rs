@@ -30,11 +30,13 @@ pub struct Validator<'a, 'f> {
     faults: &'f mut Vec<Fault<'a>>,
     /// Set while a branch is only being tried, when nothing is reported.
     trial: Option<Fit>,
+    /// Set under a schema that decoding did not go by, such as a `then`.
+    is_in_branch: bool,
 }
 
 impl<'a, 'f> Validator<'a, 'f> {
     pub fn new(arena: &'a Bump, faults: &'f mut Vec<Fault<'a>>) -> Self {
-        Self { arena, faults, trial: None }
+        Self { arena, faults, trial: None, is_in_branch: false }
     }
 
     fn fault(&mut self, describe: impl FnOnce() -> Fault<'a>) {
@@ -58,6 +60,13 @@ impl<'a, 'f> Validator<'a, 'f> {
         let outer = self.trial.replace(Fit::Yes);
         self.validate(value, branch);
         std::mem::replace(&mut self.trial, outer).unwrap_or(Fit::Unknown)
+    }
+
+    /// Checks against a further schema that holds for the value.
+    fn apply_branch(&mut self, value: Value<'a>, branch: &'a Schema) {
+        let outer = std::mem::replace(&mut self.is_in_branch, true);
+        self.validate(value, branch);
+        self.is_in_branch = outer;
     }
 
     pub fn validate(&mut self, value: Value<'a>, schema: &'a Schema) {
@@ -102,13 +111,22 @@ impl<'a, 'f> Validator<'a, 'f> {
 
     fn fields(&mut self, map: Value<'a>, schema: &'a Schema) {
         for (key, value) in map.entries() {
-            match key.as_str().map(|name| schema.under(name)) {
-                Some(Some(inner)) if !(schema.is_resource && matches!(value.data, Data::Null)) => {
-                    self.validate(*value, inner)
+            let Some(name) = key.as_str() else { continue };
+            match schema.under(name) {
+                Some(_) if schema.is_resource && matches!(value.data, Data::Null) => {}
+                Some(first) => {
+                    self.validate(*value, first);
+                    let further = schema.matching(name).filter(|further| !std::ptr::eq(*further, first));
+                    further.for_each(|further| self.apply_branch(*value, further));
                 }
                 // Outside a branch, decoding has dealt with unknown fields.
-                Some(None) if matches!(schema.others, Others::Refused) => self.trial = self.trial.and(Some(Fit::No)),
-                _ => {}
+                None if matches!(schema.others, Others::Refused) && (self.is_in_branch || self.trial.is_some()) => {
+                    self.fault(|| {
+                        Fault::new(Rule::UnknownField, key.origin, format!("{} is not a field here", Quoted(name)))
+                            .declared(schema.place, "the fields are declared here")
+                    });
+                }
+                None => {}
             }
         }
         if schema.is_resource {
@@ -160,7 +178,7 @@ impl<'a, 'f> Validator<'a, 'f> {
             (Constraint::MinSize(of, limit) | Constraint::MaxSize(of, limit), data) if *of == Types::of(data) => {
                 self.size(value, *limit, matches!(constraint, Constraint::MinSize(..)));
             }
-            (Constraint::AllOf(branches), _) => branches.iter().for_each(|branch| self.validate(value, branch)),
+            (Constraint::AllOf(branches), _) => branches.iter().for_each(|branch| self.apply_branch(value, branch)),
             (Constraint::AnyOf(branches), _) => self.choice(value, branches, usize::MAX, schema),
             (Constraint::OneOf(branches), _) => self.choice(value, branches, 1, schema),
             (Constraint::Not(branch), _) => match self.try_branch(value, branch) {
@@ -170,6 +188,11 @@ impl<'a, 'f> Validator<'a, 'f> {
                     Fault::new(Rule::InvalidValue, value.origin, "{} has a form that its schema rules out")
                         .declared(branch.place, "ruled out here")
                 }),
+            },
+            (Constraint::If(branches), _) => match self.try_branch(value, &branches[0]) {
+                Fit::Yes => self.apply_branch(value, &branches[1]),
+                Fit::No => self.apply_branch(value, &branches[2]),
+                Fit::Unknown => self.undecided(),
             },
             (Constraint::Unsupported(keyword), _) => self.not_checked(value, schema, &format!("its `{keyword}`")),
             (Constraint::UnfitBound(bound, format), Data::Int(_) | Data::Double(_)) => self.fault(|| {

@@ -1,7 +1,7 @@
 //! Folders of JSON schemas, laid out as `GROUP/KIND_VERSION.json`. A file is read when its kind first appears.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
@@ -10,26 +10,21 @@ use rustc_hash::FxHashMap;
 use super::{
     compile::{Compiler, Dialect},
     definition::Definition,
+    linked::Texts,
+    schema::Schema,
 };
-use crate::{
-    diagnostic::{Finding, Rule},
-    schema::Object,
-    source::{FileId, Place, Sources},
-    syntax::name::Form,
-    version::Version,
-    yaml::{self, Kind},
-};
+use crate::{diagnostic::Finding, schema::Object, source::Sources, syntax::name::Form, version::Version};
 
 type Slot = Arc<OnceLock<Option<Arc<Definition>>>>;
 
 #[derive(Default)]
-pub struct Catalogue {
+pub struct SchemaFolders {
     folders: Vec<PathBuf>,
     flaws: Mutex<Vec<Finding>>,
     loaded: Mutex<FxHashMap<String, Slot>>,
 }
 
-impl Catalogue {
+impl SchemaFolders {
     pub fn new(folders: Vec<PathBuf>) -> Self {
         Self { folders, ..Self::default() }
     }
@@ -50,32 +45,24 @@ impl Catalogue {
         let slot =
             self.loaded.lock().unwrap_or_else(PoisonError::into_inner).entry(names[0].clone()).or_default().clone();
         let load = || {
-            let mut paths = self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-            let file = sources.add(paths.find(|path| path.is_file())?);
+            let mut paths =
+                self.folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, folder.join(name))));
+            let (folder, path) = paths.find(|(_, path)| path.is_file())?;
             let mut flaws = Vec::new();
-            let read = read(file, version, sources, release, &mut flaws).map_err(|finding| flaws.push(*finding));
+            let schema = read(path, folder, sources, release, &mut flaws);
             self.flaws.lock().unwrap_or_else(PoisonError::into_inner).append(&mut flaws);
-            read.ok().map(Arc::new)
+            Some(Arc::new(Definition::from_schema(version, schema?)))
         };
         slot.get_or_init(load).clone()
     }
 }
 
-fn read(
-    file: FileId,
-    version: &str,
-    sources: &Sources,
-    release: Version,
-    flaws: &mut Vec<Finding>,
-) -> Result<Definition, Box<Finding>> {
-    let broken =
-        |message: String| Box::new(Finding::new(Rule::InvalidSchema, Place { file, ..Place::default() }, message));
-    let source = sources.read(file).map_err(|error| broken(format!("the schema cannot be read: {error}")))?;
-    let document = yaml::documents(&source.text).next().transpose().map_err(|error| error.into_finding(file))?;
-    let document = document.filter(|document| document.root().kind() == Kind::Map);
-    let document = document.ok_or_else(|| broken("a schema must be a JSON object".into()))?;
-    let mut compiler = Compiler::new(file, release, Dialect::JsonSchema);
-    let schema = compiler.root(document.root());
+fn read(path: PathBuf, folder: &Path, sources: &Sources, release: Version, flaws: &mut Vec<Finding>) -> Option<Schema> {
+    let file = sources.add(path.as_path());
+    let texts = Texts::read((file, path), folder, sources, flaws);
+    let linked = texts.parse(flaws);
+    let mut compiler = Compiler::new(file, release, Dialect::JsonSchema).with_files(&linked);
+    let schema = compiler.root(linked.root(file)?);
     flaws.append(&mut compiler.flaws);
-    Ok(Definition::from_schema(version, schema))
+    Some(schema)
 }
