@@ -3,6 +3,7 @@
 mod admission_policy;
 pub mod checks;
 pub mod crd;
+pub mod embedded;
 pub mod expectations;
 mod kinds;
 pub mod meta;

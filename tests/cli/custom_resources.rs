@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod cost;
+mod embedded;
 mod json_schemas;
 
 use std::fs;
