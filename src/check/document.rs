@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An object after all, though it looks like another tool's configuration: a template fills in what it lacks, or
-    /// it has no metadata and a CRD defines its kind.
+    /// it has no metadata and its kind has a schema.
     fn unusual_object<'d>(&self, root: Node<'d>, manner: Manner<'_>, notes: &mut Notes<'_>) -> Option<Object<'d>> {
         let (api_version, kind) = root.get("apiVersion").zip(root.get("kind"))?;
         let object = Object::new(self.file, root, api_version.text(), kind.text());
@@ -205,7 +205,8 @@ impl<'a> Reader<'a> {
         }
         let Checker { settings, sources, cluster } = self.checker;
         notes.needs.extend(cluster.prerequisites(&object));
-        (!cluster.definitions(&object, sources, settings.version).is_empty()).then_some(object)
+        let is_defined = !cluster.definitions(&object, sources, settings.version).is_empty();
+        (is_defined || schema::catalogue::has(&object)).then_some(object)
     }
 
     fn may_get_a_header(&self, part: &Part) -> bool {

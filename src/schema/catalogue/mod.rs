@@ -39,6 +39,11 @@ impl Group {
         Some(Group { kinds: index.kinds, shapes: lines.map(|line| (line.into(), OnceLock::new())).collect() })
     }
 
+    fn entry(&self, object: &Object<'_>) -> Option<&Entry> {
+        let (_, version) = object.api_version.split_once('/')?;
+        self.kinds.iter().find(|entry| entry.kind == object.kind && entry.version == version)
+    }
+
     /// A test shows that every line parses, and names only lines that exist.
     fn shape(&self, position: usize) -> &Shape {
         let (line, parsed) = &self.shapes[position];
@@ -46,11 +51,15 @@ impl Group {
     }
 }
 
+/// Whether it has this version of the object's kind.
+pub fn has(object: &Object<'_>) -> bool {
+    Group::named(object.group()).is_some_and(|group| group.entry(object).is_some())
+}
+
 /// Checks all of an object but its metadata. False if the catalogue lacks this version of its kind.
 pub fn check(object: &Object<'_>, cx: &mut Context<'_>) -> bool {
-    let Some((name, version)) = object.api_version.split_once('/') else { return false };
-    let Some(group) = Group::named(name) else { return false };
-    let entry = group.kinds.iter().find(|entry| entry.kind == object.kind && entry.version == version);
+    let Some(group) = Group::named(object.group()) else { return false };
+    let entry = group.entry(object);
     match entry {
         Some(entry) => walk::check(object, group, entry, cx),
         None => report_misspelt_kind(object, group, cx),

@@ -31,6 +31,12 @@ fn a_kind_of_the_catalogue_counts_as_checked_and_any_other_does_not() {
 }
 
 #[test]
+fn an_object_with_no_metadata_is_not_taken_for_another_tools_config() {
+    let manifest = format!("{CERTIFICATE}{WHOLE}").replace("metadata: {name: shop}\n", "");
+    assert_eq!(only_finding(&manifest)["rule"], "required-field");
+}
+
+#[test]
 fn the_severity_says_how_likely_another_release_is_to_allow_it() {
     for (line, severity, rule, help) in [
         ("isCA: 'true'", "error", "wrong-type", "remove the quotes"),
