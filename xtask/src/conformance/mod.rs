@@ -35,7 +35,10 @@ pub struct Args {
     /// CRDs to install in the server and to give to kubevet
     #[arg(long, value_name = "PATH")]
     crds: Vec<PathBuf>,
-    /// Admission policies and their bindings, likewise
+    /// CRDs to install in the server alone, so that kubevet goes by its catalogue
+    #[arg(long, value_name = "PATH")]
+    server_crds: Vec<PathBuf>,
+    /// Admission policies and their bindings, for both
     #[arg(long, value_name = "PATH")]
     policies: Vec<PathBuf>,
     /// The server to run; kubevet is asked about its version
@@ -89,7 +92,7 @@ pub fn run(args: Args) -> Result<()> {
 fn record(args: &Args) -> Result<Recording> {
     let written = read_manifests(&args.bases)?;
     let server = Server::start(&args.server, args.feature_gates.as_deref())?;
-    server.install(&[read_manifests(&args.crds)?, read_manifests(&args.policies)?].concat())?;
+    server.install(&read_manifests(&[&args.crds[..], &args.server_crds, &args.policies].concat())?)?;
 
     let mut bases = Vec::new();
     for manifest in &written {
