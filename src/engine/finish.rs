@@ -1,7 +1,7 @@
 //! The last step: findings move to the user's lines, and are kept once each, at the configured severity, in order,
 //! unless a comment or the baseline accepts them.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +18,7 @@ use crate::{
     diagnostic::{Finding, Rule, Severity},
     findings::{self, Baseline, Comments},
     project::{Build, Purpose, Text, Treatment, Unit, helm, kustomize},
-    source::FileId,
+    source::{FileId, Place, Span},
 };
 
 pub fn finish(
@@ -36,6 +36,7 @@ pub fn finish(
         settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
     drop_echoes(&mut findings);
+    join_emptied_variables(&mut findings);
     findings.retain_mut(|finding| is_on(finding));
     keep_those_asked_for(&mut findings, analysis, request);
     findings::sort(&mut findings, sources, settings.jobs);
@@ -105,6 +106,22 @@ fn drop_echoes(findings: &mut Vec<Finding>) {
         Rule::RenderFailed => !mistyped.contains(&finding.place),
         _ => true,
     });
+}
+
+/// A variable that nothing defines is emptied. Where the server refuses the result, that is one error, and of the variable.
+fn join_emptied_variables(findings: &mut Vec<Finding>) {
+    let uses: BTreeSet<Place> =
+        findings.iter().filter(|it| it.rule == Rule::UndefinedVariable).map(|it| it.place).collect();
+    let mut fatal = FxHashSet::default();
+    findings.retain(|it| {
+        let first = uses.range(Place { span: Span { end: 0, ..it.place.span }, ..it.place }..).next();
+        let cause = first.filter(|used| used.file == it.place.file && it.place.span.contains(used.span));
+        let is_echo = it.severity == Severity::Error && it.policy.is_none() && it.field.is_some();
+        cause.filter(|_| is_echo).map(|used| fatal.insert(*used)).is_none()
+    });
+    for finding in findings.iter_mut().filter(|it| it.rule == Rule::UndefinedVariable && fatal.contains(&it.place)) {
+        finding.severity = Severity::Error;
+    }
 }
 
 fn idle_parts(analysis: &Analysis) -> Vec<Finding> {

@@ -62,6 +62,13 @@ impl<'t> Variables<'t> {
         self.count - 1
     }
 
+    /// Go still parses a use of the first arm's variables in the second, but running it finds only the outer ones.
+    fn end_arm(&mut self, kept: usize) {
+        let own = self.declared[kept..].to_vec();
+        self.end_scope(kept);
+        own.into_iter().for_each(|name| _ = self.find(name).unwrap_or_else(|| self.declare(name)));
+    }
+
     fn end_scope(&mut self, kept: usize) {
         for name in self.declared.drain(kept..) {
             self.slots.entry(name).or_default().pop();
@@ -241,8 +248,10 @@ impl<'t> Parser<'t> {
         self.close()?;
         let span = Span::new(start, self.at);
         self.variables.open_loops += is_loop;
+        let before_arm = self.variables.declared.len();
         let (first, stop) = self.nested(span, Parser::nodes)?;
         self.variables.open_loops -= is_loop;
+        self.variables.end_arm(before_arm);
         let second = match stop {
             Some((Stop::Else, opener)) => match (self.peek()?.0, keyword) {
                 (Token::Word("if"), Keyword::If) | (Token::Word("with"), Keyword::With) => {

@@ -37,6 +37,12 @@ fn a_fault_is_on_the_text_that_causes_it() {
 }
 
 #[test]
+fn a_variable_of_the_first_arm_hides_none_in_the_second() {
+    let text = "{{ $a := 1 }}{{ if false }}{{ $a := 2 }}{{ else if true }}{{ $a }}{{ $a = 3 }}{{ end }}{{ $a }}";
+    assert_eq!(run(text).unwrap().text, "13");
+}
+
+#[test]
 fn what_runs_or_grows_without_end_is_refused() {
     for text in [
         "{{ define \"a\" }}{{ include \"a\" . }}{{ end }}{{ include \"a\" . }}",

@@ -111,11 +111,14 @@ impl Release {
             helm::Blocked::Gap(cause) => gap(&cause.reason),
         })?;
         assembly.notes.findings.extend(warnings);
-        let is_incomplete = !gaps.is_empty() || self.values.is_open;
+        let is_incomplete = gaps.iter().any(|gap| gap.is_hiding) || self.values.is_open;
         assembly.doubt(if is_incomplete { Reach::Supplies } else { Reach::Nothing });
-        for cause in gaps {
+        for cause in gaps.into_iter().filter(|gap| gap.is_hiding || is_checking) {
             let place = if files.is_derived(cause.place.file) { self.place } else { cause.place };
-            assembly.give_up(Blocked::Gap(place, cause.reason), Reach::Supplies);
+            assembly.give_up(
+                Blocked::Gap(place, cause.reason),
+                if cause.is_hiding { Reach::Supplies } else { Reach::Nothing },
+            );
         }
         let output = Arc::new(Source::new(map.output.text.clone()));
         let file = files.add_derived(&self.folder, &format!("chart {remark}"), output.clone());

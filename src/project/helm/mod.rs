@@ -42,6 +42,8 @@ pub struct Gap {
     pub reason: String,
     /// It ran past `render-timeout`.
     pub is_hung: bool,
+    /// It may add or change objects. A schema that was not applied does neither.
+    pub is_hiding: bool,
 }
 
 /// What keeps a whole chart from being rendered.
@@ -63,5 +65,5 @@ fn fault(place: Place, message: impl Into<String>) -> Finding {
 }
 
 fn gap(place: Place, reason: impl Into<String>) -> Gap {
-    Gap { place, reason: reason.into(), is_hung: false }
+    Gap { place, reason: reason.into(), is_hung: false, is_hiding: true }
 }

@@ -89,7 +89,9 @@ pub fn print(release: &Release<'_>, contents: Contents, files: &Files) -> Attemp
         }
     }
     let gaps = session.gaps();
-    if let Some(gap) = gaps.iter().find(|gap| gap.is_hung || release.aim == Aim::Print || !session.findings.is_empty())
+    if let Some(gap) = gaps
+        .iter()
+        .find(|gap| gap.is_hung || gap.is_hiding && (release.aim == Aim::Print || !session.findings.is_empty()))
     {
         return Err(Blocked::Gap(gap.clone()));
     } else if !session.findings.is_empty() {

@@ -2,7 +2,7 @@
 
 use boon::{Compiler, ErrorKind, InstanceToken, Schemas, SchemeUrlLoader, ValidationError};
 
-use super::{Attempt, Blocked, fault, gap, package::Text};
+use super::{Attempt, Blocked, Gap, fault, gap, package::Text};
 use crate::{
     diagnostic::{Finding, Quoted},
     source::Place,
@@ -29,8 +29,8 @@ pub fn check((file, source): &Text, values: &Value, origins: &Origins, is_lenien
     compiler.use_loader(Box::new(SchemeUrlLoader::new()));
     let compiled =
         compiler.add_resource(ADDRESS, tree).ok().and_then(|()| compiler.compile(ADDRESS, &mut schemas).ok());
-    let unused =
-        || Blocked::Gap(gap(start, "the values were not held to this schema: it is not valid, or refers to another"));
+    let reason = "the values were not held to the chart's schema: it is not valid, or refers to another";
+    let unused = || Blocked::Gap(Gap { is_hiding: false, ..gap(start, reason) });
     let (schema, instance) = compiled.zip(to_json_tree(values)).ok_or_else(unused)?;
     let mut judge = Judge { values, origins, start, is_lenient, findings: Vec::new() };
     schemas.validate(&instance, schema).err().iter().for_each(|error| judge.add(error));

@@ -94,6 +94,10 @@ impl Tracer<'_> {
         if own.is_none() || self.marks(span).any(|mark| !matches!(mark.sort, Sort::Literal)) {
             add(rendered, "it renders to this");
         }
+        // The user cannot change a dependency's template, only the value that went into it.
+        let value =
+            finding.related.iter().position(|it| it.message == SET_HERE && !self.files.is_derived(it.place.file));
+        let own = own.or_else(|| Some(finding.related.remove(value?).place));
         (finding.place, finding.fix) = (own.unwrap_or(self.chart), None);
     }
 

@@ -281,6 +281,6 @@ fn charts_are_pulled_with_their_crds() {
     let said = |path| run(&repo, &["--format", "short", path]).stdout;
     assert_has(&said("platform"), &["platform/mailer.yaml:11:18: error[port-range]"]);
     assert_has(&said("workloads/database/box.yaml"), &["box.yaml:4:7: error[wrong-type]"]);
-    assert_has(&said("outer"), &["error[port-range]"]);
+    assert_has(&said("outer"), &["outer/values.yaml:1:16: error[port-range]"]);
     assert_has(&run(&repo, &["build", "inflated"]).stdout, &["containerPort: 26"]);
 }

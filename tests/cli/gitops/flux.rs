@@ -69,6 +69,15 @@ fn a_slip_is_reported_once_on_its_own_line() {
 }
 
 #[test]
+fn a_variable_that_leaves_a_name_empty_is_one_error() {
+    let repo = edited(fleet(), "components/volume/claim.yaml", "${APP}", "${NAME}");
+    assert_eq!(
+        (repo.findings(&[]), repo.run(&[]).code),
+        (vec!["components/volume/claim.yaml:4 undefined-variable".into()], 1)
+    );
+}
+
+#[test]
 fn an_image_is_merged_into_the_folders_own_entry() {
     let repo = edited(fleet(), BASKET, "newName: registry.example.com/basket, ", "");
     assert_has(&built(&repo, "clusters/live"), &["image: registry.example.com/basket:1.5"]);

@@ -95,6 +95,13 @@ fn values_that_cannot_be_read_give_no_finding() {
 }
 
 #[test]
+fn a_schema_that_refers_to_another_hides_nothing() {
+    let repo = repo().with("charts/mailer/values.schema.json", r#"{"$ref": "https://example.com/schema.json"}"#);
+    assert_has(&built(&repo, "clusters/live"), &["name: shop-mailer"]);
+    assert_slip(repo, FILE, "reports:\n      enabled: false", "reports: [a]", "render-failed");
+}
+
+#[test]
 fn a_value_that_feeds_a_secret_is_hidden() {
     let template =
         "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {a: {{ .Values.word | default \"\" | quote }}}\n";

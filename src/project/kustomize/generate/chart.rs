@@ -47,11 +47,12 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
     let Some(timeout) = builder.bases.helm_timeout else {
         return Err(gap(format!("the chart {name} was not rendered: rendering is turned off")));
     };
+    let aim = builder.bases.chart_aim;
     let namespace = if chart.namespace.is_empty() { namespace } else { &chart.namespace };
     let (files, or) = (builder.files, |given, usual| Some(if str::is_empty(given) { usual } else { given }));
     let release = helm::Release {
         folder: &folder,
-        aim: builder.bases.chart_aim,
+        aim,
         name: or(chart.name_template.or(&chart.release), "release-name"),
         namespace: or(namespace, "default"),
         values: values?,
@@ -79,9 +80,10 @@ pub fn inflate(builder: &mut Builder<'_>, chart: &Chart, namespace: &str) -> Att
     }
     builder.assembly.notes.charts.push(RenderedChart { file, folder, map: map.into(), entry: chart.place });
     let objects = objects_in(&documents, &builder.assembly.types);
-    let is_incomplete = !gaps.is_empty();
-    for cause in gaps {
-        builder.assembly.give_up(Blocked::Gap(cause.place, cause.reason), Reach::Supplies);
+    let is_incomplete = gaps.iter().any(|gap| gap.is_hiding);
+    for cause in gaps.into_iter().filter(|gap| gap.is_hiding || aim == helm::Aim::Check) {
+        let reach = if cause.is_hiding { Reach::Supplies } else { Reach::Nothing };
+        builder.assembly.give_up(Blocked::Gap(cause.place, cause.reason), reach);
     }
     let mut objects = objects.into_iter().collect::<Result<Vec<_>, _>>()?;
     objects.iter_mut().for_each(|object| (object.history.is_from_chart, object.is_incomplete) = (true, is_incomplete));
