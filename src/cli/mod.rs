@@ -6,6 +6,7 @@ mod connectivity;
 mod explain;
 mod fetch;
 mod fix;
+mod history;
 mod inputs;
 mod progress;
 mod scopes;

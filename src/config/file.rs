@@ -28,8 +28,15 @@ const KEYS: &[&str] = &[
     "expectations",
 ];
 
-pub(super) fn apply(file: &ConfigFile, settings: &mut Settings) -> Result<(), Failure> {
-    let reader = Reader { file };
+/// The paths that the config of an earlier commit names need not be on the disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Paths {
+    MustExist,
+    MayBeGone,
+}
+
+pub(super) fn apply(file: &ConfigFile, paths: Paths, settings: &mut Settings) -> Result<(), Failure> {
+    let reader = Reader { file, paths };
     let mut has_content = false;
     for document in yaml::documents(&file.source.text) {
         let document = document.map_err(|error| {
@@ -55,6 +62,7 @@ pub(super) fn apply(file: &ConfigFile, settings: &mut Settings) -> Result<(), Fa
 
 struct Reader<'f> {
     file: &'f ConfigFile,
+    paths: Paths,
 }
 
 impl Reader<'_> {
@@ -96,7 +104,7 @@ impl Reader<'_> {
             "helm-values" => {
                 for chart in self.entries(entry)? {
                     let folder = paths::join(&root, chart.key());
-                    if !folder.join("Chart.yaml").is_file() {
+                    if self.paths == Paths::MustExist && !folder.join("Chart.yaml").is_file() {
                         let failure = Failure::new(format!("{} holds no `Chart.yaml`", Quoted(chart.key())));
                         return Err(self.at_key(chart, failure.with_help("write the chart's folder, from this file's")));
                     }
@@ -152,7 +160,7 @@ impl Reader<'_> {
 
     fn existing_path(&self, root: &std::path::Path, node: Node<'_>) -> Result<PathBuf, Failure> {
         let path = paths::join(root, node.text());
-        if path.exists() {
+        if self.paths == Paths::MayBeGone || path.exists() {
             return Ok(path);
         }
         let failure = self.wrong(node, format!("{} does not exist", Quoted(node.text())));

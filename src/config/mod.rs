@@ -163,11 +163,24 @@ impl Settings {
             let source = Arc::new(Source::open(&path).map_err(unreadable)?);
             settings.root = path.parent().unwrap_or(&path).into();
             let config = ConfigFile { path, shown, source };
-            file::apply(&config, &mut settings)?;
+            file::apply(&config, file::Paths::MustExist, &mut settings)?;
             settings.file = Some(config);
         }
         settings.apply(flags)?;
         Ok(settings)
+    }
+
+    /// The same flags with an earlier text of the config. Only what says how the files are deployed is taken from it.
+    pub fn as_written(&self, source: Arc<Source>) -> Option<Settings> {
+        let (config, mut earlier) =
+            (ConfigFile { source, ..self.file.clone()? }, Settings::defaults(self.working_dir.clone()));
+        earlier.root.clone_from(&self.root);
+        file::apply(&config, file::Paths::MayBeGone, &mut earlier).ok()?;
+        let Settings { scopes, variables, helm_values, patches, .. } = earlier;
+        // A scope that is new serves both states.
+        let is_new = |scope: &&DeclaredScope| scopes.iter().all(|it| it.name != scope.name);
+        let scopes = scopes.iter().chain(self.scopes.iter().filter(is_new)).cloned().collect();
+        Some(Settings { scopes, variables, helm_values, patches, file: Some(config), ..self.clone() })
     }
 
     pub fn defaults(working_dir: PathBuf) -> Settings {

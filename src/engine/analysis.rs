@@ -1,11 +1,11 @@
 //! The scopes that a request touches, with all that was read for them.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use super::{
     assemble::assemble,
     cache::{Cache, Memory},
-    discover::{Discovered, Discovery, discover},
+    discover::{Discovered, Discovery, Later, ScopeKey, discover},
     read::UnitReader,
     reading::{ReadUnit, reported},
     request::Request,
@@ -15,10 +15,10 @@ use crate::{
     diagnostic::{Finding, Gap, GapKind, Rule, Severity},
     findings::SourceMaps,
     index::Name,
-    project::{Files, Unit},
+    project::{Files, Unit, history::Commit},
     rules::expectations::{self, Expectation},
     scope::{Basis, Cluster, Indexed, Scope},
-    source::{FileId, Place, Sources},
+    source::{FileId, Place, Source, Sources},
     yaml,
 };
 
@@ -34,8 +34,8 @@ pub struct Analysis {
     pub(super) flaws: Vec<Finding>,
     /// Those that this run is to judge.
     pub(super) expectations: Vec<Expectation>,
-    /// Holds the listings, which take time to free.
-    _spent: Option<Box<Memory>>,
+    /// What an earlier commit can start from. It holds the listings, which take time to free.
+    memory: Option<Box<Memory>>,
 }
 
 pub fn analyse(request: &Request<'_>) -> Result<Analysis, Failure> {
@@ -46,11 +46,17 @@ pub fn analyse(request: &Request<'_>) -> Result<Analysis, Failure> {
         empty => empty.insert(Memory::new(settings)?),
     };
     memory.set_buffers(request.unsaved_texts());
-    let (files, base, flaws) = (memory.files.clone(), memory.cluster.clone(), memory.flaws.clone());
-    let mut expectations = read_expectations(settings, &files)?;
+    let mut expectations = read_expectations(settings, &memory.files)?;
+    let analysis = build(request, memory, None);
+    expectations.retain(|_| analysis.discovered.judges_expectations);
+    Ok(Analysis { expectations, memory: slot.take_if(|_| request.cache.is_none()).map(Box::new), ..analysis })
+}
 
+fn build(request: &Request<'_>, memory: &mut Memory, later: Option<&Later>) -> Analysis {
+    let settings = request.settings;
+    let (files, base, flaws) = (memory.files.clone(), memory.cluster.clone(), memory.flaws.clone());
     let (units, outlines, mut found) = loop {
-        let Discovery { units, outlines, found } = discover(request, &files, &mut memory.projects);
+        let Discovery { units, outlines, found } = discover(request, &files, &mut memory.projects, later);
         let kept = (request.cache.is_some() || !memory.readings.is_empty()).then_some(&mut memory.readings);
         let units = UnitReader { request, files: &files, cluster: &base, kept }.read(units, &found.inputs);
         if found.unsurveyed.is_empty() || !units.iter().flat_map(|it| &it.reading).any(|it| it.has_deployer) {
@@ -66,12 +72,9 @@ pub fn analyse(request: &Request<'_>) -> Result<Analysis, Failure> {
         }),
     );
     let scopes = assemble(outlines, &units, &base, &files, settings);
-
-    expectations.retain(|_| found.judges_expectations);
     let texts = units.iter().flat_map(|it| &it.reading).flat_map(|reading| &reading.texts);
     let maps = SourceMaps::of(texts.map(|checked| &checked.text));
-    let _spent = slot.take_if(|_| request.cache.is_none()).map(Box::new);
-    Ok(Analysis { scopes, files, units, discovered: found, maps, base, flaws, expectations, _spent })
+    Analysis { scopes, files, units, discovered: found, maps, base, flaws, expectations: Vec::new(), memory: None }
 }
 
 fn read_expectations(settings: &Settings, files: &Files) -> Result<Vec<Expectation>, Failure> {
@@ -87,6 +90,30 @@ fn read_expectations(settings: &Settings, files: &Files) -> Result<Vec<Expectati
 }
 
 impl Analysis {
+    /// The same scopes as a commit has them, with those that are gone or may have been renamed. `request` is the one
+    /// that gave this analysis. A unit whose files are unchanged is shared with it, and not built again.
+    ///
+    /// No overlay of this analysis may be built afterwards: the bases that they share are the commit's by then.
+    pub fn at(&mut self, commit: &Commit, request: &Request<'_>) -> Result<Analysis, Failure> {
+        let config = request.settings.file.as_ref().and_then(|file| commit.snapshot.bytes(&file.path)?.ok());
+        let earlier = config.and_then(|bytes| request.settings.as_written(Source::decode(bytes).into()));
+        let settings = earlier.as_ref().unwrap_or(request.settings);
+        let memory = self.memory.take().map_or_else(|| Memory::new(request.settings), |memory| Ok(*memory))?;
+        let unread = self.units.iter().filter(|it| it.reading.is_none() && it.unit.delivery().is_some());
+        let later = Later {
+            roots: memory.projects.keys().cloned().collect(),
+            judged: self.scopes.iter().map(|scope| ScopeKey::new(&scope.name, scope.basis)).collect(),
+            unjudged: self.discovered.unjudged.iter().cloned().collect(),
+            unread: unread.map(|it| it.unit.slot()).collect(),
+        };
+        let mut memory = memory.at(&commit.snapshot, &self.units, settings);
+        let piped = request.stdin_path().filter(|path| memory.files.is_file(path));
+        let paths: Vec<PathBuf> = request.paths.iter().cloned().chain(piped).collect();
+        let request = Request { surroundings: request.surroundings, ..Request::new(settings, &paths) };
+        let analysis = build(&request, &mut memory, Some(&later));
+        Ok(Analysis { memory: Some(memory.into()), ..analysis })
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.files.sources
     }

@@ -92,7 +92,8 @@ impl Assembler<'_> {
                 basis
             },
             facts: members().map(|(_, reading)| reading.facts.clone()).collect(),
-            folders: is_guess.then(|| self.folders(members())),
+            // Only the rules ask for the folders, and none runs on an earlier commit.
+            folders: is_guess.then(|| self.folders(members().filter(|_| self.files.snapshot().is_none()))),
             cluster: self.cluster(&offers(own, &needs), &needs),
             deployments: Deployments { folders, ..self.deployments(&units, unseen, basis) },
             gaps,

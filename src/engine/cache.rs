@@ -7,15 +7,18 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::reading::Reading;
+use super::reading::{ReadUnit, Reading};
 use crate::{
     check::supplied,
     config::{Failure, Settings},
     diagnostic::Finding,
-    project::{Build, Files, Project, Unit},
+    project::{Build, Files, Project, Unit, remote::LOCK_NAME},
     scope::Cluster,
-    source::Source,
+    source::{Snapshot, Source},
 };
+
+/// With more changed paths than this, asking each unit about each takes longer than building it again.
+const MOST_CHANGED: usize = 500;
 
 /// Kept between runs with the same settings.
 #[derive(Default)]
@@ -69,13 +72,34 @@ impl Memory {
         self.forget(&changed);
     }
 
-    /// Drops the readings that rest on these files. What kept a tool from building a unit may lie in any file.
+    /// What is known of the same files at a commit. `units` were read from this memory.
+    pub fn at(self, snapshot: &Arc<Snapshot>, units: &[ReadUnit], settings: &Settings) -> Memory {
+        let (files, changed) = self.files.at(snapshot);
+        let mut memory =
+            Memory { files: files.into(), projects: Projects::default(), readings: Readings::default(), ..self };
+        // These two bear on how every unit is built.
+        let is_shared =
+            |it: &PathBuf| it.ends_with(LOCK_NAME) || settings.file.as_ref().is_some_and(|file| file.path == *it);
+        if changed.len() <= MOST_CHANGED && !changed.iter().any(is_shared) {
+            let earlier = |(root, project): (_, Arc<Project>)| (root, project.at(&changed, &memory.files, settings));
+            memory.projects = self.projects.into_iter().map(earlier).collect();
+            let read = units.iter().filter_map(|it| Some((&it.unit, it.reading.as_ref()?)));
+            let kept = read.filter(|(unit, reading)| outlasts(unit, reading, &changed));
+            memory.readings = kept.map(|(unit, reading)| (unit.clone(), reading.clone())).collect();
+        }
+        memory
+    }
+
+    /// Drops the readings that rest on these files.
     fn forget(&mut self, paths: &[PathBuf]) {
         if !paths.is_empty() {
             self.projects.values().for_each(|project| project.forget(paths, &self.files));
-            self.readings.retain(|unit, reading| {
-                matches!(reading.build, Build::NotNeeded | Build::Done) && !paths.iter().any(|it| unit.depends_on(it))
-            });
+            self.readings.retain(|unit, reading| outlasts(unit, reading, paths));
         }
     }
+}
+
+/// Whether a reading holds after a change to these files. What kept a tool from building a unit may lie in any file.
+fn outlasts(unit: &Unit, reading: &Reading, changed: &[PathBuf]) -> bool {
+    matches!(reading.build, Build::NotNeeded | Build::Done) && !changed.iter().any(|it| unit.depends_on(it))
 }

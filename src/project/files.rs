@@ -1,4 +1,4 @@
-//! Gives each path one id, and reads it from an unsaved buffer or else from the disk.
+//! Gives each path one id, and reads it from an unsaved buffer, a commit or else the disk.
 
 use std::{
     hash::{Hash, Hasher},
@@ -10,7 +10,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use super::remote::Store;
-use crate::source::{FileId, Source, Sources};
+use crate::source::{FileId, Snapshot, Source, Sources, Was};
 
 /// A path that is compared by its bytes, which is much quicker than by its components.
 #[derive(Clone, Eq)]
@@ -107,7 +107,7 @@ impl Files {
 
     /// Whether `path` is a buffer or a regular file. Opening anything else, such as a named pipe, may never end.
     pub fn is_file(&self, path: &Path) -> bool {
-        self.is_buffer(path) || path.is_file()
+        self.is_buffer(path) || self.snapshot().map_or_else(|| path.is_file(), |it| it.is_file(path))
     }
 
     pub fn is_buffer(&self, path: &Path) -> bool {
@@ -115,26 +115,80 @@ impl Files {
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        path.is_dir()
+        self.snapshot().map_or_else(|| path.is_dir(), |it| it.is_folder(path))
+    }
+
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.sources.snapshot.as_deref()
+    }
+
+    /// What a commit has at the path, if the files are a commit's and the disk has something else.
+    pub fn was(&self, path: &Path) -> Option<&Was> {
+        self.snapshot()?.get(path)
     }
 
     /// With its links resolved.
     pub fn real_path(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.into())
+        self.snapshot().map_or_else(|| path.canonicalize().unwrap_or_else(|_| path.into()), |it| it.real_path(path))
     }
 
     pub fn names_in(&self, folder: &Path) -> Vec<String> {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let all =
+            self.corrected(folder, on_disk, |path, was| path.parent() == Some(folder) && !matches!(was, Was::Absent));
+        all.iter().filter_map(|path| Some(path.file_name()?.to_str()?.into())).collect()
+    }
+
+    /// The regular files at any depth, sorted. Links are not followed.
+    pub fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
+        let on_disk = walk(folder, usize::MAX).filter(|it| it.file_type().is_file());
+        self.corrected(folder, on_disk.map(walkdir::DirEntry::into_path), |_, was| matches!(was, Was::File(_)))
+    }
+
+    /// The folders down to that depth, sorted. Links are not followed.
+    pub fn folders_below(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
+        let on_disk = walk(folder, depth).filter(|it| it.depth() > 0 && it.file_type().is_dir());
+        let is_near = |path: &Path| path.components().count() - folder.components().count() <= depth;
+        let is_wanted = |path: &Path, was: &Was| matches!(was, Was::Folder) && is_near(path);
+        self.corrected(folder, on_disk.map(walkdir::DirEntry::into_path), is_wanted)
+    }
+
+    /// Turns what was found on the disk below a folder into what the commit has, if the files are a commit's.
+    fn corrected(
+        &self,
+        folder: &Path,
+        on_disk: impl Iterator<Item = PathBuf>,
+        is_wanted: impl Fn(&Path, &Was) -> bool,
+    ) -> Vec<PathBuf> {
+        let earlier = self.snapshot().into_iter().flat_map(|it| it.directly_below(folder));
+        let earlier = earlier.filter(|(path, was)| is_wanted(path, was)).map(|(path, _)| path.into());
+        let mut all: Vec<PathBuf> = on_disk.filter(|path| self.was(path).is_none()).chain(earlier).collect();
+        all.sort();
+        all
     }
 
     /// The content of a regular file or a buffer, not decoded.
     pub fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.buffers.get(path) {
-            Some(buffer) => Ok(buffer.text.clone().into_bytes()),
-            None if path.metadata()?.len() > crate::source::MAX_FILE_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
-            None => std::fs::read(path),
+        match (self.buffers.get(path), self.snapshot().and_then(|it| it.bytes(path))) {
+            (Some(buffer), _) => Ok(buffer.text.clone().into_bytes()),
+            (_, Some(earlier)) => Ok(earlier?.to_vec()),
+            _ if path.metadata()?.len() > crate::source::MAX_FILE_BYTES => Err(io::ErrorKind::FileTooLarge.into()),
+            _ => std::fs::read(path),
         }
+    }
+
+    /// The same files as a commit has them, under the same ids, and the paths that differ.
+    pub fn at(&self, snapshot: &Arc<Snapshot>) -> (Files, Vec<PathBuf>) {
+        let mut files = Files { store: self.store.at(snapshot).into(), ..self.clone() };
+        files.sources.snapshot = Some(snapshot.clone());
+        let mut changed = files.set_buffers(FxHashMap::default());
+        // A file that git does not track may lie in a new folder that it names as a whole.
+        let new_folders = snapshot.paths.iter().filter(|(_, was)| matches!(was, Was::Absent));
+        changed.extend(new_folders.flat_map(|(path, _)| self.files_below(path)).chain(snapshot.paths.keys().cloned()));
+        changed.sort();
+        changed.dedup();
+        changed.iter().for_each(|path| files.forget(path));
+        (files, changed)
     }
 
     /// Replaces all buffers, and returns the paths whose text may have changed by that.
@@ -154,4 +208,8 @@ impl Files {
     pub fn forget(&self, path: &Path) {
         self.sources.reset(self.id(path), self.buffers.get(path).cloned());
     }
+}
+
+fn walk(folder: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry> {
+    walkdir::WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(|it| it.file_name() != ".git").flatten()
 }

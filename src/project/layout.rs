@@ -74,6 +74,25 @@ impl Project {
         self.survey.forget(paths, &self.listing, files);
     }
 
+    /// The project as the commit of `files` has it. It takes over all that was built from unchanged files, so nothing
+    /// may be built through this one afterwards.
+    pub fn at(self: Arc<Project>, changed: &[PathBuf], files: &Files, settings: &Settings) -> Arc<Project> {
+        let is_edited = |path: &Path| files.is_file(path) && path.is_file() && !Project::is_shaped_by(path);
+        let reshapes = |path: &PathBuf| self.root.is_absolute() && path.starts_with(&self.root) && !is_edited(path);
+        let project = match files.snapshot().filter(|_| changed.iter().any(reshapes)) {
+            None => self,
+            Some(snapshot) => {
+                let listing = self.listing.clone().at(&self.root, snapshot, settings);
+                Arc::new(Project {
+                    survey: self.survey.take(),
+                    ..Project::new(self.root.clone(), listing, files, settings)
+                })
+            }
+        };
+        project.forget(changed, files);
+        project
+    }
+
     /// Whether a change to this file can change the role of another.
     pub fn is_shaped_by(path: &Path) -> bool {
         kustomize::is_kustomization(path) || path.ends_with("Chart.yaml")

@@ -10,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use super::tracked::Query;
 use crate::{
     config::{FILE_NAMES, Failure, Settings},
-    source::paths::name_of,
+    source::{Snapshot, Was, paths::name_of},
 };
 
 /// A walk that passes this many entries starts again on all cores. Below it, threads cost more than they save.
@@ -18,7 +18,7 @@ const SMALL_WALK: usize = 64;
 const MOST_THREADS: usize = 64;
 
 /// What a walk found, sorted by path but for the folders.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listing {
     pub files: Vec<Arc<Path>>,
     folders: Vec<PathBuf>,
@@ -147,6 +147,23 @@ impl Listing {
             // A file in a merge conflict is tracked once for each side.
             self.files.dedup();
         }
+    }
+
+    /// Turns a listing of the disk into that of a commit.
+    pub fn at(mut self, root: &Path, snapshot: &Snapshot, settings: &Settings) -> Listing {
+        for (path, was) in snapshot.directly_below(root) {
+            let (listed, is_excluded) = (self.range(path), settings.exclude.matches(path, matches!(was, Was::Folder)));
+            match was {
+                Was::Folder if !is_excluded => self.folders.push(path.into()),
+                Was::File(_) if is_candidate(path) && !is_config(path) && !is_excluded => {
+                    self.files.drain(listed);
+                    let at = self.files.partition_point(|file| file.as_os_str() < path.as_os_str());
+                    self.files.insert(at, path.into());
+                }
+                _ => drop(self.files.drain(listed)),
+            }
+        }
+        self
     }
 
     fn sort(&mut self) {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use super::{gitops::Delivery, helm::Chart, kustomize::Overlay};
 use crate::source::FileId;
@@ -27,6 +28,14 @@ pub enum Unit {
     },
     /// What a Flux or Argo CD object deploys.
     Delivery(Arc<Delivery>),
+}
+
+/// What a unit is known by from one commit to the next, whatever it holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Path(PathBuf),
+    /// The kind, the namespace and the name of the Flux or Argo CD object.
+    Declared([SmolStr; 3]),
 }
 
 /// What a file that is a unit of its own is taken for.
@@ -62,6 +71,13 @@ impl Unit {
             Unit::Overlay(overlay) => &overlay.folder,
             Unit::Chart { chart, .. } => &chart.folder,
             Unit::Delivery(delivery) => delivery.folders().next().unwrap_or(Path::new("")),
+        }
+    }
+
+    pub fn slot(&self) -> Slot {
+        match self.delivery().map(|it| &it.declarer) {
+            Some(it) => Slot::Declared([it.kind.clone(), it.namespace.clone(), it.name.clone()]),
+            None => Slot::Path(self.path().into()),
         }
     }
 

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock, PoisonError, RwLock},
 };
 
-use super::{FileId, Place, Source, Span, paths};
+use super::{FileId, Place, Snapshot, Source, Span, paths};
 
 /// A text stays in memory only if it cannot be read again, or a later step needs it.
 #[derive(Debug, Default)]
@@ -14,6 +14,8 @@ pub struct Sources {
     /// Reports show paths from here. The process's own working directory is never consulted.
     working_dir: PathBuf,
     entries: RwLock<Vec<Entry>>,
+    /// Set if the files are those of a commit.
+    pub snapshot: Option<Arc<Snapshot>>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,13 +30,17 @@ struct Entry {
 impl Clone for Sources {
     fn clone(&self) -> Sources {
         let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner).clone();
-        Sources { working_dir: self.working_dir.clone(), entries: RwLock::new(entries) }
+        Sources {
+            working_dir: self.working_dir.clone(),
+            entries: RwLock::new(entries),
+            snapshot: self.snapshot.clone(),
+        }
     }
 }
 
 impl Sources {
     pub fn new(working_dir: PathBuf) -> Sources {
-        Sources { working_dir, entries: RwLock::default() }
+        Sources { working_dir, ..Sources::default() }
     }
 
     /// `path` is absolute, or else the name of a text that is not on disk.
@@ -107,7 +113,10 @@ impl Sources {
     /// The text, without keeping it.
     pub fn read(&self, file: FileId) -> io::Result<Arc<Source>> {
         let kept = self.with_entry(file, |entry| entry.kept.get().cloned().ok_or_else(|| entry.path.clone()));
-        kept.or_else(|path| Source::open(&path).map(Arc::new))
+        kept.or_else(|path| match self.snapshot.as_ref().and_then(|snapshot| snapshot.bytes(&path)) {
+            Some(bytes) => Ok(Arc::new(Source::decode(bytes?))),
+            None => Source::open(&path).map(Arc::new),
+        })
     }
 
     /// The text, kept from now on. Empty if the file has gone since it was checked.

@@ -4,6 +4,7 @@ mod inputs;
 mod lines;
 pub mod paths;
 mod place;
+mod snapshot;
 
 use std::{
     fs::File,
@@ -16,6 +17,7 @@ use encoding_rs::{Encoding, UTF_8};
 pub use inputs::Sources;
 use lines::Lines;
 pub use place::{FileId, Place, Position, Span};
+pub use snapshot::{Snapshot, Was};
 
 /// The largest input that is read. It also keeps every offset within 31 bits.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;

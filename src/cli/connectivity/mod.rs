@@ -1,6 +1,5 @@
 //! `kubevet connections` and `kubevet reach`.
 
-mod checkout;
 mod since;
 
 use std::path::PathBuf;

@@ -1,13 +1,15 @@
 //! The first step: from paths to the units that they declare, and to which of those are deployed together.
 
 mod clusters;
+mod earlier;
 mod plan;
 mod selection;
 
 use std::{path::Path, sync::Arc};
 
 use clusters::Carriers;
-pub use plan::{Demand, Discovered, Discovery, Outline};
+pub use earlier::Later;
+pub use plan::{Demand, Discovered, Discovery, Outline, ScopeKey};
 use rustc_hash::FxHashSet;
 pub use selection::Handover;
 use selection::{Selected, Selection};
@@ -28,9 +30,11 @@ use crate::{
     scope::Basis,
 };
 
-pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects) -> Discovery {
+/// `later` is set if the files are those of an earlier commit.
+pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects, later: Option<&Later>) -> Discovery {
     let settings = request.settings;
-    let Selection { selected, skips, gaps, handovers } = selection::select(request, files, projects);
+    let Selection { selected, skips, gaps, handovers } =
+        selection::select(request, files, projects, later.map_or(&[], |it| &it.roots));
     // A config that is given from elsewhere is about whatever it is used on.
     let is_of_config = |root: &Path| root == settings.root || root.is_absolute() && !root.starts_with(&settings.root);
     let judges_expectations = settings.has_expectations
@@ -50,7 +54,10 @@ pub fn discover(request: &Request<'_>, files: &Files, projects: &mut Projects) -
         discovery.add_overlays_and_charts(entry, &fleet, &mut carriers, settings);
         discovery.add_clusters(entry, &fleet, &carriers, files, settings);
     }
-    discovery.add_surroundings(request, files);
+    match later {
+        Some(later) => discovery.add_counterparts(later, request.surroundings),
+        None => discovery.add_surroundings(request, files),
+    }
     discovery
 }
 
@@ -155,7 +162,10 @@ impl Discovery {
             if surroundings == Surroundings::ScopesOfNamedFiles && outline.basis == Basis::Guessed {
                 outline.units.retain(|&at| units[at].1 == Demand::Reported);
             }
-            self.found.judges_expectations || outline.units.iter().any(|&at| units[at].1 == Demand::Reported)
+            let is_judged =
+                self.found.judges_expectations || outline.units.iter().any(|&at| units[at].1 == Demand::Reported);
+            self.found.unjudged.extend((!is_judged).then(|| outline.key()));
+            is_judged
         });
         let is_asked_for = |it: &Delivery| {
             request

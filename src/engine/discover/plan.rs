@@ -37,7 +37,24 @@ pub struct Outline {
     pub folders: Vec<String>,
 }
 
+/// What a scope is known by from one commit to the next. The rest of a project may have the name of an overlay.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeKey {
+    name: String,
+    is_guess: bool,
+}
+
+impl ScopeKey {
+    pub fn new(name: &str, basis: Basis) -> ScopeKey {
+        ScopeKey { name: name.into(), is_guess: basis == Basis::Guessed }
+    }
+}
+
 impl Outline {
+    pub(super) fn key(&self) -> ScopeKey {
+        ScopeKey::new(&self.name, self.basis)
+    }
+
     pub(super) fn of_folder(folder: &Path, basis: Basis, units: Vec<usize>, settings: &Settings) -> Outline {
         let from = |base| paths::relative(base, folder).display().to_string();
         Outline {
@@ -72,4 +89,6 @@ pub struct Discovered {
     pub unsurveyed: Vec<Arc<Project>>,
     /// A path lies in the project that the config's expectations are about.
     pub judges_expectations: bool,
+    /// The scopes that the paths do not touch.
+    pub unjudged: Vec<ScopeKey>,
 }

@@ -21,6 +21,7 @@ use crate::{
         listing::{self, EXCLUDED},
         root_of,
     },
+    source::Was,
 };
 
 #[derive(Default)]
@@ -55,12 +56,14 @@ impl Selected {
     }
 }
 
-pub fn select(request: &Request<'_>, files: &Files, projects: &mut Projects) -> Selection {
+/// The projects at `roots` are selected even if no path lies in them.
+pub fn select(request: &Request<'_>, files: &Files, projects: &mut Projects, roots: &[PathBuf]) -> Selection {
     let (settings, selection, folders) = (request.settings, Selection::default(), FxHashMap::default());
     let hands_over = request.surroundings == Surroundings::ForFindings;
     let mut selector = Selector { settings, files, projects, hands_over, selection, folders };
     request.paths.iter().for_each(|path| selector.add(settings.absolute(path), Origin::Argument));
     request.stdin_path().into_iter().for_each(|path| selector.add(path, Origin::Stdin));
+    roots.iter().for_each(|root| _ = selector.entry(root));
     let mut selection = selector.selection;
     selection.selected.sort_by(|a, b| a.project.root.cmp(&b.project.root));
     for entry in &mut selection.selected {
@@ -88,9 +91,13 @@ struct Selector<'a> {
 
 impl Selector<'_> {
     fn add(&mut self, path: PathBuf, origin: Origin) {
-        let kind =
-            if self.files.is_buffer(&path) { Ok(None) } else { fs::metadata(&path).map(|it| Some(it.file_type())) };
-        let is_folder = matches!(kind, Ok(Some(kind)) if kind.is_dir());
+        let was = self.files.was(&path);
+        let kind = match was {
+            Some(Was::Absent) => return,
+            None if !self.files.is_buffer(&path) => fs::metadata(&path).map(|it| Some(it.file_type())),
+            _ => Ok(None),
+        };
+        let is_folder = matches!(kind, Ok(Some(kind)) if kind.is_dir()) || matches!(was, Some(Was::Folder));
         // A shell passes the output of `<(…)` as a pipe under these names.
         let is_stream =
             path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") || path == Path::new("/dev/stdin");
@@ -191,7 +198,10 @@ impl Selector<'_> {
     fn project(&mut self, root: &Path) -> Arc<Project> {
         let project = self.projects.entry(root.into()).or_insert_with(|| {
             let has_folder = !root.as_os_str().is_empty();
-            let listing = if has_folder { listing::walk(root, self.settings) } else { Default::default() };
+            let mut listing = if has_folder { listing::walk(root, self.settings) } else { Default::default() };
+            if let Some(snapshot) = self.files.snapshot().filter(|_| has_folder) {
+                listing = listing.at(root, snapshot, self.settings);
+            }
             Arc::new(Project::new(root.into(), listing, self.files, self.settings))
         });
         project.clone()

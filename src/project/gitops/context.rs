@@ -199,9 +199,7 @@ impl<'a> Context<'a> {
         if !listed.is_empty() {
             return (listed.iter().map(|path| path.to_path_buf()).collect(), is_cut);
         }
-        let walk = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-        let found = walk.filter_entry(|it| it.file_name() != ".git").flatten().filter(|it| it.file_type().is_file());
-        (found.map(walkdir::DirEntry::into_path).filter(|path| has_manifest_extension(path)).collect(), false)
+        (self.shop.files.files_below(folder).into_iter().filter(|path| has_manifest_extension(path)).collect(), false)
     }
 
     /// `key` has all that `prepare` reads beside the entry. What that returns makes the objects, when they are needed.

@@ -22,6 +22,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Declarer {
     pub kind: SmolStr,
+    pub namespace: SmolStr,
     pub name: SmolStr,
     /// Of its name, in a file of the user's if it is in any.
     pub place: Place,

@@ -89,6 +89,12 @@ impl Survey {
         fleet.get_or_insert_with(|| Arc::new(Fleet::new(seeds, layout, shop))).clone()
     }
 
+    /// Moves all that it has found into another.
+    pub fn take(&self) -> Survey {
+        let state = std::mem::take(&mut *self.state.lock().unwrap_or_else(PoisonError::into_inner));
+        Survey { state: state.into(), deliveries: self.deliveries.take() }
+    }
+
     pub fn is_done(&self) -> bool {
         self.state.lock().unwrap_or_else(PoisonError::into_inner).seeds.is_some()
     }

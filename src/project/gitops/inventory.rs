@@ -107,6 +107,7 @@ impl Entry {
         };
         Declarer {
             kind: self.kind().into(),
+            namespace: self.namespace().into(),
             name: self.name().into(),
             place: self.trail.place(self.root.text_at("metadata.name").place, files),
             target_namespace: target_namespace.into(),

@@ -186,6 +186,5 @@ impl Holdings {
 }
 
 fn texts_below<'f>(folder: &Path, files: &'f Files) -> impl Iterator<Item = Arc<Source>> + use<'f> {
-    let all = walkdir::WalkDir::new(folder).into_iter().flatten();
-    all.filter(|it| it.file_type().is_file() && has_manifest_extension(it.path())).flat_map(|it| files.read(it.path()))
+    files.files_below(folder).into_iter().filter(|path| has_manifest_extension(path)).flat_map(|path| files.read(&path))
 }

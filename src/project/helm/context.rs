@@ -44,7 +44,9 @@ impl ChartFiles {
     fn get(&self, name: &str) -> Value {
         let Some(bytes) = self.bytes(name) else { return Value::unknown(true) };
         match (self.all.get(name), str::from_utf8(&bytes)) {
-            (Some(File::OnDisk(file, _) | File::Unsaved(file, _)), Ok(content)) if !content.is_empty() => {
+            (Some(File::OnDisk(file, _) | File::Unsaved(file, _) | File::Committed(file, _)), Ok(content))
+                if !content.is_empty() =>
+            {
                 let (mut text, place) = (Text::default(), Place { file: *file, span: Span::new(0, content.len()) });
                 text.push(content, Sort::Literal, Some(place), Trace::NONE);
                 text.into()

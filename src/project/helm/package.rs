@@ -21,7 +21,7 @@ use crate::{
         Files,
         remote::{Pin, Store},
     },
-    source::{FileId, Place, Source, paths},
+    source::{FileId, Place, Source, Was, paths},
 };
 
 const MOST_FILES: usize = 100_000;
@@ -46,6 +46,8 @@ pub type Text = (FileId, Arc<Source>);
 pub enum File {
     OnDisk(FileId, PathBuf),
     Unsaved(FileId, Arc<Source>),
+    /// As an earlier commit has it.
+    Committed(FileId, Arc<[u8]>),
     /// With the archive's path.
     Packed(Rc<Path>, Rc<[u8]>),
     /// A link that leads where a chart may not read.
@@ -88,9 +90,16 @@ impl<'f> Loader<'f> {
         let ignored = rules.map(|it| Ignored::parse(&it.text)).unwrap_or_default();
         let (mut all, mut walk) =
             (BTreeMap::new(), walkdir::WalkDir::new(folder).follow_links(true).min_depth(1).into_iter());
+        for (path, was) in self.files.snapshot().into_iter().flat_map(|it| it.below(folder)) {
+            let name = paths::relative(folder, path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            let is_hidden = name.match_indices('/').any(|(at, _)| ignored.matches(&name[..at], true));
+            if let (Was::File(bytes), false) = (was, is_hidden || ignored.matches(&name, false)) {
+                all.insert(name, File::Committed(self.files.id(path), bytes.clone()));
+            }
+        }
         for _ in 0..MOST_FILES {
             let Some(entry) = walk.next() else { return Ok(all) };
-            let Ok(entry) = entry else { continue };
+            let Some(entry) = entry.ok().filter(|it| self.files.was(it.path()).is_none()) else { continue };
             let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
             let name = paths::relative(folder, path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
             let is_shared = name.starts_with("templates") || name.starts_with("charts") || name.starts_with("values.");
@@ -122,7 +131,7 @@ impl<'f> Loader<'f> {
         let unreadable =
             |cause: String| Blocked::Gap(gap(self.place, format!("{} cannot be read: {cause}", Quoted(name))));
         match file {
-            File::OnDisk(file, _) => {
+            File::OnDisk(file, _) | File::Committed(file, _) => {
                 self.files.sources.read(file).map(|source| (file, source)).map_err(|it| unreadable(it.to_string()))
             }
             File::Unsaved(file, source) => Ok((file, source)),
@@ -198,7 +207,7 @@ impl<'f> Loader<'f> {
         let path: Rc<Path> = match &archive {
             File::OnDisk(_, path) | File::Outside(path) => path.as_path().into(),
             File::Packed(outer, _) => outer.join(name).into(),
-            File::Unsaved(file, _) => self.files.path(*file).into(),
+            File::Unsaved(file, _) | File::Committed(file, _) => self.files.path(*file).into(),
         };
         let entries =
             archive.bytes().and_then(|bytes| unpack(&bytes, &mut self.room)).map_err(|error| match error.kind() {
@@ -225,6 +234,7 @@ impl File {
             }
             File::OnDisk(_, path) => std::fs::read(path).map(Rc::from),
             File::Unsaved(_, source) => Ok(source.text.as_bytes().into()),
+            File::Committed(_, bytes) => Ok(bytes[..].into()),
             File::Packed(_, bytes) => Ok(bytes.clone()),
             File::Outside(_) => Err(io::Error::other("it is a link that leads out of the chart")),
         }

@@ -58,7 +58,10 @@ impl Default for Lock {
 
 impl Lock {
     pub fn read(path: &Path) -> io::Result<Lock> {
-        let source = Source::open(path)?;
+        Lock::parse(&Source::open(path)?)
+    }
+
+    pub fn parse(source: &Source) -> io::Result<Lock> {
         let version = serde_json::from_str::<serde_json::Value>(&source.text)?["version"].as_u64();
         match version {
             Some(newer) if newer > VERSION => Err(io::Error::other(format!("version {newer} needs a newer kubevet"))),

@@ -14,6 +14,7 @@ use super::{
     lock::{LOCK_NAME, Lock},
     pin::Pin,
 };
+use crate::source::{Snapshot, Source, Was};
 
 /// It holds one folder for each digest. `None` on a machine with no home folder.
 pub fn cache_folder() -> Option<&'static Path> {
@@ -34,6 +35,8 @@ struct State {
     /// The folders in which a lock file has been looked for.
     searched: FxHashSet<PathBuf>,
     lock: Lock,
+    /// The pins of a commit.
+    earlier: Lock,
     /// The lock files that cannot be read, and why.
     broken: Vec<(PathBuf, String)>,
     /// All that was asked for, by name.
@@ -43,6 +46,16 @@ struct State {
 impl Store {
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// For the files of a commit. What its lock files pin counts, and what they lack is taken from those on the disk.
+    pub fn at(&self, snapshot: &Snapshot) -> Store {
+        let mut state = State::default();
+        for (_, was) in snapshot.paths.iter().filter(|(path, _)| path.ends_with(LOCK_NAME)) {
+            let Was::File(bytes) = was else { continue };
+            state.earlier.sources.extend(Lock::parse(&Source::decode(bytes)).into_iter().flat_map(|it| it.sources));
+        }
+        Store(state.into())
     }
 
     /// The folder that holds it, if it has been fetched. `asker` is the folder that names it.
@@ -69,7 +82,8 @@ impl Store {
                 break;
             }
         }
-        let digest = state.lock.sources.get(&name).map(|locked| locked.sha256.to_string());
+        let digest =
+            state.earlier.sources.get(&name).or(state.lock.sources.get(&name)).map(|locked| locked.sha256.to_string());
         Some(cache_folder()?.join(digest?)).filter(|folder| folder.is_dir())
     }
 

@@ -135,9 +135,11 @@ impl Generators<'_> {
             let start = below(&tree.top, &fixed.join("/"));
             let candidates = if wants_folders {
                 let depth = steps().count() - fixed.len();
-                let walk = walkdir::WalkDir::new(&start).max_depth(depth).into_iter();
-                let visible = walk.filter_entry(|it| it.depth() == 0 || !paths::name_of(it.path()).starts_with(b"."));
-                visible.flatten().filter(|it| it.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+                let is_hidden = |path: &std::path::Path| paths::name_of(path).starts_with(b".");
+                let mut all = self.cx.shop.files.folders_below(&start, depth);
+                all.retain(|path| !path.ancestors().take_while(|it| *it != start).any(is_hidden));
+                all.extend(self.cx.shop.files.is_folder(&start).then(|| start.clone()));
+                all
             } else {
                 self.cx.manifests_below(&start).0
             };

@@ -137,8 +137,7 @@ impl Artifact {
         let mut folders: Vec<PathBuf> =
             self.folder.ancestors().take_while(|it| it.starts_with(top)).map(PathBuf::from).collect();
         folders.reverse();
-        let inner = walkdir::WalkDir::new(&self.folder).min_depth(1).into_iter().take_while(|_| is_walked);
-        folders.extend(inner.flatten().filter(|it| it.file_type().is_dir()).map(walkdir::DirEntry::into_path));
+        folders.extend(is_walked.then(|| files.folders_below(&self.folder, usize::MAX)).into_iter().flatten());
         for (path, folder) in folders.into_iter().map(|folder| (folder.join(".sourceignore"), folder)) {
             texts.extend(
                 files.is_file(&path).then(|| files.read(&path).ok()).flatten().map(|it| (folder, it.text.clone())),

@@ -22,6 +22,11 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         cell.get_or_init(make).clone()
     }
 
+    /// Moves all values into another.
+    pub fn take(&self) -> Self {
+        Memo(std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into())
+    }
+
     pub fn retain(&self, keep: impl Fn(&K, &V) -> bool) {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         all.retain(|key, cell| cell.get().is_some_and(|value| keep(key, value)));
