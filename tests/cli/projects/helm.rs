@@ -204,7 +204,10 @@ fn a_packed_dependency_is_rendered_and_a_broken_one_is_named() {
         packed(&[("db/Chart.yaml", CHART.replace("shop", "db").as_bytes()), ("db/templates/a.yaml", template)]);
     let repo =
         |archive: &[u8]| chart().with("shop/charts/db.tgz", archive).with("shop/values.yaml", "port: 1\ndb: {name: A}");
-    assert_eq!(places(&only_finding(&repo(&archive), &[]))[..2], ["shop/Chart.yaml:2", "shop/values.yaml:2"]);
+    assert_eq!(
+        places(&only_finding(&repo(&archive), &[])),
+        ["shop/values.yaml:2", "shop/charts/db.tgz (packed templates/a.yaml):3"]
+    );
     assert_contains(&repo(&archive[..40]).run(&[]).stdout, "`db.tgz` cannot be unpacked");
 }
 
@@ -228,7 +231,7 @@ fn values_are_held_to_the_schema_and_a_remote_one_is_a_gap() {
         ["shop/values.yaml:1 render-failed"]
     );
     assert_eq!(with(r#"{"required": ["b"], "properties": {"host": {"minLength": 1}}}"#).findings(&[]), NOTHING);
-    assert_contains(&with(r#"{"$ref": "https://example.test/a"}"#).run(&[]).stdout, "were not held to this schema");
+    assert_contains(&with(r#"{"$ref": "https://example.test/a"}"#).run(&[]).stdout, "not held to the chart's schema");
 }
 
 #[test]
