@@ -26,6 +26,8 @@ mod scope;
 
 mod reach;
 
+mod routing;
+
 mod rules;
 
 mod config;

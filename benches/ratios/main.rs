@@ -7,6 +7,7 @@ mod flux;
 mod folders;
 mod measure;
 mod overlays;
+mod routes;
 
 use std::{
     fs, io,
@@ -42,7 +43,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 13] = [
+const CASES: [(&str, Case); 14] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
@@ -51,6 +52,7 @@ const CASES: [(&str, Case); 13] = [
     ("scope", Bench::scope),
     ("connections", Bench::connections),
     ("dense", Bench::dense),
+    ("routes", Bench::routes),
     ("editor", Bench::editor),
     ("overlays", Bench::overlays),
     ("flux", Bench::flux),

@@ -9,6 +9,7 @@ mod fix;
 mod history;
 mod inputs;
 mod progress;
+mod routing;
 mod scopes;
 mod settings;
 mod stdin;
@@ -63,6 +64,10 @@ enum Command {
     Connections(connectivity::ConnectionsArgs),
     /// Say whether one peer can reach another, and why
     Reach(connectivity::ReachArgs),
+    /// Follow one HTTP request through Ingresses or a Gateway
+    Route(routing::RouteArgs),
+    /// List hosts and paths with their backends, or compare two entry points or commits
+    Routes(routing::RoutesArgs),
     /// Show a rule's page, or list the rules
     Explain(explain::Args),
     /// Serve an editor over the Language Server Protocol
@@ -96,6 +101,8 @@ pub fn run() -> ExitCode {
         Command::Fetch(args) => fetch::run(&args, terminal),
         Command::Connections(args) => connectivity::connections(&args, terminal),
         Command::Reach(args) => connectivity::reach(&args, terminal),
+        Command::Route(args) => routing::route(&args, terminal),
+        Command::Routes(args) => routing::routes(&args, terminal),
         Command::Explain(args) => explain::run(&args, terminal),
         // The protocol asks for 1 if the editor left without a shutdown.
         Command::Lsp { settings, .. } => return ExitCode::from(u8::from(!crate::lsp::serve(settings.flags()))),

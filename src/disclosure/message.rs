@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{
     HIDDEN, Verdict,
-    names::is_familiar,
+    names::{Naming, is_familiar, naming},
     outline::Stretch,
-    shapes::{Reading, credentials},
+    shapes::{Reading, credentials, holds_credential},
 };
 
 /// What kubevet's own advice puts in backticks, beside the names of fields.
@@ -29,6 +29,14 @@ pub fn remark(text: &str) -> Cow<'_, str> {
         start += part.len() + 1;
     }
     without(text, found)
+}
+
+/// The value of a header, a cookie or a parameter, unless its name or its shape is that of a credential.
+pub fn named_value<'v>(name: &str, value: &'v str) -> &'v str {
+    let is_named = |name: &str| naming(name) != Naming::Plain;
+    let in_cookie = name == "cookie"
+        && value.split(';').any(|pair| !pair.ends_with("=always") && !pair.ends_with("=never") && pair != " other=1");
+    if is_named(name) || in_cookie || holds_credential(value) { HIDDEN } else { value }
 }
 
 /// `apiVersion Kind`, without any lines that a slip has joined to either.

@@ -16,7 +16,10 @@ use crate::{
     findings::SourceMaps,
     index::Name,
     project::{Files, Unit, history::Commit},
-    rules::expectations::{self, Expectation},
+    rules::{
+        expectations::{self, Expectation},
+        route_expectations::{self, RouteExpectation},
+    },
     scope::{Basis, Cluster, Indexed, Scope},
     source::{FileId, Place, Source, Sources},
     yaml,
@@ -33,7 +36,7 @@ pub struct Analysis {
     pub(super) base: Cluster,
     pub(super) flaws: Vec<Finding>,
     /// Those that this run is to judge.
-    pub(super) expectations: Vec<Expectation>,
+    pub(super) expectations: Expectations,
     /// What an earlier commit can start from. It holds the listings, which take time to free.
     memory: Option<Box<Memory>>,
 }
@@ -46,9 +49,9 @@ pub fn analyse(request: &Request<'_>) -> Result<Analysis, Failure> {
         empty => empty.insert(Memory::new(settings)?),
     };
     memory.set_buffers(request.unsaved_texts());
-    let mut expectations = read_expectations(settings, &memory.files)?;
+    let expectations = read_expectations(settings, &memory.files)?;
     let analysis = build(request, memory, None);
-    expectations.retain(|_| analysis.discovered.judges_expectations);
+    let expectations = if analysis.discovered.judges_expectations { expectations } else { Expectations::default() };
     Ok(Analysis { expectations, memory: slot.take_if(|_| request.cache.is_none()).map(Box::new), ..analysis })
 }
 
@@ -74,17 +77,38 @@ fn build(request: &Request<'_>, memory: &mut Memory, later: Option<&Later>) -> A
     let scopes = assemble(outlines, &units, &base, &files, settings);
     let texts = units.iter().flat_map(|it| &it.reading).flat_map(|reading| &reading.texts);
     let maps = SourceMaps::of(texts.map(|checked| &checked.text));
-    Analysis { scopes, files, units, discovered: found, maps, base, flaws, expectations: Vec::new(), memory: None }
+    Analysis {
+        scopes,
+        files,
+        units,
+        discovered: found,
+        maps,
+        base,
+        flaws,
+        expectations: Expectations::default(),
+        memory: None,
+    }
 }
 
-fn read_expectations(settings: &Settings, files: &Files) -> Result<Vec<Expectation>, Failure> {
-    let Some(config) = settings.file.as_ref().filter(|_| settings.has_expectations) else { return Ok(Vec::new()) };
+#[derive(Default)]
+pub(super) struct Expectations {
+    pub connections: Vec<Expectation>,
+    pub requests: Vec<RouteExpectation>,
+}
+
+fn read_expectations(settings: &Settings, files: &Files) -> Result<Expectations, Failure> {
+    let mut all = Expectations::default();
+    let Some(config) = settings.file.as_ref().filter(|_| settings.has_expectations) else { return Ok(all) };
     let file = files.id(&config.path);
     files.sources.reset(file, Some(config.source.clone()));
-    let mut all = Vec::new();
     for document in yaml::documents(&config.source.text).flatten() {
-        let parsed = document.root().get("expectations").map(|list| expectations::parse(file, list)).transpose();
-        all.extend(parsed.map_err(|finding| Failure::from_finding(*finding, &files.sources))?.into_iter().flatten());
+        for entry in document.root().get("expectations").into_iter().flat_map(|list| list.children()) {
+            let added = match route_expectations::is_one(entry) {
+                true => route_expectations::parse(file, entry).map(|it| all.requests.push(it)),
+                false => expectations::parse(file, entry).map(|it| all.connections.push(it)),
+            };
+            added.map_err(|finding| Failure::from_finding(*finding, &files.sources))?;
+        }
     }
     Ok(all)
 }

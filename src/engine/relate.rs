@@ -4,13 +4,17 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::{analysis::Analysis, reading::reported, request::Request};
+use super::{
+    analysis::{Analysis, Expectations},
+    reading::reported,
+    request::Request,
+};
 use crate::{
     check::{CheckedText, Checker, Verdict},
     diagnostic::{Finding, Related},
     parallel,
     rules::{
-        expectations,
+        expectations, route_expectations,
         scope::{self as scope_rules, Wanted},
     },
     scope::Scope,
@@ -83,9 +87,13 @@ pub fn relate(analysis: &Analysis, request: &Request<'_>) -> Relations {
             }
         }
     }
-    if !analysis.expectations.is_empty() {
+    let Expectations { connections, requests } = &analysis.expectations;
+    if !connections.is_empty() {
         parallel::start(settings.jobs);
-        relations.findings.push(expectations::check(&analysis.expectations, &analysis.deployed()));
+        relations.findings.push(expectations::check(connections, &analysis.deployed()));
+    }
+    if !requests.is_empty() {
+        relations.findings.push(route_expectations::check(requests, &analysis.deployed()));
     }
     relations
 }

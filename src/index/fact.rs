@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     admin::AdminPolicy,
-    gateway::{GATEWAY_GROUP, Gateway, Grant, Route},
+    gateway::{GATEWAY_GROUP, Gateway, Grant, ListenerSet, Route},
     ingress::{Ingress, IngressClass},
     keys::Keys,
     plugin::PluginPolicy,
@@ -28,6 +28,7 @@ pub enum Fact {
     Ingress(Box<Ingress>),
     IngressClass(Box<IngressClass>),
     Gateway(Box<Gateway>),
+    ListenerSet(Box<ListenerSet>),
     Route(Box<Route>),
     Grant(Box<Grant>),
     Keys(Box<Keys>),
@@ -49,6 +50,7 @@ impl Fact {
             Fact::Ingress(it) => &it.id,
             Fact::IngressClass(it) => &it.id,
             Fact::Gateway(it) => &it.id,
+            Fact::ListenerSet(it) => &it.id,
             Fact::Route(it) => &it.id,
             Fact::Grant(it) => &it.id,
             Fact::Keys(it) => &it.id,
@@ -101,6 +103,9 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
             AdminPolicy::read(root, &id).map_or_else(|| other(id), |policy| Fact::AdminPolicy(policy.into()))
         }
         (GATEWAY_GROUP, "Gateway") => Fact::Gateway(Gateway::read(root, id).into()),
+        (GATEWAY_GROUP, "ListenerSet") | ("gateway.networking.x-k8s.io", "XListenerSet") => {
+            Fact::ListenerSet(ListenerSet::read(root, id).into())
+        }
         (GATEWAY_GROUP, "ReferenceGrant") => Fact::Grant(Grant::read(root, id).into()),
         (GATEWAY_GROUP, kind) if kind.ends_with("Route") => Fact::Route(Route::read(root, id).into()),
         (group, kind) if PluginPolicy::is_kind(group, kind) => Fact::PluginPolicy(PluginPolicy::read(root, id).into()),

@@ -1,7 +1,9 @@
 //! Gateway API: gateways, routes and grants.
 
-use super::{Backend, Identity, List, Maybe, Name, Placed, PortRef, Selector, port_number, value::position};
-use crate::{schema::Field, source::Place};
+use super::{
+    Backend, HttpRule, Identity, List, Maybe, Name, Placed, PortRef, Selector, port_number, spelling, value::position,
+};
+use crate::{model::meta::Meta, schema::Field, source::Place};
 
 pub const GATEWAY_GROUP: &str = "gateway.networking.k8s.io";
 
@@ -11,6 +13,16 @@ pub struct Gateway {
     pub class: Maybe<Name>,
     pub listeners: List<Listener>,
     pub listeners_place: Place,
+    /// The namespaces whose ListenerSets it takes, if any.
+    pub allowed_sets: Placed<Option<Allowed>>,
+}
+
+/// Further listeners for a Gateway.
+#[derive(Clone, Debug)]
+pub struct ListenerSet {
+    pub id: Identity,
+    pub parent: Option<Parent>,
+    pub listeners: List<Listener>,
 }
 
 #[derive(Clone, Debug)]
@@ -19,6 +31,8 @@ pub struct Listener {
     pub port: Option<u16>,
     pub protocol: Maybe<Name>,
     pub hostname: Placed<Maybe<Name>>,
+    /// The hostname, also where it holds a variable.
+    pub spelt_hostname: Maybe<Name>,
     pub namespaces: Placed<Allowed>,
     /// If empty, the protocol decides.
     pub kinds: Placed<List<Name>>,
@@ -36,7 +50,11 @@ pub enum Allowed {
 impl Gateway {
     pub(super) fn read(root: Field<'_>, id: Identity) -> Gateway {
         let listeners = root.get("spec").get("listeners");
+        let sets = root.get("spec").get("allowedListeners");
+        let from = sets.get("namespaces").get("from");
+        let allowed = (from.str_or("None") != Some("None")).then(|| Allowed::read(sets.get("namespaces")));
         Gateway {
+            allowed_sets: Placed { value: allowed, place: from.place() },
             id,
             class: Maybe::of(root.get("spec").get("gatewayClassName")),
             listeners: List::read(listeners, Listener::read),
@@ -55,21 +73,35 @@ impl Gateway {
     }
 }
 
+impl ListenerSet {
+    pub(super) fn read(root: Field<'_>, id: Identity) -> ListenerSet {
+        let spec = root.get("spec");
+        let parent = Parent::read(spec.get("parentRef"));
+        ListenerSet { id, parent, listeners: List::read(spec.get("listeners"), Listener::read) }
+    }
+}
+
+impl Allowed {
+    fn read(namespaces: Field<'_>) -> Allowed {
+        match namespaces.get("from").str_or("Same") {
+            Some("Same") => Allowed::Same,
+            Some("Selector") => Allowed::Selected(Selector::of(namespaces.get("selector"))),
+            _ => Allowed::Any,
+        }
+    }
+}
+
 impl Listener {
     fn read(listener: Field<'_>) -> Option<Listener> {
         let allowed = listener.get("allowedRoutes");
         let (from, kinds) = (allowed.get("namespaces").get("from"), allowed.get("kinds"));
-        let namespaces = match from.str_or("Same") {
-            Some("Same") => Allowed::Same,
-            Some("Selector") => Allowed::Selected(Selector::of(allowed.get("namespaces").get("selector"))),
-            _ => Allowed::Any,
-        };
         Some(Listener {
             name: Placed::name(listener.get("name"))?,
             port: port_number(listener.get("port")),
             protocol: Maybe::of(listener.get("protocol")),
             hostname: optional(listener, "hostname"),
-            namespaces: Placed { value: namespaces, place: from.place() },
+            spelt_hostname: spelling(listener.get("hostname")),
+            namespaces: Placed { value: Allowed::read(allowed.get("namespaces")), place: from.place() },
             kinds: Placed { value: List::read(kinds, |kind| Name::of(kind.get("kind"))), place: kinds.place() },
         })
     }
@@ -84,6 +116,15 @@ pub struct Route {
     pub hostnames: List<Placed<Name>>,
     /// The Services among its backends.
     pub backends: Box<[Backend]>,
+    /// The ListenerSets among its parents.
+    pub set_parents: Box<[Parent]>,
+    /// A placeholder hides one of its parents.
+    pub has_unknown_parent: bool,
+    /// The hostnames, also those that hold a variable.
+    pub spelt_hostnames: List<Name>,
+    /// Only an HTTPRoute has them.
+    pub rules: Option<List<HttpRule>>,
+    pub created: Option<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,18 +137,24 @@ pub struct Parent {
     pub position: u32,
 }
 
+impl Parent {
+    fn read(parent: Field<'_>) -> Option<Parent> {
+        Some(Parent {
+            name: Placed::name(parent.get("name"))?,
+            namespace: Maybe::of(parent.get("namespace")),
+            section: optional(parent, "sectionName"),
+            port: port_number(parent.get("port")).map(|value| Placed { value, place: parent.get("port").place() }),
+            position: position(parent),
+        })
+    }
+}
+
 impl Route {
     pub(super) fn read(root: Field<'_>, id: Identity) -> Route {
         let spec = root.get("spec");
-        let parent = |parent: Field<'_>| {
-            Some(Parent {
-                name: Placed::name(parent.get("name")).filter(|_| refers_to(parent, GATEWAY_GROUP, "Gateway"))?,
-                namespace: Maybe::of(parent.get("namespace")),
-                section: optional(parent, "sectionName"),
-                port: port_number(parent.get("port")).map(|value| Placed { value, place: parent.get("port").place() }),
-                position: position(parent),
-            })
-        };
+        let parent = |parent: Field<'_>| Parent::read(parent).filter(|_| refers_to(parent, GATEWAY_GROUP, "Gateway"));
+        let parents = spec.get("parentRefs");
+        let sets = parents.items().filter(|it| matches!(it.get("kind").str(), Some("ListenerSet" | "XListenerSet")));
         let mut backends = Vec::new();
         for rule in spec.get("rules").items() {
             for backend in rule.get("backendRefs").items().filter(|&backend| refers_to(backend, "", "Service")) {
@@ -119,8 +166,13 @@ impl Route {
             }
         }
         Route {
+            rules: (id.kind.as_str() == "HTTPRoute").then(|| HttpRule::read_all(spec.get("rules"))),
             id,
-            parents: List::read(spec.get("parentRefs"), parent),
+            parents: List::read(parents, parent),
+            set_parents: sets.filter_map(Parent::read).collect(),
+            has_unknown_parent: parents.is_partial() || parents.items().any(|it| it.get("name").is_opaque()),
+            spelt_hostnames: List::read(spec.get("hostnames"), |it| spelling(it).get().cloned()),
+            created: Name::of(Meta::of(root).0.get("creationTimestamp")),
             hostnames: List::read(spec.get("hostnames"), Placed::name),
             backends: backends.into(),
         }

@@ -1,6 +1,6 @@
 //! Ingresses and their classes.
 
-use super::{Backend, Identity, List, Maybe, Name, Placed, PortRef, value::position};
+use super::{Backend, Identity, IngressRules, List, Maybe, Name, Placed, PortRef, value::position};
 use crate::{
     model::{meta::Meta, networking::ingress_class},
     schema::Field,
@@ -23,6 +23,7 @@ pub struct Ingress {
     /// Its TLS hosts are also the order for a certificate.
     pub orders_certificate: bool,
     pub rules_place: Place,
+    pub rules: IngressRules,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +91,7 @@ impl Ingress {
             is_conditional: annotations.is_partial() || annotations.entries().any(is_condition),
             default_backend: backend(spec.get("defaultBackend")),
             paths: paths.into(),
+            rules: IngressRules::read(root),
         }
     }
 
@@ -118,6 +120,7 @@ pub struct IngressClass {
     pub id: Identity,
     /// The annotation that makes it the default.
     pub default_mark: Option<Place>,
+    pub controller: Option<Name>,
 }
 
 impl IngressClass {
@@ -125,6 +128,7 @@ impl IngressClass {
 
     pub(super) fn read(root: Field<'_>, id: Identity) -> IngressClass {
         let mark = Meta::of(root).annotation(Self::DEFAULT_ANNOTATION);
-        IngressClass { id, default_mark: (mark.str() == Some("true")).then(|| mark.place()) }
+        let controller = Name::of(root.get("spec").get("controller"));
+        IngressClass { id, default_mark: (mark.str() == Some("true")).then(|| mark.place()), controller }
     }
 }

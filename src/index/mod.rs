@@ -5,7 +5,9 @@
 pub mod admin;
 mod fact;
 mod gateway;
+mod http_route;
 mod ingress;
+mod ingress_rules;
 mod keys;
 mod labels;
 mod lookup;
@@ -21,8 +23,10 @@ use std::{ops::Deref, sync::OnceLock};
 
 use admin::AdminPolicy;
 pub use fact::{Fact, FactSet, extract};
-pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, GroupKind, Listener, Parent, Route};
+pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, GroupKind, Listener, ListenerSet, Parent, Route};
+pub use http_route::{Destination, Filter, HttpMatch, HttpRule, PathEdit, spelling};
 pub use ingress::{Ingress, IngressClass, IngressPath};
+pub use ingress_rules::{Annotation, HostRule, IngressRules, PathRule};
 pub use keys::Keys;
 pub use labels::{Label, Labels, NAMESPACE_NAME_LABEL, Selector, Term};
 pub use lookup::{Group, LabelIndex};
@@ -50,6 +54,7 @@ pub struct Facts<'a> {
     pub ingresses: Vec<&'a Ingress>,
     pub ingress_classes: Vec<&'a IngressClass>,
     pub gateways: Vec<&'a Gateway>,
+    pub listener_sets: Vec<&'a ListenerSet>,
     pub routes: Vec<&'a Route>,
     pub grants: Vec<&'a Grant>,
     pub references: Vec<&'a References>,
@@ -86,6 +91,7 @@ impl<'a> Index<'a> {
                 Fact::Ingress(it) => index.ingresses.push(it),
                 Fact::IngressClass(it) => index.ingress_classes.push(it),
                 Fact::Gateway(it) => index.gateways.push(it),
+                Fact::ListenerSet(it) => index.listener_sets.push(it),
                 Fact::Route(it) => index.routes.push(it),
                 Fact::Grant(it) => index.grants.push(it),
                 Fact::References(it) => index.references.push(it),

@@ -8,6 +8,7 @@ pub mod job_summary;
 mod json;
 mod junit;
 mod pretty;
+pub mod routes;
 mod sarif;
 pub mod snippet;
 pub mod summary;

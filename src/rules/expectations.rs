@@ -30,12 +30,8 @@ pub struct Expectation {
     written: String,
 }
 
-/// Reads the value of the config's `expectations`.
-pub fn parse(file: FileId, list: Node<'_>) -> Result<Vec<Expectation>, Box<Finding>> {
-    list.children().map(|entry| parse_entry(file, entry)).collect()
-}
-
-fn parse_entry(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding>> {
+/// Reads an entry of the config's `expectations`.
+pub fn parse(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding>> {
     let at = |node: Node<'_>| Place { file, span: node.highlight() };
     let wrong =
         |place, message: String, help: &str| Box::new(Finding::new(Rule::Expectation, place, message).with_help(help));

@@ -17,5 +17,6 @@ mod limits;
 mod network;
 mod policies;
 mod projects;
+mod routing;
 mod rule_pages;
 mod warnings;

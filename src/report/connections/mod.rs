@@ -7,7 +7,7 @@ mod excerpt;
 mod graph;
 pub mod html;
 mod json;
-mod table;
+pub mod table;
 
 use std::io::{self, Write};
 

@@ -117,6 +117,6 @@ pub(super) fn footnotes(caveats: Caveats) -> impl Iterator<Item = String> {
 }
 
 /// A code span that its text cannot end, nor the table cell around it.
-pub(super) fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     format!("`{}`", printable(text).replace('\\', "\\\\").replace('`', "\\u{60}").replace('|', "\\u{7c}"))
 }

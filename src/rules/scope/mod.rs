@@ -16,6 +16,7 @@ mod pods;
 mod policy_ports;
 mod references;
 mod resolver;
+mod routes;
 mod selectors;
 mod site;
 mod split;
@@ -63,6 +64,7 @@ const TOPICS: &[(Topic, &[Rule])] = &[
     (ingress::tls_hosts, &[Rule::UnusedTlsHost]),
     (ingress::default_classes, &[Rule::MultipleDefaultClasses]),
     (gateway::check, &[Rule::MissingParent, Rule::HostnameMismatch, Rule::RouteNotAllowed]),
+    (routes::check, &[Rule::UnreachableRule, Rule::SharedRegexHost, Rule::ConflictingPaths]),
     (duplicates::check, &[Rule::DuplicateObject]),
 ];
 
