@@ -1,6 +1,6 @@
 //! The rules of an HTTPRoute: what each matches, and what it does.
 
-use super::{List, Maybe, Name, Placed, PortRef, gateway::refers_to, port_number, value::position};
+use super::{List, Maybe, Name, Placed, PortRef, port_number, value::position};
 use crate::{schema::Field, source::Place};
 
 #[derive(Clone, Debug)]
@@ -170,7 +170,7 @@ impl PathEdit {
 impl Destination {
     fn of_route(backend: Field<'_>) -> Option<Destination> {
         let kind = backend.get("kind").str_or("Service")?;
-        let is_service = refers_to(backend, "", "Service") || backend.get("group").str() == Some("core");
+        let is_service = kind == "Service" && matches!(backend.get("group").str_or("")?, "" | "core");
         let filters = List::read(backend.get("filters"), Filter::read);
         Some(Destination {
             place: backend.get("name").place(),
