@@ -50,13 +50,12 @@ impl<'a> Entry<'a> {
         let (mut outcome, rule) = (verdict.outcome.clone(), verdict.rule().cloned());
         let mut doubts = if outcome.is_none() { site.doubts(&verdict) } else { Vec::new() };
         let mut possible: Vec<_> = verdict.rules.iter().filter_map(|rule| rule.action.outcome(&path)).collect();
-        match (normalised.as_deref(), &mut outcome) {
-            (None, _) if self.nginx().is_some() => outcome = Some(Outcome::Status(400)),
-            // Without a rewrite, nginx passes the path on as it came.
-            (_, Some(Outcome::Forwarded { path: forwarded, .. })) if self.nginx().is_some() && *forwarded == path => {
-                forwarded.clone_from(&request.path);
+        match normalised.as_deref() {
+            None if self.nginx().is_some() => outcome = Some(Outcome::Status(400)),
+            _ if path != request.path => {
+                outcome = outcome.and(rule.as_ref().and_then(|rule| rule.action.outcome_of(&request.path, &path)));
             }
-            (Some(other), _) if other != path => {
+            Some(other) if other != path => {
                 let other = site.judge(request, other);
                 if other.rule().map(std::ptr::from_ref) != verdict.rule().map(std::ptr::from_ref) {
                     doubts.push(Step::new("implementations differ on escapes, repeated slashes and dot segments"));
@@ -136,6 +135,11 @@ impl<'a> Entries<'a> {
         let answers = self.answers(request, via);
         let agree = |pair: &[Answer<'_, 'a>]| match (&pair[0].outcome, &pair[1].outcome) {
             (Some(one), Some(other)) => one.difference(other).is_none(),
+            (None, None) if pair[0].has_rule() => {
+                let [one, other] =
+                    [0, 1].map(|at| pair[at].rule.as_ref().and_then(|rule| rule.origin).map(Origin::key));
+                one == other
+            }
             _ => !pair[0].has_rule(),
         };
         if answers.windows(2).all(agree) {

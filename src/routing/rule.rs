@@ -131,9 +131,14 @@ impl<'a> Action<'a> {
 
     /// `None` if it is unknown.
     pub fn outcome(&self, path: &str) -> Option<Outcome<'a>> {
+        self.outcome_of(path, path)
+    }
+
+    /// The same where the entry point has normalised the path that was sent.
+    pub fn outcome_of(&self, sent: &str, matched: &str) -> Option<Outcome<'a>> {
         Some(match self {
             Self::Forward { shares, path: template, if_empty } => {
-                let path = template.fill(path);
+                let path = template.fill(sent, matched);
                 match (failure(shares), if_empty) {
                     (_, Some(status)) if path.is_empty() => Outcome::Status(*status),
                     (Some(status), _) => Outcome::Status(status),
@@ -142,7 +147,7 @@ impl<'a> Action<'a> {
                 }
             }
             Self::Redirect { status, location } => {
-                Outcome::Redirected { status: *status, location: location.fill(path) }
+                Outcome::Redirected { status: *status, location: location.fill(sent, matched) }
             }
             Self::Status(status) => Outcome::Status(*status),
             Self::Refuse => Outcome::Refused,

@@ -1,8 +1,13 @@
 //! How a rule makes the forwarded path, or a redirect's location, from the path of a request.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::expression::Expression;
+
+/// What nginx escapes again when it passes on a path that it has decoded.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
@@ -11,6 +16,8 @@ pub enum Piece {
     Rest(usize),
     /// The path without a slash at its end.
     Trimmed,
+    /// The path as it was matched, which may be normalised.
+    Matched,
     Group(usize),
 }
 
@@ -43,14 +50,16 @@ impl Template {
         self.pieces.iter().filter_map(|piece| if let Piece::Group(number) = piece { Some(*number) } else { None })
     }
 
-    pub fn fill(&self, path: &str) -> String {
-        let captures = self.expression.as_ref().and_then(|expression| expression.captures(path));
-        let group = |number| path.get(captures.as_ref()?.get_group(number)?.range());
+    /// `sent` is the path of the request, and `matched` what the entry point has made of it.
+    pub fn fill(&self, sent: &str, matched: &str) -> String {
+        let captures = self.expression.as_ref().and_then(|expression| expression.captures(matched));
+        let group = |number| matched.get(captures.as_ref()?.get_group(number)?.range());
         let texts = self.pieces.iter().map(|piece| match piece {
-            Piece::Text(text) => text,
-            Piece::Rest(start) => path.get(*start..).unwrap_or_default(),
-            Piece::Trimmed => path.strip_suffix('/').unwrap_or(path),
-            Piece::Group(number) => group(*number).unwrap_or_default(),
+            Piece::Text(text) => Cow::from(text),
+            Piece::Rest(start) => sent.get(*start..).unwrap_or_default().into(),
+            Piece::Trimmed => sent.strip_suffix('/').unwrap_or(sent).into(),
+            Piece::Matched => matched.into(),
+            Piece::Group(number) => utf8_percent_encode(group(*number).unwrap_or_default(), ESCAPED).into(),
         });
         texts.collect()
     }
@@ -59,7 +68,7 @@ impl Template {
     pub fn outline(&self) -> String {
         let of_piece = |piece: &Piece| match piece {
             Piece::Text(text) => text.clone(),
-            Piece::Rest(_) | Piece::Trimmed => "/…".into(),
+            Piece::Rest(_) | Piece::Trimmed | Piece::Matched => "/…".into(),
             Piece::Group(number) => format!("${number}"),
         };
         self.pieces.iter().map(of_piece).collect()

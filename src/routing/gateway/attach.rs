@@ -157,6 +157,7 @@ impl<'a> Listeners<'a> {
             };
             let hostname = listener.spelt_hostname.or("").unwrap_or(UNKNOWN_HOST);
             let doors = schemes.iter().filter_map(|&is_plain| Some(Door { is_plain, port: listener.port? }));
+            self.raw_doors.extend(doors.clone().filter(|_| listener.protocol.or("") == Some("TCP")));
             let socket =
                 || Socket { name: name.clone(), place: Some(place), routes: ByHost::default(), doubt: doubt.clone() };
             declared.push((listener, doors.map(|door| self.add(door, hostname, socket())).collect()));

@@ -3,7 +3,7 @@
 mod attach;
 mod matches;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use attach::gateways;
 
@@ -30,6 +30,8 @@ pub struct Listeners<'a> {
     doors: BTreeMap<Door, ByHost<'a, usize>>,
     /// The routes that name it and attach to no listener, with the reason.
     detached: ByHost<'a, (&'a Route, Step)>,
+    /// Those that carry plain TCP, and so are no way in for HTTP.
+    raw_doors: BTreeSet<Door>,
     doubt: Option<Step>,
 }
 
@@ -50,7 +52,7 @@ struct Attached<'a> {
 
 impl<'a> Listeners<'a> {
     pub fn doors(&self) -> impl Iterator<Item = Door> {
-        self.doors.keys().copied()
+        self.doors.keys().copied().filter(|door| !self.raw_doors.contains(door))
     }
 
     pub fn hosts(&self) -> impl Iterator<Item = &'a str> {

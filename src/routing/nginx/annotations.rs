@@ -104,7 +104,8 @@ pub fn template(text: &str, door: Door, host: &str) -> Result<Template, String> 
         pieces.push(match name {
             "scheme" => Piece::Text(door.scheme().into()),
             "host" | "http_host" | "best_http_host" => Piece::Text(host.into()),
-            "request_uri" | "uri" => Piece::Rest(0),
+            "request_uri" => Piece::Rest(0),
+            "uri" => Piece::Matched,
             "is_args" | "args" | "query_string" => Piece::Text(String::new()),
             _ => Piece::Group(name.parse().map_err(|_| format!("the nginx variable ${name} is not followed"))?),
         });

@@ -135,7 +135,7 @@ impl<'m, 'a> Server<'m, 'a> {
         site
     }
 
-    fn as_regex(&self, location: &Location<'_, 'a>, context: &Context<'_, 'a>) -> Claim<'a, (usize, &'a str)> {
+    fn as_regex(&self, location: &Location<'_, 'a>, context: &Context<'_, 'a>) -> Claim<'a, (usize, &'a str, bool)> {
         let text = location.text();
         let start = PathMatch::Start(literal_start(&text).into(), Case::Ignored);
         let regex =
@@ -149,7 +149,8 @@ impl<'m, 'a> Server<'m, 'a> {
                 context.rules(location, self.name, start).into_iter().map(|rule| rule.doubted(why.clone())).collect()
             }
         };
-        location.member.claim((location.written.len(), location.written), rules)
+        // The root that no path claims is written first, so it also hides an Exact one.
+        location.member.claim((location.written.len(), location.written, location.origin.positions.is_none()), rules)
     }
 
     fn as_prefix(&self, location: &Location<'_, 'a>, context: &Context<'_, 'a>) -> Claim<'a, (bool, usize)> {

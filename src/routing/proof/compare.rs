@@ -87,7 +87,8 @@ impl<'a> Host<'_, 'a> {
     fn compare(&self) -> Vec<Difference<'a>> {
         let of_door = |&door: &Door| self.entries.map(|entry| entry.site(door, self.host));
         let sites: Vec<Site<'a>> = self.doors.iter().flat_map(of_door).collect();
-        if sites.chunks(2).all(|pair| are_one(&pair[0], &pair[1])) {
+        let are_alike: Vec<bool> = sites.chunks(2).map(|pair| are_one(&pair[0], &pair[1])).collect();
+        if !are_alike.contains(&false) {
             return Vec::new();
         }
         let rules = || sites.iter().flat_map(|site| &site.rules);
@@ -97,7 +98,7 @@ impl<'a> Host<'_, 'a> {
             .filter(|it| it.expression.as_ref().is_some_and(|regex| sources.insert((&regex.source, it.outline()))));
         let partition = Partition::new(&sites, templates.filter_map(refinements).flatten().collect());
         let mut found = Vec::new();
-        for (index, &door) in self.doors.iter().enumerate() {
+        for (index, &door) in self.doors.iter().enumerate().filter(|(index, _)| !are_alike[*index]) {
             let mut search =
                 Search { sites: [&sites[2 * index], &sites[2 * index + 1]], seen: FxHashSet::default(), found };
             let mut steps = 0;

@@ -100,7 +100,7 @@ fn ask(port: u16, request: &Request) -> String {
 #[test]
 #[ignore = "needs nginx"]
 fn the_matcher_agrees_with_a_real_nginx() {
-    let odd = select(&["//", "/./", "/b/../", "/../", "/%61/", "/a%2F"][..]);
+    let odd = select(&["//", "/./", "/b/../", "/../", "/%61/", "/a%2F", "/a/%20%25%3F"][..]);
     let paths =
         prop_oneof![6 => sets::path(), 1 => (odd, sets::path()).prop_map(|(odd, path)| format!("{odd}{}", &path[1..]))];
     let (cases, mut runner) = ((sets::rules(1..6), prop::collection::vec(paths, REQUESTS)), TestRunner::new(seeded()));
