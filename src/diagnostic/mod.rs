@@ -1,5 +1,6 @@
 //! Findings and their fixes, as plain data.
 
+pub mod branch;
 mod gap;
 mod wording;
 

@@ -5,7 +5,7 @@ use std::{borrow::Cow, iter, ops::Range, path::Path, sync::Arc};
 use smallvec::SmallVec;
 
 use super::{
-    Focus, Gate, HIDDEN, Text, Verdict,
+    Focus, Gate, HIDDEN, Text, Verdict, branch,
     message::{Censor, remark},
     names::{is_familiar, is_made_of_words, means_secret},
     outline::Form,
@@ -13,7 +13,7 @@ use super::{
     zone::is_secret_header,
 };
 use crate::{
-    diagnostic::{Edit, Finding, Fix, Rule, Safety, Severity},
+    diagnostic::{Edit, Finding, Fix, Rule, Safety, Severity, branch::IN_A_BRANCH},
     source::{FileId, Place, Position, Source, Sources, Span},
 };
 
@@ -128,14 +128,18 @@ impl Gate<'_> {
             }
             then(censor.as_ref().map_or(text.clone(), |censor| censor.apply(&text).into()), remark)
         };
+        let is_of_a_branch = finding.instance.as_deref() == Some(IN_A_BRANCH);
         let fix = finding.fix.as_ref().filter(|fix| self.may_spell(fix, finding.place.file, contact));
         Disclosed {
             rule: finding.rule,
             id: finding.id(),
             severity: finding.severity,
             place: finding.place,
-            message: clean(&finding.message),
-            help: finding.help.as_deref().map(clean),
+            message: if is_of_a_branch { branch::message(&finding.message, clean) } else { clean(&finding.message) },
+            help: finding
+                .help
+                .as_deref()
+                .map(|help| if is_of_a_branch { branch::help(help, clean) } else { clean(help) }),
             object: finding.object.as_deref().map(object_label),
             field,
             related: finding.related.iter().map(|related| (related.place, clean(&related.message))).collect(),

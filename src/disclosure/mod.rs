@@ -3,6 +3,7 @@
 //! All is hidden by default. A line shows its structure and a few harmless values. Any other value is shown only where
 //! a finding points at it, and never if it may be a credential.
 
+mod branch;
 mod entry;
 mod finding;
 mod judge;

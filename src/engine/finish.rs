@@ -1,7 +1,7 @@
 //! The last step: findings move to the user's lines, and are kept once each, at the configured severity, in order,
 //! unless a comment or the baseline accepts them.
 
-use std::{collections::BTreeSet, path::Path};
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     check::{Checker, Contribution},
-    diagnostic::{Finding, Rule, Severity},
+    diagnostic::{Finding, Rule, Severity, branch::IN_A_BRANCH},
     findings::{self, Baseline, Comments},
-    project::{Build, Purpose, Text, Treatment, Unit, helm, kustomize},
-    source::{FileId, Place, Span},
+    project::{Build, Purpose, Text, Treatment, Unit, kustomize},
+    source::FileId,
 };
 
 pub fn finish(
@@ -36,7 +36,7 @@ pub fn finish(
         settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
     drop_echoes(&mut findings);
-    join_emptied_variables(&mut findings);
+    findings::drop_echoes(&mut findings);
     findings.retain_mut(|finding| is_on(finding));
     keep_those_asked_for(&mut findings, analysis, request);
     findings::sort(&mut findings, sources, settings.jobs);
@@ -97,7 +97,7 @@ fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>)
 fn drop_echoes(findings: &mut Vec<Finding>) {
     let places = |rule| findings.iter().filter(|it| it.rule == rule).map(|it| it.place).collect::<FxHashSet<_>>();
     let (failed, mistyped) = (places(Rule::RenderFailed), places(Rule::WrongType));
-    let is_of_a_branch = |it: &Finding| it.instance.as_deref() == Some(helm::IN_A_BRANCH);
+    let is_of_a_branch = |it: &Finding| it.instance.as_deref() == Some(IN_A_BRANCH);
     let certain: FxHashSet<_> =
         findings.iter().filter(|it| !is_of_a_branch(it)).map(|it| (it.place, it.rule)).collect();
     findings.retain(|finding| match finding.rule {
@@ -106,22 +106,6 @@ fn drop_echoes(findings: &mut Vec<Finding>) {
         Rule::RenderFailed => !mistyped.contains(&finding.place),
         _ => true,
     });
-}
-
-/// A variable that nothing defines is emptied. Where the server refuses the result, that is one error, and of the variable.
-fn join_emptied_variables(findings: &mut Vec<Finding>) {
-    let uses: BTreeSet<Place> =
-        findings.iter().filter(|it| it.rule == Rule::UndefinedVariable).map(|it| it.place).collect();
-    let mut fatal = FxHashSet::default();
-    findings.retain(|it| {
-        let first = uses.range(Place { span: Span { end: 0, ..it.place.span }, ..it.place }..).next();
-        let cause = first.filter(|used| used.file == it.place.file && it.place.span.contains(used.span));
-        let is_echo = it.severity == Severity::Error && it.policy.is_none() && it.field.is_some();
-        cause.filter(|_| is_echo).map(|used| fatal.insert(*used)).is_none()
-    });
-    for finding in findings.iter_mut().filter(|it| it.rule == Rule::UndefinedVariable && fatal.contains(&it.place)) {
-        finding.severity = Severity::Error;
-    }
 }
 
 fn idle_parts(analysis: &Analysis) -> Vec<Finding> {

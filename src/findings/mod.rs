@@ -2,6 +2,7 @@
 
 mod anchor;
 mod baseline;
+mod echoes;
 mod fix_offers;
 mod order;
 mod relocate;
@@ -10,6 +11,7 @@ mod suppress;
 pub mod values;
 
 pub use baseline::{Baseline, write_baseline};
+pub use echoes::drop_echoes;
 pub use fix_offers::{is_sealed, vet_fixes};
 pub use order::{limit, sort};
 pub use relocate::SourceMaps;

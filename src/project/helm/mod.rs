@@ -21,7 +21,6 @@ mod session;
 mod source_map;
 mod values;
 
-pub use branches::IN_A_BRANCH;
 pub use chart::{Chart, find, with_dependencies};
 pub use doubts::Doubts;
 pub use print::{Contents, Printed, print, print_variant};

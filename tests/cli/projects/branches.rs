@@ -152,3 +152,15 @@ fn only_a_number_that_is_printed_otherwise_is_named() {
     assert_eq!(pod("tag: 1.10\nseconds: 2000000", rest).findings(&[]), ["values.yaml:1 respelt-number"]);
     assert_eq!(pod("tag: 1.11\nseconds: 2000000", rest).findings(&[]), NOTHING);
 }
+
+#[test]
+fn beside_a_secret_the_values_to_set_are_shown_and_a_literal_is_not() {
+    let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  a: b
+{{- if .Values.vault.enabled }}{{ if eq .Values.password \"hunter2\" }}\n  vault: {{ include \"none\" $ }}\n{{- end }}{{ end }}";
+    let finding = only_finding(&pod("vault: {enabled: false}\npassword: ''", secret), &[]);
+    assert_contains(finding["message"].as_str().unwrap(), "if vault.enabled and password are set");
+    assert_contains(
+        finding["help"].as_str().unwrap(),
+        "--set-json 'vault.enabled=true' --set-json 'password=<hidden>'",
+    );
+}

@@ -32,9 +32,6 @@ use crate::{
     template::{Budget, Cause, Excuse, Map, Step, Value},
 };
 
-/// The [instance](Finding::instance) of each finding from here.
-pub const IN_A_BRANCH: &str = "branch";
-
 const MOST_RENDERS_OF_A_TEMPLATE: usize = 3000;
 const MOST_STEPS: usize = 200_000_000;
 const MOST_SETTINGS: usize = 12;

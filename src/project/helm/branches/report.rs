@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{IN_A_BRANCH, Tour, judge::OUTPUT, stand_in::Setting, trial::Trial};
+use super::{Tour, judge::OUTPUT, stand_in::Setting, trial::Trial};
 use crate::{
-    diagnostic::{Finding, Severity},
+    diagnostic::{
+        Finding, Severity,
+        branch::{CONDITION, IN_A_BRANCH, INSTRUCTION},
+    },
     project::helm::{session::Session, source_map::Tracer},
     source::Source,
 };
@@ -35,12 +38,12 @@ impl Tour<'_> {
                 severity: Severity::Warning,
                 instance: Some(IN_A_BRANCH.into()),
                 message: format!(
-                    "{}, if {} {} set",
+                    "{}{CONDITION}{} {} set",
                     finding.message,
                     names.join(" and "),
                     if names.len() == 1 { "is" } else { "are" }
                 ),
-                help: Some(format!("{advice}to see it, give Helm {flags}")),
+                help: Some(format!("{advice}{INSTRUCTION}{flags}")),
                 ..finding
             });
         }

@@ -152,7 +152,13 @@ impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Setting::Api(api) => write!(f, "--api-versions {api}"),
-            _ => write!(f, "--set-json '{}={}'", self.name(), to_json_tree(&self.value()).unwrap_or_default()),
+            _ => write!(
+                f,
+                "{}'{}={}'",
+                crate::diagnostic::branch::FLAG,
+                self.name(),
+                to_json_tree(&self.value()).unwrap_or_default()
+            ),
         }
     }
 }

@@ -11,15 +11,23 @@ use crate::{
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 
+/// Fails for what no object could make right.
+pub fn check_form(operations: &[Value]) -> Outcome<()> {
+    operations.iter().try_for_each(|operation| name_and_path(operation).map(drop))
+}
+
+fn name_and_path(operation: &Value) -> Outcome<(&Value, Pointer<'_>)> {
+    let name = operation.get("op").unwrap_or(operation);
+    if !OPERATIONS.contains(&name.text()) {
+        return Err(fault(name.place, "`op` must be `add`, `remove`, `replace`, `move`, `copy` or `test`").into());
+    }
+    Ok((name, Pointer::new(operation, "path")?))
+}
+
 /// `root` is left half changed by a failure.
 pub fn apply(root: &mut Value, operations: &[Value]) -> Outcome<()> {
     for operation in operations {
-        let name = operation.get("op").unwrap_or(operation);
-        if !OPERATIONS.contains(&name.text()) {
-            let finding = fault(name.place, "`op` must be `add`, `remove`, `replace`, `move`, `copy` or `test`");
-            return Err(finding.into());
-        }
-        let path = Pointer::new(operation, "path")?;
+        let (name, path) = name_and_path(operation)?;
         let value = operation.get("value").cloned().unwrap_or_else(|| Value::scalar("null", Tag::Null, path.place));
         match name.text() {
             "add" => path.add(root, value)?,

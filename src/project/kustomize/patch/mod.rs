@@ -131,10 +131,12 @@ fn apply_operations(
     for index in select(assembly, target)? {
         let object = &mut assembly.objects[index];
         prepare(object);
-        match patched(object, operations) {
+        let form = if object.is_incomplete { json::check_form(operations) } else { Ok(()) };
+        let is_malformed = form.is_err();
+        match form.and_then(|()| patched(object, operations)) {
             Ok(root) => object.root = root,
             // What could not be applied before may have added the path.
-            Err(_) if object.is_incomplete => {}
+            Err(_) if object.is_incomplete && !is_malformed => {}
             Err(fault) => {
                 object.is_incomplete = true;
                 assembly.notes.findings.push(Finding { object: Some(object.original.id.to_string()), ..*fault });

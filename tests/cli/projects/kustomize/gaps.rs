@@ -172,3 +172,21 @@ fn a_first_baseline_follows_a_finding_within_its_overlay_alone() {
     assert_eq!(with_entry("kustomization.yaml"), NOTHING);
     assert_eq!(with_entry("other/a.yaml"), ["a.yaml:11 unsupported-value"]);
 }
+
+#[test]
+fn after_a_remote_patch_only_a_malformed_operation_is_a_fault() {
+    let findings = |operation: &str| {
+        let first = "- {path: 'https://example.test/a.yaml', target: {kind: Service}}";
+        let second =
+            format!("- {{patch: '[{{\"op\": \"{operation}\", \"path\": \"/a/b\"}}]', target: {{kind: Service}}}}");
+        overlay(&format!("patches:\n{first}\n{second}")).with("a.yaml", SERVICE).findings(&[])
+    };
+    assert_eq!(findings("remove"), NOTHING);
+    assert_eq!(findings("delete"), ["kustomization.yaml:5 render-failed"]);
+}
+
+#[test]
+fn a_bad_namespace_is_one_finding_though_it_also_names_the_namespace() {
+    let objects = format!("{SERVICE}---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}\n");
+    assert_eq!(overlay("namespace: Shop").with("a.yaml", objects).findings(&[]), ["kustomization.yaml:3 invalid-name"]);
+}
