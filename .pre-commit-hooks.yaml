@@ -1,9 +1,10 @@
 # `require_serial` gives one process all the files, so an overlay that several of them share is rendered once.
+# `--since` is part of the entry, so that it stays when a user sets `args`.
 # `--` keeps a file whose name starts with a dash from being read as a flag.
 - id: kubevet
   name: kubevet
   description: Check Kubernetes manifests. Builds kubevet from source on first use.
-  entry: kubevet check
+  entry: kubevet check --since HEAD --since-optional
   args: ["--"]
   language: rust
   files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
@@ -12,7 +13,7 @@
 - id: kubevet-fix
   name: kubevet --fix
   description: Apply the safe fixes, then check. Builds kubevet from source on first use.
-  entry: kubevet check --fix
+  entry: kubevet check --since HEAD --since-optional --fix
   args: ["--"]
   language: rust
   files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
@@ -21,7 +22,7 @@
 - id: kubevet-system
   name: kubevet
   description: Check Kubernetes manifests with the kubevet on PATH.
-  entry: kubevet check
+  entry: kubevet check --since HEAD --since-optional
   args: ["--"]
   language: system
   files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$
@@ -30,7 +31,7 @@
 - id: kubevet-fix-system
   name: kubevet --fix
   description: Apply the safe fixes, then check, with the kubevet on PATH.
-  entry: kubevet check --fix
+  entry: kubevet check --since HEAD --since-optional --fix
   args: ["--"]
   language: system
   files: (\.(ya?ml|json|tpl)|(^|/)Kustomization)$

@@ -11,6 +11,9 @@ inputs:
   kubernetes-version:
     description: The Kubernetes release to judge by. By default the config's, or else the newest.
     default: ""
+  since:
+    description: The commit to judge each object as an update of. By default the pull request's base; empty for none.
+    default: ${{ github.event.pull_request.base.sha }}
   sarif:
     description: A file to write a SARIF report to as well.
     default: ""
@@ -50,6 +53,41 @@ runs:
         path: ${{ runner.temp }}/kubevet
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
+    # A pull request is checked out as its merge into the base, or else as its own last commit, and without history.
+    - name: Find the commit to compare with
+      id: since
+      if: inputs.since != ''
+      shell: bash
+      env:
+        SINCE: ${{ inputs.since }}
+        PR_BASE: ${{ github.event.pull_request.base.sha }}
+        PR_HEAD: ${{ github.event.pull_request.head.sha }}
+      run: |
+        has() { git cat-file -e "$1^{commit}" 2> /dev/null; }
+        fetch() {
+          depth=$1 && shift
+          [ "$(git rev-parse --is-shallow-repository)" = true ] || depth=
+          git fetch --quiet --no-tags --no-recurse-submodules ${depth:+"--depth=$depth"} origin -- "$@"
+        }
+        if [ "$SINCE" != "$PR_BASE" ]; then
+          has "$SINCE" || { fetch 1 "$SINCE" && SINCE=$(git rev-parse FETCH_HEAD); } || true
+          echo "commit=${SINCE%%$'\n'*}" >> "$GITHUB_OUTPUT"
+          exit
+        fi
+        read -r first second _ <<< "$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' | xargs)"
+        if [ -n "$second" ] && [ "$second" = "$PR_HEAD" ]; then
+          commit=$first
+          has "$commit" || fetch 1 "$commit" || commit=
+        else
+          git merge-base "$PR_BASE" HEAD &> /dev/null || fetch 1000 "$PR_BASE" "$(git rev-parse HEAD)" || true
+          commit=$(git merge-base "$PR_BASE" HEAD) || commit=
+        fi
+        if [ -n "$commit" ]; then
+          printf 'commit=%s\noptional=true\n' "$commit" >> "$GITHUB_OUTPUT"
+        else
+          echo "::notice::Updates were not checked: the pull request's base could not be fetched."
+        fi
+
     # The inputs arrive as variables, so none of them is read as shell code.
     # `--format github` also appends the findings that get no annotation to $GITHUB_STEP_SUMMARY.
     - name: Check
@@ -57,11 +95,13 @@ runs:
       env:
         PATHS: ${{ inputs.paths }}
         VERSION: ${{ inputs.kubernetes-version }}
+        SINCE: ${{ steps.since.outputs.commit }}
+        OPTIONAL: ${{ steps.since.outputs.optional }}
         SARIF: ${{ inputs.sarif }}
         ARGS: ${{ inputs.args }}
       run: |
         echo "$RUNNER_TEMP/kubevet/bin" >> "$GITHUB_PATH"
         read -r -d '' -a flags <<< "$ARGS" || true
         IFS=$'\n' read -r -d '' -a paths <<< "$PATHS" || true
-        "$RUNNER_TEMP/kubevet/bin/kubevet" check --format github \
+        "$RUNNER_TEMP/kubevet/bin/kubevet" check --format github ${SINCE:+"--since=$SINCE"} ${OPTIONAL:+--since-optional} \
           ${VERSION:+"--kubernetes-version=$VERSION"} ${SARIF:+"--output=sarif=$SARIF"} "${flags[@]}" -- "${paths[@]}"

@@ -68,6 +68,11 @@ impl Rule {
         Self::ALL.iter().copied().find(|rule| rule.id() == id)
     }
 
+    /// Only `--since` can find it, and only in the commit that makes the change.
+    pub fn is_about_updates(self) -> bool {
+        matches!(self, Rule::ImmutableField | Rule::TransitionRule | Rule::DataLoss)
+    }
+
     /// The first line of the page's text.
     pub fn summary(self) -> &'static str {
         let after_severity = self.page().lines().skip_while(|line| !line.starts_with("Severity: ")).skip(1);

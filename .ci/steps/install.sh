@@ -75,6 +75,13 @@ for suffix in "" -system; do
   git commit --quiet --all --message fixed
 done
 
+class() { echo "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: a}, handler: $1}" > class.yaml && git add --all; }
+class one
+git commit --quiet --message created
+class two
+fails_with immutable-field git commit --message updated
+class one
+
 stage 10.9.0.0/24 TCP
 fails_with except-outside-cidr pre-commit try-repo ../source kubevet-system
 git commit --quiet --no-verify --message "left broken"

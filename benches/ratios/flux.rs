@@ -5,7 +5,7 @@ use std::{fs, io, path::Path, process::Command};
 use crate::{Bench, overlays::BASE_FILES};
 
 /// Each has a Kustomization and five objects, which makes about 500.
-const APPS: usize = 83;
+pub const APPS: usize = 83;
 
 const SYNC: &str = "\
 apiVersion: source.toolkit.fluxcd.io/v1
@@ -44,7 +44,7 @@ spec:
       name: settings
 ";
 
-fn write(to: &Path, apps: usize) -> io::Result<()> {
+pub fn write(to: &Path, apps: usize) -> io::Result<()> {
     fs::create_dir_all(to.join("cluster/flux-system"))?;
     fs::write(to.join("cluster/flux-system/gotk-sync.yaml"), SYNC)?;
     for app in (0..apps).map(|number| format!("app-{number}")) {

@@ -8,6 +8,7 @@ mod folders;
 mod measure;
 mod overlays;
 mod routes;
+mod since;
 
 use std::{
     fs, io,
@@ -43,11 +44,12 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 14] = [
+const CASES: [(&str, Case); 15] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
     ("changed", Bench::changed),
+    ("since", Bench::since),
     ("packs", Bench::packs),
     ("scope", Bench::scope),
     ("connections", Bench::connections),

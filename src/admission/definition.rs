@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::{
     matching::Match,
-    request::{INPUT_TYPES, INPUTS, NAMESPACE_OBJECT, PARAMS},
+    request::{INPUT_TYPES, INPUTS, NAMESPACE_OBJECT, OLD_OBJECT, PARAMS},
 };
 use crate::{
     cel::{Names, Program, TypeChecker, types::Type},
@@ -29,6 +29,7 @@ pub struct Policy {
     pub validations: Vec<Validation>,
     pub annotations: Vec<Expression>,
     pub reads_namespace: bool,
+    pub reads_old_object: bool,
 }
 
 pub struct Expression {
@@ -65,6 +66,7 @@ struct Compiler<'c> {
     inputs: [&'c str; INPUTS.len()],
     variables: Option<Vec<&'c str>>,
     reads_namespace: bool,
+    reads_old_object: bool,
 }
 
 impl<'c> Compiler<'c> {
@@ -78,6 +80,7 @@ impl<'c> Compiler<'c> {
             inputs,
             variables: None,
             reads_namespace: false,
+            reads_old_object: false,
         }
     }
 
@@ -86,6 +89,7 @@ impl<'c> Compiler<'c> {
         let program =
             Program::parse(field.text()?, &scope).map_err(|error| expression::report(field, &error, cx)).ok()?;
         self.reads_namespace |= program.reads(NAMESPACE_OBJECT);
+        self.reads_old_object |= program.reads(OLD_OBJECT);
         Some(program)
     }
 
@@ -152,6 +156,7 @@ impl Policy {
             validations,
             annotations,
             reads_namespace: compiler.reads_namespace,
+            reads_old_object: compiler.reads_old_object,
         }
     }
 }

@@ -16,6 +16,7 @@ pub struct Match {
 
 struct ResourceRule {
     on_create: bool,
+    on_update: bool,
     groups: Vec<String>,
     versions: Vec<String>,
     /// Without the subresources, on which no manifest acts.
@@ -34,6 +35,10 @@ impl Match {
             namespace_selector: Selector::of(field.get("namespaceSelector")),
             object_selector: Selector::of(field.get("objectSelector")),
         }
+    }
+
+    pub fn covers_updates(&self) -> bool {
+        self.rules.iter().any(|rule| rule.on_update)
     }
 
     /// The version in which the rules want to see the object, if they apply to it. The selectors are left aside.
@@ -64,6 +69,7 @@ impl ResourceRule {
         let scope = rule.get("scope").text().filter(|scope| *scope != "*");
         ResourceRule {
             on_create: lists(&texts("operations"), "CREATE"),
+            on_update: lists(&texts("operations"), "UPDATE"),
             groups: texts("apiGroups"),
             versions: texts("apiVersions"),
             resources: texts("resources").into_iter().map(whole).collect(),
@@ -75,7 +81,7 @@ impl ResourceRule {
     /// A name that is a placeholder gets the benefit of the doubt.
     fn covers(&self, subject: &Subject<'_>, is_excluding: bool) -> bool {
         let is_named = || subject.name().map_or(is_excluding, |name| self.names.iter().any(|listed| listed == name));
-        self.on_create
+        (if subject.old.is_some() { self.on_update } else { self.on_create })
             && lists(&self.groups, subject.group)
             && lists(&self.resources, &subject.resource)
             && self.is_namespaced.is_none_or(|wanted| wanted == subject.is_namespaced)

@@ -1,4 +1,4 @@
-//! ValidatingAdmissionPolicies, evaluated as the server does on a create.
+//! ValidatingAdmissionPolicies, evaluated as the server does on a create or an update.
 
 mod definition;
 mod matching;
@@ -14,8 +14,10 @@ pub use definition::{Binding, Policy, check_conditions};
 pub use request::Declared;
 use request::Subject;
 use rustc_hash::FxHashMap;
+pub use stored::builtin as stored;
 
 use crate::{
+    diagnostic::Finding,
     index::Labels,
     schema::{Context, Object, values},
     version::Version,
@@ -94,15 +96,39 @@ impl Policies {
 
     /// Reports what the policies have against an object. Its own findings start at `first_finding`.
     pub fn admit(&self, object: &Object<'_>, declared: Declared<'_>, first_finding: usize, cx: &mut Context<'_>) {
+        if self.apply_to(object, declared) {
+            let found =
+                review::admit(self, &Subject::new(object, declared, cx.version), &cx.findings()[first_finding..]);
+            found.into_iter().for_each(|finding| cx.push(finding));
+        }
+    }
+
+    /// What the policies have against an update. `earlier` are the new object's other findings.
+    pub fn admit_update(
+        &self,
+        (old, new): (&Object<'_>, &Object<'_>),
+        declared: Declared<'_>,
+        version: Version,
+        earlier: &[Finding],
+    ) -> Vec<Finding> {
+        let was = Subject::new(old, old.builtin.map_or(declared, Declared::Builtin), version);
+        let earlier: Vec<Finding> = earlier.iter().filter(|it| it.policy.is_none()).cloned().collect();
+        let judge = || review::admit(self, &Subject::new(new, declared, version).replacing(&was), &earlier);
+        self.apply_to(new, declared).then(judge).unwrap_or_default()
+    }
+
+    /// Whether a policy looks at what an object was, and so may let an update keep what it refuses in a create.
+    pub fn may_spare_an_update(&self, policy: &str) -> bool {
+        let policy = self.bound.iter().map(|bound| &bound.policy).find(|it| &*it.name == policy);
+        policy.is_some_and(|it| it.reads_old_object && it.constraints.covers_updates())
+    }
+
+    fn apply_to(&self, object: &Object<'_>, declared: Declared<'_>) -> bool {
         let is_exempt = || {
             let is_of_admission =
                 object.group() == "admissionregistration.k8s.io" && object.kind.contains("AdmissionPolicy");
             is_of_admission || matches!(declared, Declared::Builtin(_)) && object.kind.ends_with("Review")
         };
-        if !self.bound.is_empty() && !is_exempt() {
-            let found =
-                review::admit(self, &Subject::new(object, declared, cx.version), &cx.findings()[first_finding..]);
-            found.into_iter().for_each(|finding| cx.push(finding));
-        }
+        !self.bound.is_empty() && !is_exempt()
     }
 }

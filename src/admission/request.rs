@@ -1,4 +1,4 @@
-//! The create request that a manifest stands for, and the values that a policy's expressions get from it.
+//! The request that a manifest stands for, and the values that a policy's expressions get from it.
 
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ use crate::{
 };
 
 pub const INPUTS: [&str; 6] = ["object", "oldObject", "params", "request", "namespaceObject", "authorizer"];
+pub const OLD_OBJECT: usize = 1;
 pub const PARAMS: usize = 2;
 pub const NAMESPACE_OBJECT: usize = 4;
 pub const INPUT_TYPES: [Type<'static>; 6] = [Type::Dyn, Type::Dyn, Type::Dyn, REQUEST, NAMESPACE, Type::Dyn];
@@ -70,9 +71,11 @@ pub enum Declared<'a> {
     Nowhere,
 }
 
-/// The object that is being created.
+/// The object that is being created or updated.
 pub struct Subject<'a> {
     pub object: &'a Object<'a>,
+    /// What it takes the place of.
+    pub old: Option<&'a Subject<'a>>,
     declared: Declared<'a>,
     release: Version,
     pub group: &'a str,
@@ -90,7 +93,25 @@ impl<'a> Subject<'a> {
         };
         let resource = resource.unwrap_or_else(|| guess_plural(object.kind));
         let (group, version) = object.api_version.split_once('/').unwrap_or(("", object.api_version));
-        Self { object, declared, release, group, version, resource, is_namespaced }
+        Self { object, old: None, declared, release, group, version, resource, is_namespaced }
+    }
+
+    pub fn replacing(self, old: &'a Subject<'a>) -> Self {
+        Self { old: Some(old), ..self }
+    }
+
+    /// The stored object on either side of an update, which has what the cluster has given the object since it was created.
+    pub fn living(&self, arena: &'a Bump) -> Value<'a> {
+        let (stored, assigned) = (self.stored(arena), Some(Data::Unknown(Unseen::Assigned).into()));
+        let with = |metadata, key| values::with(arena, metadata, key, assigned);
+        let metadata = stored.get("metadata").map(|it| ["generation", "resourceVersion"].into_iter().fold(it, with));
+        let has_status = stored.get("spec").is_some() || stored.get("status").is_some();
+        values::with(
+            arena,
+            values::with(arena, stored, "metadata", metadata),
+            "status",
+            assigned.filter(|_| has_status),
+        )
     }
 
     /// Empty if it is generated, and `None` if it is a placeholder.
@@ -171,6 +192,8 @@ impl<'a> Subject<'a> {
             true => written(self.namespace()),
             false => written(self.name()).filter(|_| self.is_a("Namespace")),
         };
+        let (operation, options) =
+            if self.old.is_some() { ("UPDATE", "UpdateOptions") } else { ("CREATE", "CreateOptions") };
         let request = map(&[
             ("kind", of(version, kind)),
             ("resource", of(version, resource)),
@@ -178,10 +201,10 @@ impl<'a> Subject<'a> {
             ("requestResource", of(self.version, resource)),
             ("name", written(self.name())),
             ("namespace", namespace),
-            ("operation", text("CREATE")),
+            ("operation", text(operation)),
             ("userInfo", Some(Data::Unknown(Unseen::User))),
             ("dryRun", Some(Data::Bool(false))),
-            ("options", map(&[("apiVersion", text("meta.k8s.io/v1")), ("kind", text("CreateOptions"))])),
+            ("options", map(&[("apiVersion", text("meta.k8s.io/v1")), ("kind", text(options))])),
         ]);
         request.unwrap_or(Data::Null).into()
     }

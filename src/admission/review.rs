@@ -26,8 +26,9 @@ const SYSTEM_NAMESPACES: [&str; 4] = ["default", "kube-system", "kube-public", "
 pub fn admit(policies: &Policies, subject: &Subject<'_>, earlier: &[Finding]) -> Vec<Finding> {
     let arena = Bump::new();
     let (stored, labels, request, findings, at_place) = Default::default();
+    let old = subject.old.map(|old| (old, old.living(&arena)));
     let mut admission =
-        Admission { policies, subject, arena: &arena, earlier, stored, labels, request, findings, at_place };
+        Admission { policies, subject, arena: &arena, earlier, old, stored, labels, request, findings, at_place };
     for bound in policies.bound.iter() {
         let Some(version) = bound.policy.constraints.version_for(subject) else { continue };
         if bound.bindings.is_empty() {
@@ -45,6 +46,8 @@ struct Admission<'a> {
     subject: &'a Subject<'a>,
     arena: &'a Bump,
     earlier: &'a [Finding],
+    /// For an update, what the object was.
+    old: Option<(&'a Subject<'a>, Value<'a>)>,
     stored: OnceCell<Value<'a>>,
     labels: OnceCell<Labels>,
     request: OnceCell<Value<'a>>,
@@ -64,7 +67,9 @@ struct Case<'a> {
 
 impl<'a> Admission<'a> {
     fn stored(&self) -> Value<'a> {
-        *self.stored.get_or_init(|| self.subject.stored(self.arena))
+        *self.stored.get_or_init(|| {
+            if self.subject.old.is_some() { self.subject.living(self.arena) } else { self.subject.stored(self.arena) }
+        })
     }
 
     fn labels(&self) -> &Labels {
@@ -74,6 +79,9 @@ impl<'a> Admission<'a> {
     fn selects(&self, selectors: &Match) -> Result<bool, Unseen> {
         let (of_object, of_namespace) = (&selectors.object_selector, &selectors.namespace_selector);
         let object = if of_object.selects_all() { Some(true) } else { of_object.matches(self.labels()) };
+        // An update is selected by its old labels too, so taking a label off does not evade a policy.
+        let before = self.old.filter(|_| object != Some(true)).map(|(_, old)| of_object.matches(&request::labels(old)));
+        let object = before.filter(|it| *it != Some(false)).unwrap_or(object);
         let namespace = match self.subject.namespace() {
             _ if of_namespace.selects_all() => Ok(true),
             _ if self.subject.is_a("Namespace") => of_namespace.matches(self.labels()).ok_or(Unseen::Placeholder),
@@ -167,9 +175,9 @@ impl<'a> Admission<'a> {
             false => self.subject.request(self.arena, version),
         };
         let namespace = if policy.reads_namespace { self.namespace_object() } else { Data::Null.into() };
+        let old_object = self.old.map_or(Data::Null.into(), |(old, stored)| old.converted(self.arena, stored, version));
         for params in parameters {
-            let inputs =
-                [object, Data::Null.into(), params, request, namespace, Data::Unknown(Unseen::Authorizer).into()];
+            let inputs = [object, old_object, params, request, namespace, Data::Unknown(Unseen::Authorizer).into()];
             self.evaluate(case, self.arena.alloc(inputs));
         }
     }
@@ -260,7 +268,9 @@ impl<'a> Admission<'a> {
             let hidden = |map: Value<'a>| {
                 values::map(self.arena, map.entries().iter().map(|(key, _)| (*key, values::OPAQUE))).into()
             };
-            inputs[0] = values::with(self.arena, inputs[0], "data", inputs[0].get("data").map(hidden));
+            for secret in &mut inputs[..=request::OLD_OBJECT] {
+                *secret = values::with(self.arena, *secret, "data", secret.get("data").map(hidden));
+            }
             Evaluator::new(self.arena, &policy.variables).message(program, inputs)
         });
         computed.unwrap_or(&validation.message).to_owned()

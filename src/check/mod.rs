@@ -5,8 +5,10 @@ mod object;
 pub mod policies;
 pub mod supplied;
 mod text;
+mod update;
 mod verdict;
 
 pub use document::Checker;
 pub use text::CheckedText;
+pub use update::{FindingKey, Sent, Updated, key};
 pub use verdict::{Contribution, Offer, Offered, Verdict};

@@ -10,7 +10,9 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::{Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, targets, terminal::Terminal};
+use super::{
+    Exit, fix, inputs::Inputs, progress, settings::SettingsArgs, since::SinceArgs, targets, terminal::Terminal,
+};
 use crate::{
     config::{Failure, Flags, Settings},
     diagnostic::{Safety, Severity},
@@ -78,6 +80,8 @@ pub struct Args {
     verbose: bool,
 
     #[command(flatten)]
+    since: SinceArgs,
+    #[command(flatten)]
     settings: SettingsArgs,
 }
 
@@ -122,7 +126,15 @@ fn check(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
         return fix::show(request, safety, terminal);
     }
     let paths = &inputs.widened(&settings, &flags);
-    let outcome = progress::run(Request { paths, wants_every_finding: args.write_baseline.is_some(), ..request })?;
+    // A finding about an update is gone with the next commit, so a baseline has no use for it.
+    let commit = args.since.commit(&inputs, &settings).filter(|_| args.write_baseline.is_none());
+    let since = commit.as_ref();
+    let outcome = std::thread::scope(|scope| {
+        // If no thread is to be had, the commit is read when it is needed.
+        let _ = since.map(|commit| std::thread::Builder::new().spawn_scoped(scope, || _ = commit.get()));
+        progress::run(Request { paths, since, wants_every_finding: args.write_baseline.is_some(), ..request })
+    })?;
+    args.since.settle(since, terminal)?;
     let exit = match &args.write_baseline {
         Some(path) if !outcome.summary.is_incomplete() => {
             let recorded =
@@ -152,8 +164,11 @@ fn run_fixing(
     })?;
     let request =
         Request { stdin: inputs.stdin.as_ref(), wants_doubts: args.verbose, ..Request::new(settings, &inputs.paths) };
-    let fixed = fix::apply(request, &inputs.widened(settings, flags), safety, terminal)?;
+    let commit = args.since.commit(&inputs, settings);
+    let fixed =
+        fix::apply(Request { since: commit.as_ref(), ..request }, &inputs.widened(settings, flags), safety, terminal)?;
     terminal.print(|out| out.write_all(fixed.stdin.as_ref().unwrap_or(&given)))?;
+    args.since.settle(commit.as_ref(), terminal)?;
     let terminal = if inputs.stdin.is_some() { terminal.diverted() } else { terminal };
     let exit = conclude(args, settings, &fixed.outcome, fixed.count, terminal)?;
     fixed.failures.iter().for_each(|failure| terminal.complain(&Failure::new(failure)));

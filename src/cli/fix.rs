@@ -26,8 +26,9 @@ pub struct Fixed {
 
 /// Fixes the files of `request`, then checks `paths`, which may cover more.
 pub fn apply(request: Request<'_>, paths: &[PathBuf], safety: Safety, terminal: Terminal) -> Result<Fixed, Failure> {
-    let (outcome, plan) = plan(request, safety, terminal)?;
-    if outcome.findings.is_empty() && paths == request.paths {
+    // A commit is compared with the files as they are after the fixes.
+    let (outcome, plan) = plan(Request { since: None, ..request }, safety, terminal)?;
+    if outcome.findings.is_empty() && paths == request.paths && request.since.is_none() {
         return Ok(Fixed { outcome, count: 0, stdin: None, failures: Vec::new() });
     }
     let (mut count, mut failures, mut fixed_stdin) = (0, Vec::new(), None);

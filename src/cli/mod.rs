@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod connectivity;
+mod diff;
 mod explain;
 mod fetch;
 mod fix;
@@ -12,6 +13,7 @@ mod progress;
 mod routing;
 mod scopes;
 mod settings;
+mod since;
 mod stdin;
 mod targets;
 mod terminal;
@@ -28,6 +30,7 @@ Examples:
   kubevet                                   check everything below this folder
   kubevet --kubernetes-version 1.33 apps/   check a folder against one release
   helm template . | kubevet -               check standard input
+  kubevet --since origin/main               also find the updates that a cluster would refuse
   kubevet --diff                            show the safe fixes; --fix applies them
   kubevet --output sarif=kubevet.sarif      also write a report for code scanning
   kubevet explain port-range                read about a rule
@@ -58,6 +61,8 @@ enum Command {
     Check(check::Args),
     /// Print what Kustomize or Helm makes of a folder, or what a cluster gets
     Build(build::Args),
+    /// Show what each cluster gets from a change, object by object
+    Diff(diff::Args),
     /// Get the remote bases and the charts that the repository pins, so that checks can see into them
     Fetch(fetch::Args),
     /// List who can reach whom under the network policies
@@ -98,6 +103,7 @@ pub fn run() -> ExitCode {
     let ended = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => check::run(&args, terminal),
         Command::Build(args) => build::run(&args, terminal),
+        Command::Diff(args) => diff::run(&args, terminal),
         Command::Fetch(args) => fetch::run(&args, terminal),
         Command::Connections(args) => connectivity::connections(&args, terminal),
         Command::Reach(args) => connectivity::reach(&args, terminal),

@@ -143,10 +143,12 @@ fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 /// A warning if policies were read that do not count for `scope`, as when they lie beside an overlay and not in it.
 pub(super) fn policies_apart(scopes: &[Indexed<'_>], scope: &Indexed<'_>) -> Option<String> {
-    let has_policy =
-        |it: &Indexed<'_>| it.index.policies.len() + it.index.admin_policies.len() + it.index.plugin_policies.len() > 0;
     let is_apart = |it: &&Indexed<'_>| it.name != scope.name && it.index.workloads.is_empty() && has_policy(it);
     let other = scopes.iter().find(is_apart)?;
     let (other, own) = (Quoted(&other.name), Quoted(&scope.name));
     Some(format!("the policies in scope {other} do not count for {own}: if both are deployed together, set `scopes`"))
+}
+
+pub(super) fn has_policy(scope: &Indexed<'_>) -> bool {
+    scope.index.policies.len() + scope.index.admin_policies.len() + scope.index.plugin_policies.len() > 0
 }

@@ -150,3 +150,36 @@ impl Secrets {
         without(text, found.collect())
     }
 }
+
+/// The values of Secrets, to be hidden wherever a build has copied them.
+pub struct Copies(Secrets);
+
+impl Copies {
+    pub fn of<'a>(values: impl Iterator<Item = &'a str>) -> Copies {
+        /// A shorter value, such as a port, says nothing by turning up elsewhere.
+        const SHORTEST_COPY: usize = 6;
+        let mut secrets = FxHashMap::<_, Vec<Box<str>>>::default();
+        for value in values {
+            // A Secret may hold a whole file of settings, each of which is copied alone.
+            let setting =
+                |line: &'a str| line.split_once([':', '=']).filter(|_| value.contains('\n')).map(|(_, it)| it);
+            let parts =
+                value.lines().chain(value.lines().filter_map(setting)).map(|it| it.trim().trim_matches(['"', '\'']));
+            for part in parts.filter(|it| it.len() >= SHORTEST_COPY) {
+                let escaped = serde_json::Value::from(part).to_string();
+                for spelling in [part, &escaped[1..escaped.len() - 1]] {
+                    let known = spelling.as_bytes().first_chunk().map(|start| secrets.entry(*start).or_default());
+                    known
+                        .filter(|all| all.last().is_none_or(|it| **it != *spelling))
+                        .into_iter()
+                        .for_each(|all| all.push(spelling.into()));
+                }
+            }
+        }
+        Copies(Secrets(secrets))
+    }
+
+    pub fn remove_from<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.0.remove_from(text)
+    }
+}

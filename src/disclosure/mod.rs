@@ -24,7 +24,7 @@ use std::{
 };
 
 pub use finding::{Disclosed, DisclosedFix, Findings, remark_at};
-pub use message::{api_and_kind, named_value, remark};
+pub use message::{Copies, api_and_kind, named_value, remark};
 use rustc_hash::FxHashMap;
 pub use text::{Focus, Text};
 

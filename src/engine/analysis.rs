@@ -25,6 +25,9 @@ use crate::{
     yaml,
 };
 
+/// Freeing more facts than this takes noticeable time.
+const LARGE_RUN: usize = 100;
+
 /// It borrows nothing, so those of two commits can be held side by side.
 pub struct Analysis {
     pub scopes: Vec<Scope>,
@@ -187,8 +190,11 @@ impl Analysis {
         all
     }
 
-    pub(super) fn is_larger_than(&self, objects: usize) -> bool {
-        let facts = self.units.iter().flat_map(|it| &it.reading).flat_map(|reading| &reading.facts.facts);
-        facts.into_iter().nth(objects).is_some()
+    /// With no cache the process is about to end anyway, so a large one is not freed.
+    pub(super) fn leave(self, request: &Request<'_>) {
+        let mut facts = self.units.iter().flat_map(|it| &it.reading).flat_map(|reading| &reading.facts.facts);
+        if request.cache.is_none() && facts.nth(LARGE_RUN).is_some() {
+            std::mem::forget(self);
+        }
     }
 }

@@ -12,24 +12,29 @@ use super::{
     relate::Relations,
     request::{Request, STDIN_NAME},
     tally,
+    updates::Updates,
 };
 use crate::{
-    check::{Checker, Contribution},
+    check::{self, Checker, Contribution},
     diagnostic::{Finding, Rule, Severity, branch::IN_A_BRANCH},
     findings::{self, Baseline, Comments},
-    project::{Build, Purpose, Text, Treatment, Unit, kustomize},
+    project::{Build, Purpose, Text, Treatment, Unit},
     source::FileId,
 };
 
 pub fn finish(
     analysis: &Analysis,
     mut relations: Relations,
+    mut updates: Updates,
     baseline: Option<Baseline<'_>>,
     request: &Request<'_>,
 ) -> Outcome {
     let (settings, sources) = (request.settings, analysis.sources());
     let mut summary = tally::tally(analysis, &mut relations);
-    let mut findings = gather(analysis, &mut relations, request);
+    let mut findings = gather(analysis, &mut relations, &updates, request);
+    findings.append(&mut updates.findings);
+    summary.gaps.append(&mut updates.gaps);
+    summary.compared = updates.compared;
 
     let pack_of = |finding: &Finding| analysis.base.policies.pack_of(finding.policy.as_deref()?);
     let is_on = |finding: &mut Finding| {
@@ -41,7 +46,7 @@ pub fn finish(
     keep_those_asked_for(&mut findings, analysis, request);
     findings::sort(&mut findings, sources, settings.jobs);
 
-    let mut comments = Comments::new(sources);
+    let mut comments = Comments::new(sources, updates.earlier_texts);
     summary.suppressed += comments.remove_suppressed(&mut findings, pack_of);
     let commented = commented_files(analysis, &relations);
     let mut faults: Vec<_> =
@@ -65,16 +70,22 @@ pub fn finish(
 }
 
 /// The findings of all steps, on the lines that the user wrote.
-fn gather(analysis: &Analysis, relations: &mut Relations, request: &Request<'_>) -> Vec<Finding> {
+fn gather(analysis: &Analysis, relations: &mut Relations, updates: &Updates, request: &Request<'_>) -> Vec<Finding> {
     let mut groups = Vec::new();
     for (unit, _, reading) in reported(&analysis.units) {
         let mut own = reading.findings.clone();
         for (text, checked) in reading.texts.iter().enumerate() {
             own.extend(checked.findings_of(relations.verdicts((unit, text), checked)).cloned());
         }
+        for finding in
+            own.iter_mut().filter(|it| !updates.forgiven.is_empty() && updates.forgiven.contains(&check::key(it)))
+        {
+            finding.severity = Severity::Warning;
+            finding.help = Some("the server lets an update keep this, but would refuse to create the object".into());
+        }
         groups.extend((!own.is_empty()).then_some(own));
     }
-    groups.extend([idle_parts(analysis), analysis.discovered.findings.clone()]);
+    groups.extend([std::mem::take(&mut relations.idle), analysis.discovered.findings.clone()]);
     groups.append(&mut relations.findings);
     groups.extend([analysis.flaws.clone(), analysis.base.supplied.catalogue.flaws()]);
 
@@ -106,20 +117,6 @@ fn drop_echoes(findings: &mut Vec<Finding>) {
         Rule::RenderFailed => !mistyped.contains(&finding.place),
         _ => true,
     });
-}
-
-fn idle_parts(analysis: &Analysis) -> Vec<Finding> {
-    let wanted = reported(&analysis.units)
-        .flat_map(|(_, unit, reading)| unit.overlays().iter().map(|it| (&**it, &*reading.aims)));
-    let (files, others) = (&*analysis.files, || analysis.units.iter().filter(|it| !it.is_reported).map(|it| &it.unit));
-    let overlays = others().filter(|unit| unit.delivery().is_none()).flat_map(Unit::overlays).map(|it| &**it);
-    let built = others().filter_map(Unit::delivery).filter(|it| !it.is_lazy(files));
-    kustomize::idle_parts(
-        &wanted.collect::<Vec<_>>(),
-        overlays,
-        built.flat_map(|it| &it.output(files).assembly.notes.aims),
-        files,
-    )
 }
 
 /// A run may come upon findings in other files, such as the base of an overlay.

@@ -5,6 +5,8 @@
 mod analysis;
 mod assemble;
 mod cache;
+mod changes;
+mod compare;
 mod discover;
 mod finish;
 mod outcome;
@@ -15,9 +17,11 @@ mod request;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod updates;
 
 pub use analysis::{Analysis, analyse};
 pub use cache::Cache;
+pub use changes::{ObjectChange, changes};
 pub use outcome::Outcome;
 pub use request::{Progress, Request, STDIN_NAME, Stdin, Surroundings};
 
@@ -25,11 +29,10 @@ use crate::{
     config::Failure,
     diagnostic::{Gap, GapKind},
     findings::Baseline,
+    project::history::Pending,
 };
 use discover::Handover;
-
-/// Freeing the facts of more units than this takes noticeable time.
-const LARGE_RUN: usize = 500;
+use updates::Updates;
 
 pub fn run(request: &Request<'_>) -> Result<Outcome, Failure> {
     let mut outcome = run_under_each_config(request)?;
@@ -50,7 +53,13 @@ fn run_under_each_config(request: &Request<'_>) -> Result<Outcome, Failure> {
         analysis = analyse(&Request { releases_in: &missed, ..*request })?;
         related = relate::relate(&analysis, request);
     }
-    let mut outcome = finish::finish(&analysis, related, baseline, request);
+    let mut updates = Updates::default();
+    if let Some(Ok(commit)) = request.since.map(Pending::get) {
+        let old = analysis.at(commit, request)?;
+        updates = updates::judge(&old, &analysis, &related, commit, request);
+        old.leave(request);
+    }
+    let mut outcome = finish::finish(&analysis, related, updates, baseline, request);
     for Handover { config, paths, has_stdin } in std::mem::take(&mut analysis.discovered.handovers) {
         let stdin = request.stdin.filter(|_| has_stdin);
         let inner = settings.under(&config).and_then(|settings| {
@@ -64,9 +73,6 @@ fn run_under_each_config(request: &Request<'_>) -> Result<Outcome, Failure> {
             }
         }
     }
-    // With no cache the process is about to end anyway.
-    if request.cache.is_none() && analysis.is_larger_than(LARGE_RUN) {
-        std::mem::forget(analysis);
-    }
+    analysis.leave(request);
     Ok(outcome)
 }

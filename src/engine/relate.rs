@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     analysis::{Analysis, Expectations},
@@ -11,8 +11,10 @@ use super::{
 };
 use crate::{
     check::{CheckedText, Checker, Verdict},
-    diagnostic::{Finding, Related},
+    config::Settings,
+    diagnostic::{Finding, Related, Severity},
     parallel,
+    project::{Unit, kustomize},
     rules::{
         expectations, route_expectations,
         scope::{self as scope_rules, Wanted},
@@ -32,11 +34,29 @@ pub struct Relations {
     revised: FxHashMap<SectionKey, Verdict>,
     /// One list for each scope, and one for the expectations.
     pub findings: Vec<Vec<Finding>>,
+    /// About the parts of overlays that match nothing in any build.
+    pub idle: Vec<Finding>,
     /// The look-ups that have no answer.
     pub doubts: Vec<Related>,
 }
 
 impl Relations {
+    /// The units with an error that may come from a CRD, or from a policy that reads `oldObject`.
+    pub fn units_with_forgivable_errors(&self, analysis: &Analysis, settings: &Settings) -> FxHashSet<usize> {
+        let is_error = |it: &&Finding| it.severity == Severity::Error;
+        let revised = self.revised.iter().filter(|(_, verdict)| verdict.findings.iter().any(|it| is_error(&it)));
+        let mut units: FxHashSet<usize> = revised.map(|((unit, ..), _)| *unit).collect();
+        if [&settings.crds, &settings.schemas, &settings.policies].iter().any(|paths| !paths.is_empty()) {
+            let may_be_spared =
+                |it: &Finding| it.policy.as_ref().is_none_or(|name| analysis.base.policies.may_spare_an_update(name));
+            for (at, _, reading) in reported(&analysis.units) {
+                let mut errors = reading.texts.iter().flat_map(CheckedText::findings).filter(is_error);
+                units.extend(errors.any(may_be_spared).then_some(at));
+            }
+        }
+        units
+    }
+
     /// The final verdict on each section of a unit's text.
     pub fn verdicts<'a>(
         &'a self,
@@ -75,7 +95,7 @@ pub fn relate(analysis: &Analysis, request: &Request<'_>) -> Relations {
         parallel::join(is_large, settings.jobs, across, || revise(scope, analysis, request))
     });
 
-    let mut relations = Relations::default();
+    let mut relations = Relations { idle: idle_parts(analysis), ..Relations::default() };
     for ((findings, doubts), revised) in judged {
         relations.findings.push(findings);
         relations.doubts.extend(doubts);
@@ -115,4 +135,18 @@ fn revise(scope: &Scope, analysis: &Analysis, request: &Request<'_>) -> Vec<(Sec
         reading.texts.iter().enumerate().flat_map(of_text).collect::<Vec<_>>()
     });
     revised.into_iter().flatten().collect()
+}
+
+fn idle_parts(analysis: &Analysis) -> Vec<Finding> {
+    let wanted = reported(&analysis.units)
+        .flat_map(|(_, unit, reading)| unit.overlays().iter().map(|it| (&**it, &*reading.aims)));
+    let (files, others) = (&*analysis.files, || analysis.units.iter().filter(|it| !it.is_reported).map(|it| &it.unit));
+    let overlays = others().filter(|unit| unit.delivery().is_none()).flat_map(Unit::overlays).map(|it| &**it);
+    let built = others().filter_map(Unit::delivery).filter(|it| !it.is_lazy(files));
+    kustomize::idle_parts(
+        &wanted.collect::<Vec<_>>(),
+        overlays,
+        built.flat_map(|it| &it.output(files).assembly.notes.aims),
+        files,
+    )
 }

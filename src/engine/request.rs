@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::cache::Cache;
-use crate::{config::Settings, index::Name, source::Source};
+use crate::{config::Settings, index::Name, project::history::Pending, source::Source};
 
 /// The name of standard input that has no `--stdin-filename`.
 pub const STDIN_NAME: &str = "<stdin>";
@@ -30,6 +30,8 @@ pub struct Request<'a> {
     pub wants_doubts: bool,
     /// The releases in these namespaces are rendered, whatever the paths touch. `None` stands for all.
     pub releases_in: &'a [Option<Name>],
+    /// Each object is also judged as an update of what this commit holds, if it can be read.
+    pub since: Option<&'a Pending>,
 }
 
 /// What is read beside the paths.
@@ -69,6 +71,7 @@ impl<'a> Request<'a> {
             wants_every_finding: false,
             wants_doubts: false,
             releases_in: &[],
+            since: None,
         }
     }
 

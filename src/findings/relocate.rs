@@ -79,7 +79,7 @@ impl SourceMaps {
         // A fault in a base is found through each overlay.
         let mut first_group = FxHashMap::default();
         let is_first = |Found { finding, group, is_shared }: &Found| {
-            let key = || (finding.place, finding.id(), finding.field_name().to_owned());
+            let key = || (finding.place, finding.id(), finding.severity, finding.field_name().to_owned());
             !is_shared || first_group.entry(key()).or_insert(*group) == group
         };
         all.extend(found.into_iter().filter(is_first).map(|found| found.finding));

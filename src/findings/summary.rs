@@ -23,6 +23,8 @@ pub struct Summary {
     pub placeholders: usize,
     /// The overlays and charts that were rendered.
     pub rendered: usize,
+    /// With `--since`: the commit, and how many objects differ from it.
+    pub compared: Option<(String, usize)>,
     pub skips: Vec<Skip>,
     pub gaps: Vec<Gap>,
     pub doubts: Vec<Doubt>,
@@ -73,6 +75,7 @@ impl Summary {
         self.baselined += other.baselined;
         self.placeholders += other.placeholders;
         self.rendered += other.rendered;
+        self.compared.iter_mut().zip(other.compared).for_each(|((_, count), (_, more))| *count += more);
         self.skips.extend(other.skips);
         self.gaps.extend(other.gaps);
         self.doubts.extend(other.doubts);

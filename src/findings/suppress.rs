@@ -2,7 +2,10 @@
 //!
 //! What is below is told by indentation, so that it works in templates too, which have no tree.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
 
 use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
@@ -25,11 +28,13 @@ pub fn may_have_comments(text: &str) -> bool {
 pub struct Comments<'s> {
     sources: &'s Sources,
     by_file: FxHashMap<FileId, Suppressions>,
+    /// What the commit of `--since` has of the files with a warning of lost data.
+    earlier: FxHashMap<FileId, Arc<Source>>,
 }
 
 impl<'s> Comments<'s> {
-    pub fn new(sources: &'s Sources) -> Comments<'s> {
-        Comments { sources, by_file: FxHashMap::default() }
+    pub fn new(sources: &'s Sources, earlier: FxHashMap<FileId, Arc<Source>>) -> Comments<'s> {
+        Comments { sources, by_file: FxHashMap::default(), earlier }
     }
 
     fn of(&mut self, file: FileId) -> &mut Suppressions {
@@ -43,7 +48,10 @@ impl<'s> Comments<'s> {
         pack_of: impl Fn(&Finding) -> Option<&'static str>,
     ) -> usize {
         let before = findings.len();
-        findings.retain(|finding| !self.of(finding.place.file).suppresses(finding, || pack_of(finding)));
+        findings.retain(|finding| {
+            let earlier = self.earlier.get(&finding.place.file).filter(|_| finding.rule == Rule::DataLoss).cloned();
+            !self.of(finding.place.file).suppresses(finding, earlier.as_deref(), || pack_of(finding))
+        });
         before - findings.len()
     }
 
@@ -63,7 +71,7 @@ struct Suppression {
 /// The comments of one file.
 struct Suppressions {
     file: FileId,
-    source: std::sync::Arc<Source>,
+    source: Arc<Source>,
     /// In the order of the text.
     all: Vec<Suppression>,
     /// The comments that lack the list of rules.
@@ -118,10 +126,20 @@ impl Suppressions {
         Suppressions { file, source, all, malformed }
     }
 
-    fn suppresses(&mut self, finding: &Finding, pack: impl Fn() -> Option<&'static str>) -> bool {
+    /// A comment that is in the `earlier` text already was written for another change, and does not count.
+    fn suppresses(
+        &mut self,
+        finding: &Finding,
+        earlier: Option<&Source>,
+        pack: impl Fn() -> Option<&'static str>,
+    ) -> bool {
         let mut is_suppressed = false;
         for suppression in self.all.iter_mut().filter(|it| it.covers.contains(&finding.place.span.start)) {
             let id = self.source.slice(suppression.id);
+            let line = || self.source.slice(self.source.line(self.source.line_of(suppression.id.start))).trim();
+            if earlier.is_some_and(|text| text.text.lines().any(|it| it.trim() == line())) {
+                continue;
+            }
             if id == finding.id()
                 || id == finding.rule.id()
                 || pack().is_some_and(|it| id.strip_prefix("pack:") == Some(it))
@@ -143,6 +161,8 @@ impl Suppressions {
             let id = self.source.slice(suppression.id);
             match Selector::parse(id) {
                 Err(failure) => Some(Finding { help: failure.help, ..finding(suppression.id, failure.message) }),
+                // It is meant for one change, and has nothing left to suppress from the next commit on.
+                Ok(Selector::Rule(rule)) if rule.is_about_updates() => None,
                 Ok(Selector::Rule(rule))
                     if is_judged && rule != Rule::UnusedSuppression && settings.rules.is_on(rule) =>
                 {

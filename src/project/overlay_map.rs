@@ -68,7 +68,7 @@ impl OverlayMap {
             let own = alone.entry(trace.own.file).or_insert_with(|| check_alone(trace.own.file));
             let is_same = |it: &&Finding| it.id() == finding.id() && it.field_name() == finding.field_name();
             match own.iter().filter(|it| it.place == trace.own).find(is_same) {
-                Some(own) if trace.own == trace.resource => *finding = own.clone(),
+                Some(own) if trace.own == trace.resource && own.severity == finding.severity => *finding = own.clone(),
                 Some(own) => place_by(finding, Trace { place: trace.own, ..trace }).fix.clone_from(&own.fix),
                 // The resource is valid as written, so something that the build set is the other half of the fault.
                 None if finding.severity == Severity::Error => {

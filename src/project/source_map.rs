@@ -72,6 +72,8 @@ impl SourceMap {
                     map.tracer(files).move_finding(&mut finding);
                     let holds =
                         || finding.policy.is_none() && under_another_name.contains(&(finding.place, finding.rule));
+                    // An update is refused under any name.
+                    let is_assumed = is_assumed && !finding.rule.is_about_updates();
                     (!is_assumed || finding.severity != Severity::Error || holds()).then_some(finding)
                 };
                 findings.into_iter().map(moved).collect()

@@ -1,5 +1,6 @@
 //! The formats that a run is written in.
 
+pub mod changes;
 pub mod connections;
 pub mod diff;
 mod github;

@@ -75,6 +75,10 @@ fn verdict(report: &Report<'_>) -> String {
         some(summary.skips.len(), "other file", " skipped"),
         some(summary.gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable).count(), "path", " not read"),
         (summary.rendered > 0).then(|| format!("{} rendered", summary.rendered)),
+        summary
+            .compared
+            .as_ref()
+            .map(|(since, count)| format!("{} since {}", counted(*count, "update"), printable(since))),
         some(summary.placeholders, "placeholder", " not checked"),
         (summary.suppressed > 0).then(|| format!("{} suppressed", summary.suppressed)),
         (summary.baselined > 0).then(|| format!("{} in the baseline", summary.baselined)),

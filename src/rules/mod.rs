@@ -12,6 +12,7 @@ mod network;
 pub mod route_expectations;
 pub mod scope;
 mod selector;
+pub mod update;
 
 use std::sync::OnceLock;
 

@@ -233,3 +233,41 @@ pub const UNCHECKED: &[Unchecked] = &[
     unchecked_in("StatefulSet", ".spec.subdomain.", EVERY_VERSION),
     unchecked_in("HorizontalPodAutoscaler", ".metric.selector.", EVERY_VERSION),
 ];
+
+/// `.spec.ports.name.` for `spec.ports[0].name`.
+pub fn steps(path: &str) -> String {
+    let names: Vec<&str> = path.split('.').map(|step| step.split('[').next().unwrap_or(step)).collect();
+    format!(".{}.", names.join("."))
+}
+
+/// Runs of `steps` for the fields that a server drops, since their feature gate is off.
+pub fn dropped_fields(kind: &str, version: Version) -> Vec<&'static str> {
+    const OF_PODS: [(&str, Behaviour); 4] = [
+        (".hostUsers.", USER_NAMESPACES),
+        (".spec.resources.", POD_RESOURCES),
+        (".stopSignal.", gate("ContainerStopSignals", LATER, LATER)),
+        (".workloadRef.", gate("GenericWorkload", LATER, LATER)),
+    ];
+    let listed = UNCHECKED.iter().filter(|it| it.kind.is_none_or(|own| own == kind)).map(|it| (it.steps, it.until));
+    let all = listed.chain(OF_PODS.into_iter().filter(|_| matches!(kind, "Pod" | "Job")));
+    all.filter(|(_, until)| until.gate.is_some() && !until.holds_in(version)).map(|(steps, _)| steps).collect()
+}
+
+// Updates.
+
+/// An update is not refused for a fault in a part of a custom resource that it leaves as it is.
+pub const RATCHETING: Behaviour = gate("CRDValidationRatcheting", 30, 33);
+/// The `completions` of an indexed Job can change, together with its `parallelism`.
+pub const ELASTIC_JOBS: Behaviour = gate("ElasticIndexedJob", 27, 31);
+/// The resources of a suspended Job's containers can change.
+pub const WAITING_JOBS_MAY_BE_RESIZED: Behaviour = gate("MutablePodResourcesForSuspendedJobs", 36, LATER);
+/// The `revisionHistoryLimit` of a StatefulSet can change.
+pub const HISTORY_LIMIT_MAY_CHANGE: Behaviour = since(33);
+/// The `fsGroupPolicy` and `podInfoOnMount` of a CSIDriver can change.
+pub const DRIVER_SETTINGS_MAY_CHANGE: Behaviour = since(30);
+/// A ServiceCIDR with one range can gain one of the other family.
+pub const SERVICE_RANGE_MAY_GAIN_A_FAMILY: Behaviour = since(33);
+/// The number of volumes that a driver can attach to a node can change.
+pub const NODE_VOLUME_LIMITS_MAY_CHANGE: Behaviour = gate("MutableCSINodeAllocatableCount", 35, LATER);
+/// The `matchLabelKeys` of a Pod's affinity become terms of the selector beside them.
+pub const AFFINITY_KEYS_MERGED: Behaviour = gate("MatchLabelKeysInPodAffinity", 31, 33);

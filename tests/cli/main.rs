@@ -19,4 +19,5 @@ mod policies;
 mod projects;
 mod routing;
 mod rule_pages;
+mod updates;
 mod warnings;

@@ -1,37 +1,50 @@
 //! The examples on each rule's page are true.
 //!
 //! Under `## Bad` and `## Good`, each fenced block is a file. A first line such as `# base/kustomization.yaml` names it.
-//! An `sh` block gives the command, and the one under `## Bad` serves both.
+//! An `sh` block gives the command, and the one under `## Bad` serves both. The files under `## Before` are a commit
+//! that both start from, so such a page is tested only where git is.
 
-mod wording;
+pub mod wording;
 
 use std::{fs, path::Path};
 
 use serde_json::Value;
 
-use crate::support::Repo;
+use crate::{support::Repo, updates::committed};
 
 fn blocks(section: &str) -> impl Iterator<Item = (&str, &str)> {
     section.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
-fn repo_of(section: &str) -> Repo {
+fn with_files(repo: Repo, section: &str) -> Repo {
     let files = blocks(section).filter(|(language, _)| !matches!(*language, "sh" | "text"));
-    files.enumerate().fold(Repo::new(), |repo, (index, (_, text))| {
+    files.enumerate().fold(repo, |repo, (index, (_, text))| {
         let first = text.lines().next().unwrap_or_default();
         let name = first.strip_prefix("# ").filter(|name| name.contains('.') && !name.contains(' '));
         repo.with(name.map_or(format!("{index}.yaml"), str::to_owned), text)
     })
 }
 
-struct Page {
+pub struct Page {
     id: String,
     text: String,
 }
 
 impl Page {
-    /// Sorted by id.
     fn all() -> Vec<Page> {
+        Page::read().into_iter().filter(|page| !page.needs_a_commit()).collect()
+    }
+
+    pub fn about_updates() -> Vec<Page> {
+        Page::read().into_iter().filter(Page::needs_a_commit).collect()
+    }
+
+    fn needs_a_commit(&self) -> bool {
+        self.text.contains("\n## Before\n")
+    }
+
+    /// Sorted by id.
+    fn read() -> Vec<Page> {
         let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("rules")).unwrap();
         let page = |path: &Path| {
             let id = path.file_name()?.to_str()?.strip_suffix(".md")?.to_owned();
@@ -51,18 +64,23 @@ impl Page {
         rest.split("\n## ").next().unwrap()
     }
 
-    fn findings(&self, heading: &str) -> Vec<Value> {
+    pub fn findings(&self, heading: &str) -> Vec<Value> {
         let command = |heading| blocks(self.section(heading)).find(|(language, _)| *language == "sh");
         let words = command(heading).or(command("Bad")).map_or("", |(_, text)| text).split_whitespace();
         let mut args: Vec<&str> = words.skip_while(|word| ["kubevet", "check"].contains(word)).collect();
         if self.text.contains("off by default\n") && args.is_empty() {
             args.extend(["--select", &self.id]);
         }
-        repo_of(self.section(heading)).report(&args)["findings"].as_array().unwrap().clone()
+        let start = if self.needs_a_commit() {
+            committed(with_files(Repo::new(), self.section("Before")))
+        } else {
+            Repo::new()
+        };
+        with_files(start, self.section(heading)).report(&args)["findings"].as_array().unwrap().clone()
     }
 
     /// What is wrong with the page, if anything.
-    fn fault(&self) -> Option<String> {
+    pub fn fault(&self) -> Option<String> {
         let is_this = |finding: &Value| finding["rule"].as_str().unwrap().split('/').next() == Some(&self.id);
         let (bad, good) = (self.findings("Bad"), self.findings("Good"));
         if !self.text.starts_with(&format!("# {}\n", self.id)) {

@@ -105,6 +105,8 @@ pub fn constants(type_name: &str) -> &'static [(&'static str, Constant)] {
         }
         "networking.IngressClassParametersReference" => &[("scope", Text("Cluster"))],
         "rbac.RoleRef" => &[("apiGroup", Text(RBAC_GROUP))],
+        "resource.ExactDeviceRequest" | "resource.DeviceSubRequest" => &[("allocationMode", Text("ExactCount"))],
+        "resource.DeviceToleration" => &[("operator", Text("Equal"))],
         "scheduling.PriorityClass" => &[("preemptionPolicy", Text("PreemptLowerPriority"))],
         "storage.StorageClass" => &[("reclaimPolicy", Text("Delete")), ("volumeBindingMode", Text("Immediate"))],
         "storage.CSIDriverSpec" => &[
@@ -148,6 +150,9 @@ pub fn computed(type_name: &str) -> Option<fn(&mut Fields<'_>)> {
         "apps.DaemonSetUpdateStrategy" => |strategy| rolling(strategy, Data::Int(1), Data::Int(0)),
         "apps.StatefulSetSpec" => stateful_set,
         "networking.NetworkPolicySpec" => policy_types,
+        "resource.ExactDeviceRequest" | "resource.DeviceSubRequest" => {
+            |request| request.default_if("allocationMode", &["ExactCount"], "count", Data::Int(1))
+        }
         "rbac.Subject" => {
             |subject| subject.default_if("kind", &["User", "Group"], "apiGroup", Data::String(RBAC_GROUP))
         }

@@ -14,6 +14,7 @@ use super::{
     reading::{Fields, below, is_known},
     repository::{Claim, Repository},
     trail::Trail,
+    upkeep::Upkeep,
     values::Values,
 };
 use crate::{
@@ -207,8 +208,8 @@ impl<'a> Context<'a> {
     where
         Make: Fn(&str, &mut Trail, &Files, &Bases) -> Assembly + Send + Sync + 'static,
     {
-        let files = self.shop.files;
-        key.add((entry.kind(), entry.name(), entry.namespace(), entry.is_incomplete, self.trust as u8));
+        let (files, upkeep) = (self.shop.files, Upkeep::of(entry));
+        key.add((entry.kind(), entry.name(), entry.namespace(), entry.is_incomplete, self.trust as u8, &upkeep));
         key.add_place(entry.root.text_at("metadata.name").place);
         entry.root.at("spec").into_iter().for_each(|spec| key.add_value(spec));
         self.shop.deliveries.get(key.finish(), || {
@@ -229,7 +230,7 @@ impl<'a> Context<'a> {
                 trail.charts.append(&mut assembly.notes.charts);
                 Output { assembly, trail: trail.into() }
             };
-            Arc::new(Delivery::new(key.finish(), entry.declarer(files), remark, inputs, Box::new(make)))
+            Arc::new(Delivery::new(key.finish(), entry.declarer(files), upkeep, remark, inputs, Box::new(make)))
         })
     }
 }

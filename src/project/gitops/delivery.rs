@@ -8,7 +8,7 @@ use std::{
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{release::Holdings, trail::Trail};
+use super::{release::Holdings, trail::Trail, upkeep::Upkeep};
 use crate::{
     diagnostic::Quoted,
     project::{
@@ -60,6 +60,7 @@ pub struct Delivery {
     /// Equal keys give equal output while the inputs stay as they are.
     pub key: u64,
     pub declarer: Declarer,
+    pub upkeep: Upkeep,
     /// Tells its output from any other.
     pub remark: String,
     pub inputs: Inputs,
@@ -69,8 +70,8 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    pub fn new(key: u64, declarer: Declarer, remark: String, inputs: Inputs, make: Make) -> Delivery {
-        Delivery { key, declarer, remark, inputs, make, output: OnceLock::new(), holdings: OnceLock::new() }
+    pub fn new(key: u64, declarer: Declarer, upkeep: Upkeep, remark: String, inputs: Inputs, make: Make) -> Delivery {
+        Delivery { key, declarer, upkeep, remark, inputs, make, output: OnceLock::new(), holdings: OnceLock::new() }
     }
 
     pub fn output(&self, files: &Files) -> &Output {
@@ -107,6 +108,18 @@ impl Delivery {
 
     pub fn depends_on(&self, file: &Path) -> bool {
         self.reads(file) || self.inputs.overlays.iter().any(|it| file.starts_with(&it.folder) || it.depends_on(file))
+    }
+
+    /// Whether its CRD of this name lies in a chart's `crds`, and not among the templates.
+    pub fn takes_from_crds_folder(&self, name: &str, files: &Files) -> bool {
+        let objects = self.output.get().into_iter().flat_map(|it| &it.assembly.objects);
+        let mut kinds = objects.filter(|it| it.id.name == name).filter_map(|it| it.root.get("kind"));
+        kinds.any(|kind| {
+            let source = files.sources.get(kind.place.file);
+            let above = source.text.get(..kind.place.span.start as usize).unwrap_or_default();
+            let path = above.rsplit_once("# Source: ").and_then(|(_, rest)| rest.lines().next()).unwrap_or_default();
+            path.contains("/crds/") && !path.contains("/templates/")
+        })
     }
 
     /// What kept it from being made in full may lie in any file.

@@ -16,6 +16,7 @@ mod repository;
 mod roots;
 mod seeds;
 mod trail;
+mod upkeep;
 mod values;
 
 pub use delivery::{Declarer, Delivery, Output};
@@ -23,3 +24,4 @@ pub use fleet::{Cluster, Fleet, Survey};
 pub use roots::{Carrier, Layout};
 pub use seeds::is_deployer;
 pub use trail::Trail;
+pub use upkeep::{Tool, Upkeep};

@@ -213,7 +213,11 @@ impl Release<'_> {
             ("Namespace", or(self.namespace, "default")),
             ("IsInstall", true.into()),
             ("IsUpgrade", false.into()),
-            ("Revision", Data::Int(1).into()),
+            // It grows with each upgrade, which is how a chart gives a Job a new name every time.
+            (
+                "Revision",
+                Value::from(Data::Int(1)).with(if self.aim == Aim::Check { Traits::UNKNOWN } else { Traits::NONE }),
+            ),
             ("Service", "Helm".into()),
         ];
         Map::from_iter(fields).into()

@@ -4,7 +4,10 @@ use super::gates;
 use crate::{
     diagnostic::Severity,
     model::meta::Meta,
-    schema::{Context, Object, behaviour::UNCHECKED},
+    schema::{
+        Context, Object,
+        behaviour::{UNCHECKED, steps},
+    },
 };
 
 /// From the `first` finding on, turns the errors that the server would let pass into warnings. Those that it would let
@@ -36,10 +39,4 @@ fn is_in_replaced_volume(object: &Object<'_>, path: &str) -> Option<bool> {
     let volume = spec.get("template").get("spec").get("volumes").items().nth(position.parse().ok()?)?;
     let name = volume.get("name").text()?;
     Some(spec.get("volumeClaimTemplates").items().any(|claim| Meta::of(claim).name().str() == Some(name)))
-}
-
-/// `.spec.ports.name.` for `spec.ports[0].name`.
-fn steps(path: &str) -> String {
-    let names: Vec<&str> = path.split('.').map(|step| step.split('[').next().unwrap_or(step)).collect();
-    format!(".{}.", names.join("."))
 }

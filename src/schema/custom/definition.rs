@@ -1,20 +1,23 @@
 //! One version of a custom kind, and the check of an object against it.
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 
 use super::{
     compile::Compiler,
     decode::Decoder,
-    expressions,
+    expressions::{self, Unchanged},
     fault::Fault,
     schema::{Constraint, Schema, path_steps},
+    update,
     validate::Validator,
 };
 use crate::{
     cel::{Data, Value},
-    diagnostic::Rule,
-    schema::{Absence, Object, values},
+    diagnostic::{Finding, Rule},
+    schema::{Absence, Context, Object, behaviour, values},
     source::{FileId, Place},
+    version::Version,
     yaml::Node,
 };
 
@@ -35,6 +38,9 @@ pub struct Definition {
     replicas_path: Option<Vec<String>>,
     schema: Schema,
 }
+
+/// A finding, its place in the old object, and what was there.
+pub type Transition = (Finding, Place, Option<String>);
 
 pub struct Judgement<'a> {
     pub faults: Vec<Fault<'a>>,
@@ -126,6 +132,44 @@ impl Definition {
         let own = value.get("metadata").map(|metadata| metadata.origin);
         let embedded = metadata.into_iter().filter(|origin| Some(*origin) != own && !origin.is_key());
         Judgement { faults, embedded_metadata: embedded.filter_map(|origin| origin.place()?.try_into().ok()).collect() }
+    }
+
+    /// What the server has against an update: the transitions that it refuses, and the other findings that remain.
+    pub fn check_update(
+        &self,
+        old: &Object<'_>,
+        new: &Object<'_>,
+        version: Version,
+    ) -> (Vec<Transition>, Vec<Finding>) {
+        let (arena, ratchets) = (Bump::new(), behaviour::RATCHETING.holds_in(version));
+        let (before, mut decoder) = (self.decoded(&arena, old), Decoder::new(&arena));
+        let after = self.decode(&mut decoder, new);
+        let (mut faults, mut kept) = (Vec::new(), FxHashSet::default());
+        Validator::new(&arena, &mut faults).validate(after, &self.schema);
+        if ratchets {
+            update::add_kept(after, Some(before), &self.schema, &mut kept);
+        }
+        // An apply stumbles over these two before the server looks at the old object.
+        let is_spared = |it: &Fault<'_>| {
+            !matches!(it.rule, Rule::WrongType | Rule::DuplicateEntry)
+                && it.origin.place().is_some_and(|it| kept.contains(&it))
+        };
+        faults.retain(|fault| !is_spared(fault));
+        faults.extend(decoder.faults.into_iter().chain(self.replicas_fault(after)));
+        let unchanged = if ratchets { Unchanged::Spared } else { Unchanged::Judged };
+        expressions::check_update(&arena, (Some(before), after), &self.schema, unchanged, &mut faults);
+        let (mut transitions, mut others) = (Vec::new(), Vec::new());
+        for mut fault in faults {
+            let (earlier, mut found) = (fault.earlier.take(), Vec::new());
+            fault.report(new, &mut Context::new(version, &mut found));
+            match earlier {
+                Some((origin, was)) => {
+                    transitions.extend(found.pop().map(|it| (it, values::field_of(old, origin).place(), was)))
+                }
+                None => others.append(&mut found),
+            }
+        }
+        (transitions, others)
     }
 
     fn replicas_fault<'a>(&self, object: Value<'a>) -> Option<Fault<'a>> {

@@ -6,6 +6,7 @@ use bumpalo::{Bump, collections::Vec as ArenaVec};
 use super::{
     fault::Fault,
     schema::{OLD_SELF, Others, Schema, Types, Validation, path_steps},
+    update,
 };
 use crate::{
     cel::{Data, Evaluator, Halt, MapKind, Origin, Stop, Unseen, Value},
@@ -16,14 +17,33 @@ use crate::{
 
 /// Adds the faults of every rule, unless those already found would make rules fail for the same mistake.
 pub fn check<'a>(arena: &'a Bump, value: Value<'a>, schema: &'a Schema, faults: &mut Vec<Fault<'a>>) {
+    check_update(arena, (None, value), schema, Unchanged::Judged, faults);
+}
+
+/// What becomes of a value that an update leaves as it is, under the rules that do not read `oldSelf`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unchanged {
+    Judged,
+    Spared,
+}
+
+/// The same for a value that takes the place of an old one.
+pub fn check_update<'a>(
+    arena: &'a Bump,
+    (old, new): (Option<Value<'a>>, Value<'a>),
+    schema: &'a Schema,
+    unchanged: Unchanged,
+    faults: &mut Vec<Fault<'a>>,
+) {
     use Rule::{RequiredField, TooLarge, UnknownField, UnsupportedValue, WrongType};
     let blocks = |fault: &Fault<'_>| {
         matches!(fault.rule, WrongType | UnknownField | RequiredField | UnsupportedValue | TooLarge)
     };
     if schema.has_rules && !faults.iter().any(blocks) {
         let has_errors = faults.iter().any(Fault::is_error);
-        Runner { arena, evaluator: Evaluator::new(arena, &[]), has_errors, faults }
-            .visit(typed(arena, value, schema), schema);
+        let (old, new) = (old.map(|old| typed(arena, old, schema)), typed(arena, new, schema));
+        Runner { arena, evaluator: Evaluator::new(arena, &[]), has_errors, unchanged, faults }
+            .visit(new, old, false, schema);
     }
 }
 
@@ -68,25 +88,45 @@ struct Runner<'a, 'f> {
     arena: &'a Bump,
     evaluator: Evaluator<'a>,
     has_errors: bool,
+    unchanged: Unchanged,
     faults: &'f mut Vec<Fault<'a>>,
 }
 
 impl<'a> Runner<'a, '_> {
-    fn visit(&mut self, value: Value<'a>, schema: &'a Schema) {
+    /// `is_spared`: the update leaves a value around this one as it is.
+    fn visit(&mut self, value: Value<'a>, old: Option<Value<'a>>, is_spared: bool, schema: &'a Schema) {
         if !schema.has_rules || matches!(value.data, Data::Null | Data::Unknown(_)) {
             return;
         }
-        let inputs = self.arena.alloc([value, Data::Optional(None).into()]);
+        let is_spared = is_spared || self.unchanged == Unchanged::Spared && update::is_kept(value, old);
         for validation in &schema.rules {
-            let fault = if self.evaluator.is_spent() { None } else { self.run(validation, inputs) };
+            let is_transition = validation.rule.program().is_ok_and(|program| program.reads(OLD_SELF));
+            let earlier = match old {
+                _ if self.evaluator.is_spent() || is_spared && !is_transition => continue,
+                Some(old) if old.data.gap().is_some() || !validation.has_optional_old_self => old,
+                None if is_transition && !validation.has_optional_old_self => continue,
+                _ => Data::Optional(old.map(|old| &*self.arena.alloc(old))).into(),
+            };
+            let inputs = self
+                .arena
+                .alloc([value, if is_transition { update::without_origins(self.arena, earlier) } else { earlier }]);
+            let fault = self.run(validation, inputs).map(|fault| match old.filter(|_| is_transition) {
+                Some(old) if fault.rule == Rule::ValidationRule => update::as_transition(fault, old, value),
+                _ => fault,
+            });
             self.faults.extend(fault.map(|fault| fault.declared(validation.rule.place, "the rule")));
         }
+        if old.is_some() {
+            return update::children(value, old, schema)
+                .into_iter()
+                .for_each(|(new, old, inner)| self.visit(new, old, is_spared, inner));
+        }
         if let Some(inner) = &schema.items {
-            value.items().iter().for_each(|item| self.visit(*item, inner));
+            value.items().iter().for_each(|item| self.visit(*item, None, is_spared, inner));
         }
         for (key, value) in value.entries() {
             if let Some(inner) = key.as_str().and_then(|name| schema.under(name)) {
-                self.visit(*value, inner);
+                self.visit(*value, None, is_spared, inner);
             }
         }
     }
@@ -97,7 +137,6 @@ impl<'a> Runner<'a, '_> {
             Fault::new(Rule::NotChecked, here, format!("{{}} was not checked against one of its rules: {why}"))
         };
         let program = match validation.rule.program() {
-            Ok(program) if program.reads(OLD_SELF) && !validation.has_optional_old_self => return None,
             Ok(program) => program,
             Err(error) => return Some(not_checked(&error.message)),
         };

@@ -21,6 +21,8 @@ pub struct Fault<'a> {
     /// A place in the object.
     pub other: Option<(Origin, &'static str)>,
     pub repair: Option<Repair<'a>>,
+    /// For a rule that reads `oldSelf`: a place in the old object, and what was there.
+    pub earlier: Option<(Origin, Option<String>)>,
 }
 
 pub enum Repair<'a> {
@@ -34,7 +36,18 @@ impl<'a> Fault<'a> {
     /// In the message, `{}` at the start stands for the field's name.
     pub fn new(rule: Rule, origin: Origin, message: impl Into<String>) -> Self {
         let (severity, message) = (rule.severity(), message.into());
-        Self { rule, severity, origin, missing: None, message, help: None, declared: None, other: None, repair: None }
+        Self {
+            rule,
+            severity,
+            origin,
+            missing: None,
+            message,
+            help: None,
+            declared: None,
+            other: None,
+            repair: None,
+            earlier: None,
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {

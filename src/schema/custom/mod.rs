@@ -8,6 +8,7 @@ mod fault;
 mod folders;
 mod linked;
 mod schema;
+mod update;
 mod validate;
 
 use std::sync::Arc;

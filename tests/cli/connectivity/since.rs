@@ -1,21 +1,7 @@
-use std::{fs, process::Command};
+use std::fs;
 
 use super::{json, lines, pod, policy, shop, web_and_db};
-use crate::support::Repo;
-
-fn git(repo: &Repo, args: &[&str]) -> String {
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
-    let output = Command::new("git").args(identity).args(args).current_dir(repo.path()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn committed(repo: Repo) -> Repo {
-    for args in [&["init"][..], &["add", "--all"], &["commit", "--message", "Start"]] {
-        git(&repo, args);
-    }
-    repo
-}
+use crate::updates::{committed, git};
 
 #[test]
 #[ignore = "needs git"]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Page;
 use crate::support::{Repo, testdata};
 
-fn words(findings: &[Value]) -> String {
+pub fn words(findings: &[Value]) -> String {
     let mut words = String::new();
     for finding in findings {
         let [severity, rule, message] = ["severity", "rule", "message"].map(|key| finding[key].as_str().unwrap());

@@ -12,8 +12,9 @@ use crate::project::{
     gitops::{
         context::{Context, Obstacle, Plan},
         inventory::Entry,
-        reading::{Fields, embedded, is_known, lay_over},
+        reading::{Fields, embedded, is_known, lay_over, map_of},
         trail::Trail,
+        upkeep::ARGO_FINALIZER,
     },
     kustomize::tree::Value,
 };
@@ -80,10 +81,26 @@ fn application(set: &Entry, template: &Value, parameters: &Value, language: Lang
     if let Some((metadata, namespace)) = root.get_mut("metadata").zip(set.root.at("metadata.namespace")) {
         metadata.set("namespace", place, namespace.clone());
     }
+    root.get_mut("metadata").into_iter().for_each(|metadata| tie_to_set(metadata, set));
     let mut trail = Trail { fills: renderer.fills, ..Trail::after(&set.trail) };
     let written = trail.fills.values().map(|fill| fill.setting.file).chain([set.root.place.file]);
     trail
         .inputs
         .extend(written.filter(|file| !files.is_derived(*file)).map(|file| files.path(file)).collect::<Vec<_>>());
     Entry { root, destination: set.destination.clone(), trail: Arc::new(trail), is_incomplete }
+}
+
+/// The set owns its Applications, and has their objects deleted with them unless it is told not to.
+fn tie_to_set(metadata: &mut Value, set: &Entry) {
+    let place = metadata.place;
+    let text = |text: &str| Value::string(text, place);
+    let owner = map_of([("kind", text("ApplicationSet")), ("name", text(set.name()))], place);
+    metadata.set("ownerReferences", place, Value::list(vec![owner], place));
+    if matches!(set.root.str_at("spec.syncPolicy.applicationsSync"), "create-only" | "create-update") {
+        metadata.remove("finalizers");
+    } else if metadata.items_at("finalizers").is_empty()
+        && !set.root.is_on("spec.syncPolicy.preserveResourcesOnDeletion")
+    {
+        metadata.set("finalizers", place, Value::list(vec![text(ARGO_FINALIZER)], place));
+    }
 }
