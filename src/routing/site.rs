@@ -63,7 +63,9 @@ impl<'a> Site<'a> {
             if tie.is_some_and(|tie: Option<usize>| tie.is_none() || tie != rank(rule)) {
                 break;
             }
-            let is_behind_own = || rules.iter().any(|it| it.doubt.is_none() && owner(it) == owner(rule));
+            // The rules of one object follow each other.
+            let is_behind_own =
+                || rules.iter().rfind(|it| it.doubt.is_none()).is_some_and(|it| owner(it) == owner(rule));
             if rule.unmet(request).is_none() && !is_behind_own() {
                 rules.push(rule);
                 tie = tie.or(rule.doubt.is_none().then_some(rank(rule)));

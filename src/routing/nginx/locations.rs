@@ -1,10 +1,13 @@
 //! The locations that the controller writes for a host, and the order in which nginx tries them.
 
-use std::sync::Arc;
+use std::{hash::Hash, sync::Arc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{actions::Context, annotations::Annotations};
+use super::{
+    actions::Context,
+    annotations::{Annotations, is_followed},
+};
 use crate::{
     index::{Annotation, Destination, HostRule, Maybe},
     routing::{
@@ -102,7 +105,8 @@ impl<'m, 'a> Server<'m, 'a> {
         let has_root = locations.iter().any(|it| it.written == "/" && it.form == Form::Start);
         let mut lenders = catch_alls;
         lenders.extend(holders.iter().map(|&(member, _)| member).filter(|_| !has_root && !name.is_empty()));
-        lenders.dedup_by_key(|member| member.ingress.id.place);
+        let mut loans = FxHashSet::default();
+        lenders.retain(|member| loans.insert(loan(member)));
         for member in lenders {
             let id = &member.ingress.id;
             let unset = (Origin::implied(id, id.place), Maybe::Unset);
@@ -217,4 +221,12 @@ impl<'m, 'a> Server<'m, 'a> {
             "with and without its slash this path gives one location twice, which nginx refuses",
         ))
     }
+}
+
+/// What an Ingress would give to a root that no path claims. Of those that give the same, one is enough.
+fn loan<'a>(member: &Member<'a>) -> impl Hash + Eq + use<'a> {
+    let annotations = member.ingress.rules.annotations.iter().filter(|it| is_followed(&it.key));
+    let backend = member.fallback().map(|(origin, to)| (origin.id.namespace(), to.map(|it| (&it.name, &it.port))));
+    let created = member.ingress.rules.created.as_ref();
+    (annotations.map(|it| (&it.key, &it.value)).collect::<Vec<_>>(), backend, created, member.doubt.is_some())
 }

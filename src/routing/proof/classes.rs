@@ -56,10 +56,21 @@ struct State {
     parent: (usize, u8),
     /// The states that lead here, each with up to two bytes that do.
     sources: Vec<(usize, [u8; 2])>,
+    /// The state after each letter of the alphabet, or 0 where the domain allows none.
+    next: Vec<u32>,
+    class: Option<usize>,
+}
+
+impl State {
+    fn new(parent: (usize, u8)) -> State {
+        State { parent, sources: Vec::new(), next: Vec::new(), class: None }
+    }
 }
 
 pub struct Classes {
     states: Vec<State>,
+    /// For each byte, its position in the alphabet.
+    letters: FxHashMap<u8, usize>,
     pub all: Vec<TextClass>,
 }
 
@@ -115,11 +126,11 @@ impl Classes {
         let config =
             DFA::config().match_kind(MatchKind::All).cache_capacity(MOST_BYTES).minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa.ok()?).ok()?;
-        let (mut cache, alphabet) = (dfa.create_cache(), alphabet(&dfa, domain));
+        let (mut cache, (alphabet, letters)) = (dfa.create_cache(), alphabet(&dfa, domain));
         let start = dfa.start_state(&mut cache, &start::Config::new().anchored(Anchored::Yes)).ok()?;
 
         let mut keys: Vec<(LazyStateID, Tail, bool)> = vec![(start, Tail::Empty, false)];
-        let mut classes = Classes { states: vec![State { parent: (0, 0), sources: Vec::new() }], all: Vec::new() };
+        let mut classes = Classes { states: vec![State::new((0, 0))], letters, all: Vec::new() };
         let (mut numbers, mut by_patterns) = (FxHashMap::default(), FxHashMap::default());
         for at in 0..=MOST_STATES {
             let Some(&(id, tail, has_capital)) = keys.get(at) else { return Some(classes) };
@@ -134,16 +145,19 @@ impl Classes {
                     classes.all.len() - 1
                 });
                 classes.all[class].ends.push(at);
+                classes.states[at].class = Some(class);
             }
-            for &bytes in &alphabet {
+            classes.states[at].next = vec![0; alphabet.len()];
+            for (letter, &bytes) in alphabet.iter().enumerate() {
                 let Some(tail) = tail.after(bytes[0], domain) else { continue };
                 let has_capital = has_capital || domain == Domain::PathsByCase && bytes[0].is_ascii_uppercase();
                 let key = (dfa.next_state(&mut cache, id, bytes[0]).ok()?, tail, has_capital);
                 let next = *numbers.entry(key).or_insert_with(|| {
                     keys.push(key);
-                    classes.states.push(State { parent: (at, bytes[0]), sources: Vec::new() });
+                    classes.states.push(State::new((at, bytes[0])));
                     keys.len() - 1
                 });
+                classes.states[at].next[letter] = next as u32;
                 match classes.states[next].sources.last_mut() {
                     Some((source, known)) if *source == at => {
                         known[1] = if known[0] == known[1] { bytes[0] } else { known[1] }
@@ -153,6 +167,14 @@ impl Classes {
             }
         }
         None
+    }
+
+    /// `None` if the text is not of the domain.
+    pub fn class_of(&self, text: &str) -> Option<&TextClass> {
+        let next = |state: usize, byte| {
+            Some(self.states[state].next[*self.letters.get(&byte)?] as usize).filter(|&it| it != 0)
+        };
+        Some(&self.all[self.states[text.bytes().try_fold(0, next)?].class?])
     }
 
     fn text_to(&self, mut state: usize) -> String {
@@ -191,17 +213,18 @@ impl Classes {
 }
 
 /// For each set of bytes that neither the patterns nor the domain tell apart: one of them, and another if there is one.
-fn alphabet(dfa: &DFA, domain: Domain) -> Vec<[u8; 2]> {
+fn alphabet(dfa: &DFA, domain: Domain) -> (Vec<[u8; 2]>, FxHashMap<u8, usize>) {
     let bytes = PATH_BYTES.iter().chain(if domain == Domain::Values { MORE_VALUE_BYTES } else { &[] });
-    let (mut sets, mut numbers) = (Vec::<[u8; 2]>::new(), FxHashMap::default());
+    let (mut sets, mut numbers, mut letters) = (Vec::<[u8; 2]>::new(), FxHashMap::default(), FxHashMap::default());
     for &byte in bytes {
         let key = (dfa.byte_classes().get(byte), byte == b'/', byte == b'.', byte.is_ascii_uppercase());
         let number = *numbers.entry(key).or_insert(sets.len());
+        letters.insert(byte, number);
         match sets.get_mut(number) {
             Some(set) if set[0] == set[1] => set[1] = byte,
             Some(_) => {}
             None => sets.push([byte; 2]),
         }
     }
-    sets
+    (sets, letters)
 }

@@ -8,7 +8,9 @@ mod compare;
 mod partition;
 mod requests;
 mod rewrites;
+mod search;
 mod unreached;
 
-pub use compare::{Comparison, Difference, compare};
+pub use compare::{Comparison, compare};
+pub use search::Difference;
 pub use unreached::{Cause, Unreached, unreached};

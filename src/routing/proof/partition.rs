@@ -31,7 +31,7 @@ fn key<'p>(path: &'p PathMatch<'_>) -> (u8, &'p str, Case) {
 
 impl<'s, 'a> Partition<'s, 'a> {
     /// `finer` are further patterns to tell paths apart by. `None` if the automaton is too large.
-    pub fn new(sites: &'s [Site<'a>], finer: Vec<Hir>) -> Option<Partition<'s, 'a>> {
+    pub fn new(sites: &'s [Site<'a>], finer: Vec<Hir>, domain: Domain) -> Option<Partition<'s, 'a>> {
         let (mut patterns, mut users, mut numbers) = (Vec::new(), Vec::<Vec<_>>::new(), FxHashMap::default());
         for (site, rules) in sites.iter().map(|site| &site.rules).enumerate() {
             for (at, rule) in rules.iter().enumerate() {
@@ -45,7 +45,7 @@ impl<'s, 'a> Partition<'s, 'a> {
         }
         let ignores_case = numbers.keys().any(|(.., case)| *case == Case::Ignored);
         patterns.extend(finer);
-        let classes = Classes::of(&patterns, if ignores_case { Domain::PathsByCase } else { Domain::Paths })?;
+        let classes = Classes::of(&patterns, if ignores_case { domain } else { Domain::Paths })?;
         Some(Partition { classes, sites, users })
     }
 

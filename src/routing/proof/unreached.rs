@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{partition::Partition, requests::Askers};
+use super::{classes::Domain, partition::Partition, requests::Askers};
 use crate::routing::{
     entry::Entry,
     hosts,
@@ -120,7 +120,7 @@ impl<'a> Search<'a> {
 
     /// `None` if the rules are too many or too intricate.
     fn try_all(&mut self, site: &Site<'a>, plain: &Request) -> Option<()> {
-        let partition = Partition::new(std::slice::from_ref(site), Vec::new())?;
+        let partition = Partition::new(std::slice::from_ref(site), Vec::new(), Domain::Paths)?;
         let mut steps = 0;
         for class in &partition.classes.all {
             let (takers, contenders) = (partition.takers(class, 0), partition.contenders(class, 0));
