@@ -1,6 +1,9 @@
 //! `kubevet diff`.
 
-use std::{io, path::PathBuf};
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use serde_json::Value as Json;
 
@@ -8,18 +11,19 @@ use super::{
     Exit,
     history::{self, States},
     inputs::Inputs,
-    scopes,
+    routing, scopes,
     settings::SettingsArgs,
     terminal::Terminal,
 };
 use crate::{
     config::{Failure, Settings},
     disclosure::{self, Copies},
-    engine::{self, Request},
+    engine::{self, Analysis, Request},
     reach::{self, Network},
     report::{
         changes::{Diff, Format, ObjectDiff, ScopeDiff, Section},
         connections::changes::Changes,
+        routes::{self, differences::Differences},
         text::Paint,
     },
     scope::{Indexed, Scope},
@@ -54,6 +58,8 @@ pub struct Args {
 struct Compared<'a, 's> {
     before: &'a Indexed<'s>,
     after: &'a Indexed<'s>,
+    analyses: [&'a Analysis; 2],
+    secrets: &'a Copies,
     name: &'a str,
     since: &'a str,
     paint: Paint,
@@ -62,7 +68,7 @@ struct Compared<'a, 's> {
 /// It may add warnings.
 type MakeSection = fn(&Compared<'_, '_>, &mut Vec<String>) -> io::Result<Section>;
 
-const SECTIONS: &[MakeSection] = &[connections];
+const SECTIONS: &[MakeSection] = &[connections, routes];
 
 pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     let settings = Settings::load_for(&args.paths, &args.settings.flags())?;
@@ -78,12 +84,20 @@ pub(super) fn run(args: &Args, terminal: Terminal) -> Result<Exit, Failure> {
     }
     let (empty, paint, mut scopes) = (Scope::default(), Paint(terminal.has_colour()), Vec::new());
     for scope in &changed {
+        let secrets = Copies::of(scope.secrets.iter().map(String::as_str));
         let [before, after] = [scope.old, scope.new].map(|it| it.unwrap_or(&empty).indexed_as_rendered());
-        let compared = Compared { before: &before, after: &after, name: scope.name(), since: &args.since, paint };
+        let compared = Compared {
+            before: &before,
+            after: &after,
+            analyses: [&old, &new],
+            secrets: &secrets,
+            name: scope.name(),
+            since: &args.since,
+            paint,
+        };
         let mut own = scope.warnings.clone();
         let sections = SECTIONS.iter().map(|section| section(&compared, &mut own)).collect::<Result<_, _>>();
         let sections = sections.map_err(|error| Failure::new(format!("cannot write the report: {error}")))?;
-        let secrets = Copies::of(scope.secrets.iter().map(String::as_str));
         let objects = scope.objects.iter().map(|change| ObjectDiff::new(change, &secrets)).collect();
         warnings.extend(own.iter().map(|it| format!("{}: {}", scope.name(), disclosure::remark(it))));
         scopes.push(ScopeDiff { name: scope.name().into(), objects, sections });
@@ -116,4 +130,31 @@ fn connections(scope: &Compared<'_, '_>, warnings: &mut Vec<String>) -> io::Resu
     let json = ["opened", "closed", "unknown"].into_iter().map(|key| (key, whole[key].clone())).collect();
     let [text, markdown] = [text, markdown].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Section { key: "connections", json, text, markdown })
+}
+
+fn routes(scope: &Compared<'_, '_>, _: &mut Vec<String>) -> io::Result<Section> {
+    let (mut differences, [old, new]) = (Differences::default(), scope.analyses);
+    let when = format!(" at {}", scope.since);
+    routing::compare::add_scope([(scope.before, old), (scope.after, new)], None, [&when, " now"], &mut differences);
+    let (mut text, mut markdown) = (Vec::new(), Vec::new());
+    if differences.has_rows() {
+        writeln!(text, "{}", scope.paint.bold("Routes"))?;
+        differences.write(routes::Format::Text, scope.paint, &mut text)?;
+        markdown.push(b'#');
+        differences.write(routes::Format::Markdown, scope.paint, &mut markdown)?;
+    }
+    // A hostname or a path may have been filled in from a Secret.
+    let shown = |bytes: Vec<u8>| scope.secrets.remove_from(&String::from_utf8_lossy(&bytes)).into_owned();
+    let mut json = serde_json::to_value(&differences)?;
+    hide_in(&mut json, scope.secrets);
+    Ok(Section { key: "routes", json, text: shown(text), markdown: shown(markdown) })
+}
+
+fn hide_in(json: &mut Json, secrets: &Copies) {
+    match json {
+        Json::String(text) => *text = secrets.remove_from(text).into_owned(),
+        Json::Array(items) => items.iter_mut().for_each(|item| hide_in(item, secrets)),
+        Json::Object(entries) => entries.values_mut().for_each(|value| hide_in(value, secrets)),
+        _ => {}
+    }
 }

@@ -104,6 +104,11 @@ impl Differences {
         if self.differences.is_empty() { is_proved.then_some(false) } else { Some(true) }
     }
 
+    /// Whether it shows a request.
+    pub fn has_rows(&self) -> bool {
+        !self.differences.is_empty() || !self.undecided.is_empty()
+    }
+
     fn sentence(&self) -> String {
         let open = self.undecided.len() + self.unseen.len();
         let mut sentence = match (self.differences.len(), open) {

@@ -83,8 +83,18 @@ fn since_shows_what_a_change_does_to_requests() {
     let repo =
         repo.with("a.yaml", ingress("web", &["limit-rps: '5'", "auth-type: basic"], &["Prefix / a", "Exact /b b"]));
     assert_eq!(rows(&repo, &["--since", "HEAD"]), (1, vec!["backend /b".into()]));
+    let diff = repo.run(&["diff", "--since", "HEAD"]).stdout;
+    assert!(diff.contains("Routes\nbackend: GET https://a.test/b\n"), "{diff}");
+    assert_eq!(json(&repo, &["diff"]).1["scopes"][0]["routes"]["differences"][0]["differs_in"], "backend");
     insta::assert_snapshot!(
         "since_as_markdown",
         repo.run(&["routes", "--since", "HEAD", "--format", "markdown"]).stdout
     );
+
+    let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {hook: hunter2}\n";
+    let repo = repo.with("a.yaml", ingress("web", &[], &["Prefix / a", "Exact /hunter2 b"]) + secret);
+    for format in ["text", "json", "markdown"] {
+        let diff = repo.run(&["diff", "--format", format]).stdout;
+        assert!(diff.contains("https://a.test/<hidden>") && !diff.contains("hunter"), "{diff}");
+    }
 }
