@@ -1,6 +1,6 @@
 //! What becomes of a request.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, mem::discriminant};
 
 use crate::{
     index::{Name, PortRef, Service},
@@ -87,12 +87,25 @@ impl Outcome<'_> {
     }
 }
 
+/// A Service that is not in the scope, whose port one side gives by name and the other by number.
+pub fn unsure_port<'s>(left: &'s [Share<'_>], right: &[Share<'_>]) -> Option<&'s Name> {
+    left.iter().filter(|share| share.service.is_none()).find_map(|share| {
+        let Target::Service(name, Some(port)) = &share.target else { return None };
+        let is_other_form = |it: &Share<'_>| matches!(&it.target, Target::Service(own, Some(other)) if own == name && discriminant(port) != discriminant(other));
+        right.iter().any(is_other_form).then_some(name)
+    })
+}
+
 /// Whether each target gets the same fraction of the requests.
 fn are_alike(left: &[Share<'_>], right: &[Share<'_>]) -> bool {
     let total = |shares: &[Share<'_>]| shares.iter().map(|share| i128::from(share.weight)).sum::<i128>();
-    let mut balance = BTreeMap::new();
+    let (mut balance, unsure) = (BTreeMap::new(), unsure_port(left, right).is_some());
+    let key = |share: &Share<'_>| match &share.target {
+        Target::Service(name, _) if unsure && share.service.is_none() => Target::Service(name.clone(), None),
+        target => target.clone(),
+    };
     for (shares, factor) in [(left, total(right)), (right, -total(left))] {
-        shares.iter().for_each(|it| *balance.entry(&it.target).or_insert(0) += i128::from(it.weight) * factor);
+        shares.iter().for_each(|it| *balance.entry(key(it)).or_insert(0) += i128::from(it.weight) * factor);
     }
     balance.values().all(|&rest| rest == 0)
 }

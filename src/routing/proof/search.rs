@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{classes::TextClass, partition::Partition, requests::Askers, rewrites::refinements};
 use crate::{
     routing::{
-        outcome::{Aspect, Outcome},
+        outcome::{Aspect, Outcome, unsure_port},
         request::{Door, Request},
         rule::{Action, Key, Origin, Rule, Step},
         site::{Site, Verdict},
@@ -130,7 +130,16 @@ impl<'s, 'a> Search<'s, 'a> {
             self.give_up(request.clone(), side, why.unwrap_or_else(|| Step::new("several rules may take it")));
             return true;
         };
-        let Some(aspect) = left.difference(right) else { return false };
+        let Some(aspect) = left.difference(right) else {
+            if let (Outcome::Forwarded { shares, .. }, Outcome::Forwarded { shares: others, .. }) = (left, right)
+                && let Some(service) = unsure_port(shares, others)
+            {
+                let why =
+                    format!("Service {service} is not in the scope, so the number of its named port is not known");
+                self.give_up(request.clone(), 0, Step::new(why));
+            }
+            return false;
+        };
         let origins = keys(verdicts);
         let is_deaf = |&side: &usize| self.sites[side].rules.len() == 1 && origins[side].is_none();
         let way = match (0..2).find(is_deaf) {

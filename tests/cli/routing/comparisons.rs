@@ -51,6 +51,8 @@ fn a_rewrite_that_agrees_on_the_shortest_path_is_tried_on_the_others() {
 fn what_cannot_be_told_is_never_called_equal() {
     let old = ingress("web", &["use-regex: 'true'"], &["Regex /(?!admin).* a"]);
     assert_eq!(compared(&old, &[&rule("/", "a", "")]), (2, vec!["unknown /".into()]));
+    let named = ingress("web", &[], &["Prefix / a"]).replace("number: 80", "name: http");
+    assert_eq!(compared(&named, &[&rule("/", "a", "")]), (2, vec!["unknown /".into()]));
     let vast = ingress("web", &["use-regex: 'true'"], &["Regex /.*1.{20}$ a", "Prefix / a"]);
     assert_eq!(compared(&vast, &[&rule("/", "a", "")]), (2, vec!["unknown /".into()]));
     let broken = repo(&[GATEWAY, &ingress("web", &[], &["Prefix / a"]), &route("web", &[&rule("/", "a", "")])]);
