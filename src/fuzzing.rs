@@ -11,7 +11,7 @@ use crate::{
     source::Source,
     syntax::{
         address::{Address, Cidr},
-        cron,
+        calico, cron,
         pattern::LazyPattern,
         quantity::{self, Quantity},
         time,
@@ -27,6 +27,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("cidr", cidr),
     ("quantity", quantity),
     ("cron", cron),
+    ("calico", calico_selector),
     ("pattern", pattern),
     ("cel", expression),
     ("template", run_template),
@@ -86,6 +87,10 @@ fn quantity(bytes: &[u8]) {
 fn cron(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = (cron::check(cron::split_zone(&text).1), time::is_timestamp(&text, None));
+}
+
+fn calico_selector(bytes: &[u8]) {
+    let _ = calico::parse(&String::from_utf8_lossy(bytes));
 }
 
 fn pattern(bytes: &[u8]) {

@@ -95,7 +95,7 @@ spec:
     )
 }
 
-fn workload(team: usize, app: usize) -> String {
+pub fn workload(team: usize, app: usize) -> String {
     format!(
         "\
 ---

@@ -2,6 +2,7 @@
 
 mod charts;
 mod cluster;
+mod dialects;
 mod editor;
 mod flux;
 mod folders;
@@ -44,7 +45,7 @@ struct Args {
 
 type Case = fn(&Bench) -> io::Result<()>;
 
-const CASES: [(&str, Case); 15] = [
+const CASES: [(&str, Case); 16] = [
     ("folder", Bench::folder),
     ("stream", Bench::stream),
     ("start", Bench::start),
@@ -55,6 +56,7 @@ const CASES: [(&str, Case); 15] = [
     ("connections", Bench::connections),
     ("dense", Bench::dense),
     ("routes", Bench::routes),
+    ("dialects", Bench::dialects),
     ("editor", Bench::editor),
     ("overlays", Bench::overlays),
     ("flux", Bench::flux),
@@ -208,6 +210,12 @@ impl Bench {
         let folder = |size| self.repository(&format!("dense-{size}"), |to| cluster::write_dense(to, size));
         let [large, small] = [folder(200)?, folder(100)?].map(|folder| self.kubevet(&["connections", "."], &folder));
         self.ratio("dense connections, 8x the output: 200 pods / 100", [&large, &small], self.rounds)
+    }
+
+    fn dialects(&self) -> io::Result<()> {
+        let folder = self.repository("dialects", |to| dialects::write(to, 2000))?;
+        let [connections, check] = ["connections", "check"].map(|command| self.kubevet(&[command, "."], &folder));
+        self.ratio("2,000 workloads in three dialects: connections / check", [&connections, &check], self.rounds)
     }
 
     fn editor(&self) -> io::Result<()> {

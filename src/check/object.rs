@@ -45,6 +45,7 @@ pub fn check(
         if !versions.is_empty() {
             let Some(own) = check_custom(object, &versions, cx) else { return Coverage::Refused };
             admit(object, Declared::Custom(&own, &versions), cx);
+            rules::plugins::check(object, first_finding, cx);
             rules::embedded::check(object, first_finding, cx);
             return Coverage::Custom;
         }
@@ -63,6 +64,7 @@ pub fn check(
             let is_in_catalogue = catalogue::check(object, cx);
             // The catalogue has no defaults, so a policy cannot take a field that is not written for absent.
             admit(object, Declared::Nowhere, cx);
+            rules::plugins::check(object, first_finding, cx);
             rules::embedded::check(object, first_finding, cx);
             if is_in_catalogue { Coverage::Custom } else { Coverage::NoSchema }
         }

@@ -73,6 +73,8 @@ enum Command {
     Route(routing::RouteArgs),
     /// List hosts and paths with their backends, or compare two entry points or commits
     Routes(routing::RoutesArgs),
+    /// Print the smallest network policies that open one connection
+    Allow(connectivity::allow::AllowArgs),
     /// Show a rule's page, or list the rules
     Explain(explain::Args),
     /// Serve an editor over the Language Server Protocol
@@ -109,6 +111,7 @@ pub fn run() -> ExitCode {
         Command::Reach(args) => connectivity::reach(&args, terminal),
         Command::Route(args) => routing::route(&args, terminal),
         Command::Routes(args) => routing::routes(&args, terminal),
+        Command::Allow(args) => connectivity::allow::run(&args, terminal),
         Command::Explain(args) => explain::run(&args, terminal),
         // The protocol asks for 1 if the editor left without a shutdown.
         Command::Lsp { settings, .. } => return ExitCode::from(u8::from(!crate::lsp::serve(settings.flags()))),

@@ -3,7 +3,12 @@
 use ipnet::IpNet;
 
 use super::{Identity, List, Name, Placed, PolicyPort, Ports, Protocol, Selector, port_number};
-use crate::{model::networking::Direction, schema::Field, source::Place, syntax::address::Cidr};
+use crate::{
+    model::networking::Direction,
+    schema::Field,
+    source::Place,
+    syntax::{address::Cidr, domain},
+};
 
 #[derive(Clone, Debug)]
 pub struct AdminPolicy {
@@ -33,7 +38,7 @@ pub struct AdminRule {
     pub place: Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Allow,
     Deny,
@@ -45,8 +50,9 @@ pub enum Action {
 pub enum AdminPeer {
     Pods(Pods),
     Networks(List<IpNet>),
-    Nodes,
-    Domains,
+    Nodes(Selector),
+    /// Patterns of DNS names.
+    Domains(List<Name>),
 }
 
 impl AdminPolicy {
@@ -114,9 +120,10 @@ fn peer(peer: Field<'_>) -> Option<AdminPeer> {
     if has("networks") {
         Some(AdminPeer::Networks(List::read(peer.get("networks"), |net| Some(Cidr::parse(net.str()?).ok()?.net))))
     } else if has("nodes") {
-        Some(AdminPeer::Nodes)
+        Some(AdminPeer::Nodes(Selector::of(peer.get("nodes"))))
     } else if has("domainNames") {
-        Some(AdminPeer::Domains)
+        let pattern = |name: Field<'_>| Some(domain::of_any_depth(name.text()?).as_str().into());
+        Some(AdminPeer::Domains(List::read(peer.get("domainNames"), pattern)))
     } else {
         Pods::read(peer).map(AdminPeer::Pods)
     }

@@ -139,7 +139,7 @@ pub struct Term {
 }
 
 impl Term {
-    pub(super) fn new(key: &str, operator: Operator, mut values: Vec<Name>) -> Term {
+    pub fn new(key: &str, operator: Operator, mut values: Vec<Name>) -> Term {
         values.sort_unstable();
         values.dedup();
         let values = if let [value] = &values[..] { Values::One(value.clone()) } else { Values::Many(values.into()) };
@@ -243,6 +243,10 @@ impl Selector {
             });
         }
         Selector { terms: terms.into(), is_open, place: map.place() }
+    }
+
+    pub fn of_label(key: &str, value: &str) -> Selector {
+        Selector { terms: [Term::new(key, Operator::In, vec![value.into()])].into(), ..Selector::default() }
     }
 
     /// Is known to have no term.

@@ -11,7 +11,7 @@ mod ingress_rules;
 mod keys;
 mod labels;
 mod lookup;
-mod plugin;
+pub mod plugin;
 mod policy;
 pub mod references;
 mod service;
@@ -50,6 +50,9 @@ pub struct Facts<'a> {
     pub policies: Vec<&'a Policy>,
     pub admin_policies: Vec<&'a AdminPolicy>,
     pub plugin_policies: Vec<&'a PluginPolicy>,
+    pub accounts: Vec<&'a plugin::Account>,
+    pub address_sets: Vec<&'a plugin::AddressSet>,
+    pub tiers: Vec<&'a plugin::Tier>,
     pub services: Vec<&'a Service>,
     pub ingresses: Vec<&'a Ingress>,
     pub ingress_classes: Vec<&'a IngressClass>,
@@ -87,6 +90,9 @@ impl<'a> Index<'a> {
                 Fact::Policy(it) => index.policies.push(it),
                 Fact::AdminPolicy(it) => index.admin_policies.push(it),
                 Fact::PluginPolicy(it) => index.plugin_policies.push(it),
+                Fact::Account(it) => index.accounts.push(it),
+                Fact::AddressSet(it) => index.address_sets.push(it),
+                Fact::Tier(it) => index.tiers.push(it),
                 Fact::Service(it) => index.services.push(it),
                 Fact::Ingress(it) => index.ingresses.push(it),
                 Fact::IngressClass(it) => index.ingress_classes.push(it),

@@ -10,6 +10,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Service {
     pub id: Identity,
+    pub labels: super::Labels,
     /// `None` if it is opaque or invalid.
     pub service_type: Option<ServiceType>,
     pub is_headless: Option<bool>,
@@ -49,6 +50,7 @@ impl Service {
         };
         Service {
             id,
+            labels: super::Labels::of(root.get("metadata").get("labels")),
             service_type,
             is_headless: spec.is_headless(),
             selector: selects.then(|| Selector::of_map(selector)),

@@ -122,6 +122,12 @@ impl<T> List<T> {
     }
 }
 
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        List::new(Vec::new(), false)
+    }
+}
+
 impl<T> Deref for List<T> {
     type Target = [T];
 

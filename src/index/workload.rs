@@ -27,6 +27,8 @@ pub struct Workload {
     /// Of the containers and the sidecars.
     pub ports: List<ContainerPort>,
     pub host_network: Option<bool>,
+    /// The name of the pods' ServiceAccount, if it is known.
+    pub account: Option<Name>,
     /// False under a `dnsPolicy` that sends look-ups elsewhere.
     pub uses_cluster_dns: bool,
     /// A mesh or the like is asked to add containers.
@@ -70,6 +72,7 @@ impl Workload {
             labels_place: labels.place(),
             ports: ports(spec),
             host_network,
+            account: account(spec),
             uses_cluster_dns,
             is_injected: marks.any(|(key, value)| asks_for_injection(key, value.str())),
         }
@@ -134,10 +137,33 @@ impl Workload {
         workload
     }
 
+    /// A pod that no manifest holds. Its named ports are unknown.
+    pub fn imagined(namespace: &str, name: &str, labels: Labels, account: Option<Name>) -> Workload {
+        let (name, namespace, place) = (Maybe::Set(name.into()), Maybe::Set(namespace.into()), Place::default());
+        Workload {
+            id: Identity { group: Name::default(), kind: "Pod".into(), name, namespace, place, is_whole: true },
+            stand_in: None,
+            owner: None,
+            addresses: Box::default(),
+            labels,
+            labels_place: place,
+            ports: List::new(Vec::new(), true),
+            host_network: Some(false),
+            account,
+            uses_cluster_dns: true,
+            is_injected: false,
+        }
+    }
+
     /// The port with this name, whatever its protocol.
     pub fn port_named(&self, name: &str) -> Option<&ContainerPort> {
         self.ports.iter().find(|port| port.name.as_deref() == Some(name))
     }
+}
+
+fn account(spec: Field<'_>) -> Option<Name> {
+    let (name, older) = (spec.get("serviceAccountName"), spec.get("serviceAccount"));
+    if name.is_unset() { older } else { name }.str_or("default").map(Name::from)
 }
 
 fn stand_in(meta: Meta<'_>) -> [Name; 2] {

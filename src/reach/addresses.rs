@@ -13,6 +13,15 @@ use crate::syntax::address::{Address, Cidr};
 
 pub type Addresses = Ranges<IpAddr>;
 
+const SITE_LOCAL: [&str; 3] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
+const ALSO_PRIVATE: [&str; 2] = ["100.64.0.0/10", "fc00::/7"];
+const NOT_ROUTED: [&str; 7] =
+    ["0.0.0.0/8", "127.0.0.0/8", "168.63.129.16/32", "169.254.0.0/16", "192.0.0.0/24", "198.18.0.0/15", "224.0.0.0/3"];
+
+fn parsed(nets: &[&str]) -> Addresses {
+    Addresses::of(nets.iter().flat_map(|net| net.parse()))
+}
+
 /// Consecutive addresses of one family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AddressRange {
@@ -49,9 +58,32 @@ impl Addresses {
 
     /// The ranges from which clusters usually take their pods' addresses.
     pub fn private() -> &'static Addresses {
-        const NETS: [&str; 5] = ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
-        static PRIVATE: LazyLock<Addresses> = LazyLock::new(|| Addresses::of(NETS.iter().flat_map(|net| net.parse())));
+        static PRIVATE: LazyLock<Addresses> = LazyLock::new(|| parsed(&[&SITE_LOCAL[..], &ALSO_PRIVATE].concat()));
         &PRIVATE
+    }
+
+    pub fn hold_all_ipv4(&self) -> bool {
+        self.ranges().next() == Some((Ipv4Addr::UNSPECIFIED.into(), Ipv4Addr::BROADCAST.into()))
+    }
+
+    /// Whether they hold a private IPv4 address that is not known, such as a pod's.
+    pub fn hold_private(&self) -> Option<bool> {
+        static USUAL: LazyLock<Addresses> = LazyLock::new(|| parsed(&SITE_LOCAL));
+        // "All but the private ranges" often leaves the rarer ones in. Written alone, they are meant.
+        let is_rarer = || self.overlaps(Addresses::private()) && self.hold_public() == Some(false);
+        self.hold_one_of(&USUAL).filter(|&holds| holds || !is_rarer())
+    }
+
+    /// Whether they hold a public IPv4 address that is not known, such as a DNS name's.
+    pub fn hold_public(&self) -> Option<bool> {
+        static PUBLIC: LazyLock<Addresses> =
+            LazyLock::new(|| parsed(&["0.0.0.0/0"]).minus(Addresses::private()).minus(&parsed(&NOT_ROUTED)));
+        static GLOBAL: LazyLock<Addresses> = LazyLock::new(|| parsed(&["2000::/3"]));
+        self.hold_one_of(&PUBLIC).filter(|&holds| holds || !self.overlaps(&GLOBAL))
+    }
+
+    fn hold_one_of(&self, others: &Addresses) -> Option<bool> {
+        if self.overlaps(others) { others.minus(self).is_empty().then_some(true) } else { Some(false) }
     }
 
     /// These addresses in pieces, each of which lies wholly inside or wholly outside every one of `sets`.

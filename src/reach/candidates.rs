@@ -3,126 +3,183 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Network,
-    decide::holds_every_pod,
-    policies::{Namespaces, Party, Pods, PodsKey, Rule, Tier},
+    Network, Ports,
+    network::Guard,
+    policies::{OverPods, Party, Rule},
+    sets::{Pods, SetId},
 };
-use crate::{
-    index::{Selector, admin::Action},
-    model::networking::Direction,
-};
+use crate::{index::admin::Action, model::networking::Direction};
 
-/// A set is the peers that one pair of selectors may match. Rules with equal selectors share it.
+/// The only pods that a peer may talk with in one direction.
+#[derive(Clone, Default)]
+struct Limit {
+    sets: Vec<SetId>,
+    /// On these ports it may talk with any.
+    wide: Ports,
+}
+
 pub(super) struct Candidates {
-    sets: Vec<Vec<u32>>,
-    /// For each source, the sets that its egress is limited to.
-    targets: Vec<Option<Vec<u32>>>,
-    /// For each source, the sets that it is in.
-    memberships: Vec<Vec<u32>>,
-    /// For each set, the destinations that may admit it. One more list holds those that may admit anyone.
+    /// For each source.
+    egress: Vec<Limit>,
+    /// For each set that limits a source, its peers.
+    peers: Vec<Vec<u32>>,
+    /// For each source, the sets that it is in and that limit a destination.
+    memberships: Vec<Vec<SetId>>,
+    /// For each set, the destinations that may admit it.
     admitted_by: Vec<Vec<u32>>,
+    /// The destinations that may admit anyone, by the ports on which they do.
+    open: Vec<(Ports, Vec<u32>)>,
     everyone: Vec<u32>,
 }
 
-impl<'a> Network<'a, '_> {
+impl Network<'_, '_> {
     /// Every peer that `source` may reach, some that it cannot, and some twice. The lists are found from whichever
     /// side of the policies leaves fewer.
-    pub(super) fn candidates(&self, source: usize) -> impl Iterator<Item = &[u32]> + Clone {
-        let Candidates { sets, targets, memberships, admitted_by, everyone } =
+    pub(super) fn candidates(&self, source: usize) -> Vec<&[u32]> {
+        let Candidates { egress, peers, memberships, admitted_by, open, everyone } =
             self.candidates.get_or_init(|| self.find_candidates());
-        let size =
-            |chosen: &[u32], lists: &[Vec<u32>]| chosen.iter().map(|&at| lists[at as usize].len()).sum::<usize>();
-        let (chosen, lists) = match &targets[source] {
-            Some(targets) if size(targets, sets) < size(&memberships[source], admitted_by) => (targets, sets),
-            _ => (&memberships[source], admitted_by),
+        let Limit { sets, wide } = &egress[source];
+        let named = sets.iter().map(|&set| &peers[set as usize][..]);
+        let admitting = memberships[source].iter().map(|&set| &admitted_by[set as usize][..]);
+        let by_egress = match wide.is_empty() {
+            true => named.collect(),
+            false => {
+                let meeting = open.iter().filter(|group| group.0.overlaps(wide)).map(|group| &group.1[..]);
+                named.chain(admitting.clone()).chain(meeting).collect()
+            }
         };
+        let by_ingress = admitting.chain(open.iter().map(|group| &group.1[..]));
+        let size = |lists: &Vec<&[u32]>| lists.iter().map(|list| list.len()).sum::<usize>();
+        let by_ingress = (open.len() < size(&by_egress)).then(|| by_ingress.collect());
         // Many sets that overlap would name each peer many times.
-        let is_long = size(chosen, lists) > everyone.len();
-        let chosen = if is_long { &[] } else { &chosen[..] };
-        chosen.iter().map(|&at| &lists[at as usize][..]).chain(is_long.then_some(&everyone[..]))
+        [Some(by_egress), by_ingress, Some(vec![&everyone[..]])]
+            .into_iter()
+            .flatten()
+            .min_by_key(size)
+            .unwrap_or_default()
     }
 
     /// On one thread: rayon's workers wait for this, and one that stole their work here would wait for itself.
     fn find_candidates(&self) -> Candidates {
-        let (mut numbers, mut selections) = (FxHashMap::<PodsKey<'_>, u32>::default(), Vec::new());
-        let mut limits = |direction| -> Vec<Option<Vec<u32>>> {
-            let mut number = |pods: Pods<'a>| {
-                *numbers.entry(pods.key()).or_insert_with(|| {
-                    selections.push(pods);
-                    selections.len() as u32 - 1
-                })
-            };
+        let limits = |direction| -> Vec<Limit> {
             let of_peer = |pods: &[usize]| {
-                let mut sets = Vec::new();
-                pods.iter().try_for_each(|&pod| self.limits(pod, direction, |pods| sets.push(number(pods))))?;
-                sets.sort_unstable();
-                sets.dedup();
-                Some(sets)
+                let mut limit = Limit::default();
+                pods.iter().for_each(|&pod| self.add_limit(pod, direction, &mut limit));
+                limit.sets.sort_unstable();
+                limit.sets.dedup();
+                limit
             };
-            self.peers.iter().map(|peer| &peer.pods[..]).map(of_peer).collect()
+            self.peers.iter().map(|peer| of_peer(&peer.pods)).collect()
         };
-        let (sources, targets) = (limits(Direction::Ingress), limits(Direction::Egress));
-        let peers = |&pods: &Pods<'_>| self.select(pods).into_iter().map(|(pod, _)| self.peer_of(pod) as u32).collect();
-        let sets: Vec<Vec<u32>> = selections.iter().map(peers).collect();
-
-        let anyone = sets.len() as u32;
-        let mut admitted_by = vec![Vec::new(); sets.len() + 1];
-        for (limits, destination) in sources.iter().zip(0..) {
-            limits.as_deref().unwrap_or(&[anyone]).iter().for_each(|&set| admitted_by[set as usize].push(destination));
+        let (ingress, egress) = (limits(Direction::Ingress), limits(Direction::Egress));
+        let peers_of = |set: SetId| self.members(set).list.iter().map(|member| self.peer_of(member.0) as u32);
+        let (mut peers, mut admitted_by) = (vec![Vec::new(); self.members.len()], vec![Vec::new(); self.members.len()]);
+        for &set in egress.iter().flat_map(|limit| &limit.sets) {
+            if peers[set as usize].is_empty() {
+                peers[set as usize].extend(peers_of(set));
+            }
         }
-        let mut memberships = vec![vec![anyone]; self.peers.len()];
-        for (members, set) in sets.iter().zip(0..).filter(|&(_, set)| !admitted_by[set as usize].is_empty()) {
-            members.iter().for_each(|&peer| memberships[peer as usize].push(set));
+        let mut open = FxHashMap::<Ports, Vec<u32>>::default();
+        for (Limit { sets, wide }, destination) in ingress.into_iter().zip(0..) {
+            sets.iter().for_each(|&set| admitted_by[set as usize].push(destination));
+            if !wide.is_empty() {
+                open.entry(wide).or_default().push(destination);
+            }
         }
-        Candidates { sets, targets, memberships, admitted_by, everyone: (0..self.peers.len() as u32).collect() }
+        let mut memberships = vec![Vec::new(); self.peers.len()];
+        for (_, set) in admitted_by.iter().zip(0..).filter(|(destinations, _)| !destinations.is_empty()) {
+            peers_of(set).for_each(|peer| memberships[peer as usize].push(set));
+        }
+        let (open, everyone) = (open.into_iter().collect(), (0..self.peers.len() as u32).collect());
+        Candidates { egress, peers, memberships, admitted_by, open, everyone }
     }
 
-    /// Names the only pods that a pod may talk with in one direction. `None` if it is not limited.
-    fn limits(&self, pod: usize, direction: Direction, mut name: impl FnMut(Pods<'a>)) -> Option<()> {
+    /// The tiers that have a say, up to the last that lets nothing by unless a rule does. Empty if none is such.
+    fn closed_tiers(&self, pod: usize, direction: Direction) -> Vec<&[Guard]> {
         let guards = self.guards(pod, direction);
-        let is_isolated = guards.iter().any(|guard| guard.is_sure && guard.tier == Tier::Network);
-        if guards.first()?.tier == Tier::Plugin || !(is_isolated || self.has_catch_all(pod, direction)) {
-            return None;
-        }
-        let may_open = |rule: &&Rule<'_>| match rule.action {
-            Some(Action::Deny) => false,
-            Some(Action::Pass) => !is_isolated,
-            Some(Action::Allow) | None => true,
-        };
-        for (party, _) in self.rules(pod, direction).filter(may_open).flat_map(|rule| &rule.parties) {
-            match party {
-                Party::Pods(pods) => name(*pods),
-                Party::Anyone | Party::Unknown => return None,
-                Party::Networks(addresses) if holds_every_pod(addresses) => return None,
-                Party::Networks(_) | Party::Block { .. } | Party::Nodes | Party::Domains => {}
+        let (mut tiers, mut closed) = (Vec::new(), 0);
+        for tier in guards.chunk_by(|a, b| self.policy(a).tier == self.policy(b).tier) {
+            tiers.push(tier);
+            let mut sure = tier.iter().filter(|guard| guard.is_sure).map(|guard| self.policy(guard));
+            if sure.any(|policy| {
+                policy.isolates == Some(true) || policy.rules.iter().any(|it| self.is_catch_all(it, Action::Deny))
+            }) {
+                closed = tiers.len();
+                let mut rules = tier.iter().flat_map(|guard| &self.policy(guard).rules);
+                if rules.all(|rule| matches!(rule.action, Some(Action::Allow | Action::Deny))) {
+                    break;
+                }
             }
         }
-        Some(())
+        tiers.truncate(closed);
+        tiers
     }
 
-    /// Whether an admin policy denies every pod that no other rule matches.
-    fn has_catch_all(&self, pod: usize, direction: Direction) -> bool {
-        let is_everyone = |party: &Party<'_>| match party {
-            Party::Pods(Pods { namespaces: Namespaces::Selected(spaces), labels }) => {
-                spaces.selects_all() && labels.is_none_or(Selector::selects_all)
+    fn add_limit(&self, pod: usize, direction: Direction, limit: &mut Limit) {
+        let tiers = self.closed_tiers(pod, direction);
+        if tiers.is_empty() {
+            return limit.wide.add(Ports::all());
+        }
+        for (tier, left) in tiers.iter().zip((0..tiers.len()).rev()) {
+            let may_open = |rule: &&Rule<'_>| match rule.action {
+                Some(Action::Deny) => false,
+                Some(Action::Pass) => left == 0,
+                Some(Action::Allow) | None => true,
+            };
+            for rule in tier.iter().flat_map(|guard| &self.policy(guard).rules).filter(may_open) {
+                for (party, _) in &rule.parties {
+                    match party {
+                        Party::Pods(set) if !self.is_most(*set) => limit.sets.push(*set),
+                        Party::Pods(_) | Party::Unknown => self.widen(limit, rule, pod, direction),
+                        _ if self.is_everyone(party) => self.widen(limit, rule, pod, direction),
+                        _ => {}
+                    }
+                }
             }
-            Party::Networks(addresses) => holds_every_pod(addresses),
+        }
+    }
+
+    fn widen(&self, limit: &mut Limit, rule: &Rule<'_>, pod: usize, direction: Direction) {
+        match direction {
+            Direction::Egress if !rule.named_ports.is_empty() => limit.wide.add(Ports::all()),
+            Direction::Egress => limit.wide.add(&rule.numbered_ports.possible),
+            Direction::Ingress => limit.wide.add(&rule.ports(Some(self.workload(pod))).possible),
+        }
+    }
+
+    /// Of such a set, its ports rule out more pairs than its members.
+    fn is_most(&self, set: SetId) -> bool {
+        self.members(set).list.len() * 2 > self.workloads.len()
+    }
+
+    fn is_everyone(&self, party: &Party<'_>) -> bool {
+        match party {
+            Party::Anyone => true,
+            Party::Pods(set) => {
+                let set = &self.model.sets[*set as usize];
+                let is_anywhere = set.within.as_ref().is_none_or(|addresses| addresses.hold_all_ipv4());
+                let has_all_sorts = set.on_host.is_none() || set.on_host == Some(false) && !self.has_host_pods;
+                set.pods == Pods::ALL && set.also.is_empty() && set.is_sure && is_anywhere && has_all_sorts
+            }
+            Party::Addresses { addresses, over_pods: OverPods::Networks, .. } => addresses.hold_all_ipv4(),
             _ => false,
-        };
-        let sure = self.guards(pod, direction).iter().filter(|guard| guard.is_sure);
-        sure.flat_map(|guard| &self.policy(guard).rules).any(|rule| {
-            rule.action == Some(Action::Deny)
-                && rule.numbered_ports.sure.is_all()
-                && rule.parties.iter().any(|(party, _)| is_everyone(party))
-        })
+        }
+    }
+
+    /// Whether a rule does this to every pod, on every port.
+    fn is_catch_all(&self, rule: &Rule<'_>, action: Action) -> bool {
+        rule.action == Some(action) && rule.is_for_all_ports() && rule.parties.iter().any(|it| self.is_everyone(&it.0))
     }
 
     /// Whether, for some pod of the peer, traffic in this direction is allowed unless a rule says otherwise.
     pub fn is_open(&self, peer: usize, direction: Direction) -> bool {
-        self.peers[peer].pods.iter().any(|&pod| {
-            let may_isolate =
-                self.guards(pod, direction).iter().any(|it| matches!(it.tier, Tier::Plugin | Tier::Network));
-            !may_isolate && !self.has_catch_all(pod, direction)
-        })
+        let may_close = |tier: &[Guard]| {
+            let rules = || tier.iter().filter(|guard| guard.is_sure).flat_map(|guard| &self.policy(guard).rules);
+            let may_isolate = tier.iter().any(|guard| self.policy(guard).isolates != Some(false));
+            (may_isolate || rules().any(|rule| self.is_catch_all(rule, Action::Deny)))
+                && !rules().any(|rule| self.is_catch_all(rule, Action::Pass))
+        };
+        let tiers = |pod| self.guards(pod, direction).chunk_by(|a, b| self.policy(a).tier == self.policy(b).tier);
+        self.peers[peer].pods.iter().any(|&pod| !tiers(pod).any(may_close))
     }
 }

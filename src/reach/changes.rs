@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{AddressRange, Addresses, Bounds, Caveats, Connection, Network, Node, Ports, ranges::Point};
+use crate::model::networking::Direction;
 
 #[derive(Clone, Debug, Default)]
 pub struct Change {
@@ -30,6 +31,7 @@ pub fn changes(before: State<'_, '_, '_>, after: State<'_, '_, '_>) -> Vec<Chang
     let mut positions = BTreeMap::<&str, [Option<usize>; 2]>::new();
     ids.for_each(|(id, state, at)| positions.entry(id).or_default()[state] = Some(at));
     let of_peer = |(id, [old, new]): (&str, [Option<usize>; 2])| {
+        let by_name = named_changes(id, in_focus(before, old), in_focus(after, new));
         let old = old.map_or_else(Vec::new, |peer| before.0.connections_of(peer, before.1));
         let new = new.map_or_else(Vec::new, |peer| after.0.connections_of(peer, after.1));
         let mut targets = BTreeMap::<&str, [Option<&Connection>; 2]>::new();
@@ -52,9 +54,50 @@ pub fn changes(before: State<'_, '_, '_>, after: State<'_, '_, '_>) -> Vec<Chang
             Some(named(id.into(), to.into(), change))
         });
         let outgoing = outside([&old, &new], |it| it.to).map(|(range, it)| named(id.into(), range.to_string(), it));
-        incoming.chain(inside).chain(outgoing).collect::<Vec<_>>()
+        incoming.chain(inside).chain(outgoing).chain(by_name).collect::<Vec<_>>()
     };
     positions.into_par_iter().flat_map_iter(of_peer).collect()
+}
+
+/// A network, and a peer of it.
+type Held<'n, 'a, 'i> = Option<(&'n Network<'a, 'i>, usize)>;
+/// A DNS name or a host by its text, since the states number their names apart.
+type Named = (String, Option<Node>);
+
+fn in_focus<'n, 'a, 'i>((network, focus): State<'n, 'a, 'i>, peer: Option<usize>) -> Held<'n, 'a, 'i> {
+    Some(network).zip(peer.filter(|&peer| focus[peer]))
+}
+
+/// The changes with the DNS names and hosts that the peer's rules ask for in either state.
+fn named_changes(id: &str, before: Held<'_, '_, '_>, after: Held<'_, '_, '_>) -> Vec<Change> {
+    let mut found = Vec::new();
+    for direction in Direction::BOTH {
+        let mut asked = BTreeMap::<Named, Ports>::new();
+        let mut ask = |state: Held<'_, '_, '_>| {
+            let Some((network, peer)) = state else { return };
+            for (node, ports) in network.named_peers(peer, direction) {
+                let host = Some(node).filter(|node| matches!(node, Node::Host(_)));
+                asked.entry((network.name(node).into_owned(), host)).or_default().add(&ports);
+            }
+        };
+        ask(before);
+        ask(after);
+        for ((name, host), ports) in asked {
+            let judge = |state: Held<'_, '_, '_>| {
+                let (network, peer) = state?;
+                network.with_named(
+                    peer,
+                    direction,
+                    host.unwrap_or_else(|| Node::Name(network.names.number(&name))),
+                    &ports,
+                )
+            };
+            let change = difference([judge(before).as_ref(), judge(after).as_ref()]);
+            let (from, to) = if direction == Direction::Egress { (id.into(), name) } else { (name, id.into()) };
+            found.extend(change.map(|change| Change { from, to, ..change }));
+        }
+    }
+    found
 }
 
 fn difference([old, new]: [Option<&Connection>; 2]) -> Option<Change> {

@@ -1,16 +1,16 @@
 //! What the policies make of the traffic between two ends.
 
-use std::net::Ipv4Addr;
-
 use super::{
     AddressRange, Addresses, Bounds, Network, Ports,
+    named::holds_name,
     network::Guard,
-    policies::{Party, Policy, Rule, Tier},
-    sums::SumGuard,
+    policies::{Host, OverPods, Party, Policy, Rule},
+    sets::{all_hold, any_holds},
 };
 use crate::{
-    index::{Workload, admin::Action},
+    index::{Identity, Workload, admin::Action},
     model::networking::Direction,
+    syntax::domain,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,10 @@ pub enum End {
     Pod(usize),
     /// Addresses that no rule of the other end tells apart.
     Outside(AddressRange),
+    /// The same, less those of the DNS names that rules ask for. A listing has lines of their own for these.
+    Unnamed(AddressRange),
+    Name(u32),
+    Host(Host),
 }
 
 /// One pod's half of a connection.
@@ -37,48 +41,67 @@ impl Half {
             _ => None,
         }
     }
+
+    /// No plugin stops a node from reaching its own pods.
+    pub fn is_always_allowed(self) -> bool {
+        self.direction == Direction::Ingress && self.other == End::Host(Host::OwnNode)
+    }
 }
 
 /// What happened to some ports.
 #[derive(Clone, Copy)]
 pub(super) enum Step<'n, 'a> {
-    Plugin(&'n Policy<'a>),
     Rule {
         policy: &'n Policy<'a>,
         rule: &'n Rule<'a>,
         is_sure: bool,
     },
-    /// NetworkPolicies may select the pod, and no rule of theirs matches.
-    Isolated,
+    /// Policies of this tier may isolate the pod, and no rule of the tier matches.
+    Isolated(u32),
     /// No policy decides.
     Open,
 }
 
 /// Each port is in every set that some value of the unknowns would put it in.
+#[derive(Default)]
 struct Flow {
+    /// By [`Action`]: allowed, denied, and passed on by the tier at hand.
+    results: [Ports; 3],
+    /// What reaches the tier at hand.
     pending: Ports,
-    allowed: Ports,
-    denied: Ports,
 }
 
 impl<'a> Network<'a, '_> {
     /// The ports among `asked` that both the egress of `from` and the ingress of `to` allow.
     pub(super) fn allowed(&self, from: End, to: End, asked: &Ports) -> Bounds {
-        let decide = |direction, asked: &Ports| match Half::of(from, to, direction) {
+        let decide = |direction, own, asked: &Ports| match Half::of(from, to, direction) {
             Some(half) if !asked.is_empty() => self.verdict(half, asked),
+            None if self.node_policy(own, direction).is_some() => {
+                Bounds { sure: Ports::default(), possible: asked.clone() }
+            }
             _ => Bounds::exact(asked.clone()),
         };
-        let egress = decide(Direction::Egress, asked);
-        let ingress = decide(Direction::Ingress, &egress.possible);
+        let egress = decide(Direction::Egress, from, asked);
+        let ingress = decide(Direction::Ingress, to, &egress.possible);
         Bounds { sure: egress.sure.intersection(&ingress.sure), possible: ingress.possible }
+    }
+
+    /// A policy that may guard an end which is no pod.
+    pub(super) fn node_policy(&self, end: End, direction: Direction) -> Option<&'a Identity> {
+        self.model.node_policies[direction as usize].filter(|_| matches!(end, End::Host(_)))
     }
 
     /// The ports among `asked` that one half allows.
     pub(super) fn verdict(&self, half: Half, asked: &Ports) -> Bounds {
-        self.decide(self.brief(half.pod, half.direction), half, asked, &mut |_, _| {})
+        let guards = match half.other {
+            _ if half.is_always_allowed() => &[],
+            End::Name(_) | End::Host(_) => self.guards(half.pod, half.direction),
+            _ => self.brief(half.pod, half.direction),
+        };
+        self.traced_verdict(guards, half, asked, &mut |_, _| {})
     }
 
-    /// The same from some guards' rules as they are written, with each step on the way.
+    /// The same from some guards, with each step on the way.
     pub(super) fn traced_verdict<'n>(
         &'n self,
         guards: &[Guard],
@@ -86,75 +109,42 @@ impl<'a> Network<'a, '_> {
         asked: &Ports,
         trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
     ) -> Bounds {
-        self.decide((guards, &[]), half, asked, trace)
-    }
-
-    fn decide<'n>(
-        &'n self,
-        (guards, sums): (&[Guard], &[SumGuard]),
-        half: Half,
-        asked: &Ports,
-        trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
-    ) -> Bounds {
-        let mut flow = Flow { pending: asked.clone(), allowed: Ports::default(), denied: Ports::default() };
-        for tier in [Tier::Plugin, Tier::Admin, Tier::Network, Tier::Baseline] {
-            let guards = of_tier(guards, tier);
-            match tier {
-                _ if flow.pending.is_empty() => break,
-                _ if guards.is_empty() && (tier != Tier::Network || sums.is_empty()) => {}
-                Tier::Plugin => {
-                    guards.iter().for_each(|guard| trace(Step::Plugin(self.policy(guard)), asked));
-                    return Bounds { sure: Ports::default(), possible: flow.pending };
-                }
-                Tier::Admin | Tier::Baseline => self.first_match(guards, half, &mut flow, trace),
-                Tier::Network => self.any_match((guards, sums), half, &mut flow, trace),
+        let mut flow = Flow { pending: asked.clone(), ..Flow::default() };
+        for tier in guards.chunk_by(|a, b| self.policy(a).tier == self.policy(b).tier) {
+            if flow.pending.is_empty() {
+                break;
             }
+            self.ask_tier(tier, half, &mut flow, trace);
         }
-        if !flow.pending.is_empty() {
-            trace(Step::Open, &flow.pending);
-            flow.allowed.add(&flow.pending);
+        let Flow { results: [mut allowed, denied, _], pending } = flow;
+        if !pending.is_empty() {
+            trace(Step::Open, &pending);
+            allowed.add(&pending);
         }
-        Bounds { sure: asked.minus(&flow.denied), possible: flow.allowed }
+        Bounds { sure: asked.minus(&denied), possible: allowed }
     }
 
-    /// Policies of one priority may be asked in any order, and one of an unknown priority at any time.
-    fn first_match<'n>(
+    fn ask_tier<'n>(
         &'n self,
         guards: &[Guard],
         half: Half,
         flow: &mut Flow,
         trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
     ) {
-        let (mut passed, mut unmatched, mut ranked) = (Ports::default(), flow.pending.clone(), flow.pending.clone());
-        for equals in guards.chunk_by(|a, b| self.policy(a).priority == self.policy(b).priority) {
+        // What no rule surely matches, and what no rule of a known rank does.
+        let (mut unmatched, mut ranked) = (flow.pending.clone(), std::mem::take(&mut flow.pending));
+        let mut touched = Ports::default();
+        for equals in guards.chunk_by(|a, b| self.policy(a).rank == self.policy(b).rank) {
             let mut settled = Ports::default();
             for guard in equals {
-                let (policy, mut taken) = (self.policy(guard), Ports::default());
-                for rule in &policy.rules {
-                    let Some(mut hit) = self.hit(rule, half, &ranked) else { continue };
-                    if hit.possible.overlaps(&taken) {
-                        hit = Bounds { sure: hit.sure.minus(&taken), possible: hit.possible.minus(&taken) };
-                    }
-                    if hit.possible.is_empty() {
-                        continue;
-                    }
-                    let is_sure = guard.is_sure && hit.sure == hit.possible && rule.action.is_some();
-                    trace(Step::Rule { policy, rule, is_sure }, &hit.possible);
-                    let results = [
-                        (Action::Allow, &mut flow.allowed),
-                        (Action::Deny, &mut flow.denied),
-                        (Action::Pass, &mut passed),
-                    ];
-                    for (action, ports) in results {
-                        if rule.action.is_none_or(|own| own == action) {
-                            ports.add(&hit.possible);
-                        }
-                    }
-                    taken.add(&hit.sure);
-                }
-                if guard.is_sure {
+                let taken = self.ask_policy(guard, half, &ranked, trace, |action, ports| {
+                    touched.add(ports);
+                    let results = flow.results.iter_mut().zip([Action::Allow, Action::Deny, Action::Pass]);
+                    results.filter(|it| action.is_none_or(|own| own == it.1)).for_each(|it| it.0.add(ports));
+                });
+                if guard.is_sure && !taken.is_empty() {
                     unmatched.remove(&taken);
-                    if policy.priority.is_some() {
+                    if self.policy(guard).rank.is_some() {
                         settled.add(&taken);
                     }
                 }
@@ -164,49 +154,60 @@ impl<'a> Network<'a, '_> {
                 break;
             }
         }
-        flow.pending = unmatched.union(&passed);
+        let [_, denied, passed] = &mut flow.results;
+        let isolates = |guard: &Guard| all_hold([self.policy(guard).isolates, guard.is_sure.then_some(true)]);
+        let is_isolated = if unmatched.is_empty() { Some(false) } else { any_holds(guards.iter().map(isolates)) };
+        if is_isolated != Some(false) {
+            let (tier, untouched) = (self.policy(&guards[0]).tier, unmatched.minus(&touched));
+            if !untouched.is_empty() {
+                trace(Step::Isolated(tier), &untouched);
+            }
+            denied.add(&is_isolated.map_or_else(|| self.at_risk(tier, half, &unmatched), |_| unmatched.clone()));
+        }
+        flow.pending = std::mem::take(passed);
+        if is_isolated != Some(true) {
+            flow.pending.add(&unmatched);
+        }
     }
 
-    fn any_match<'n>(
+    /// Tells `decide` what each rule may do to the ports among `asked`, and returns those that one surely matches.
+    fn ask_policy<'n>(
         &'n self,
-        (guards, sums): (&[Guard], &[SumGuard]),
+        guard: &Guard,
         half: Half,
-        flow: &mut Flow,
+        asked: &Ports,
         trace: &mut impl FnMut(Step<'n, 'a>, &Ports),
-    ) {
-        let mut matched = Bounds::default();
-        for &sum in sums {
-            let Bounds { sure, possible } = self.granted(sum, half);
-            let hit = Bounds { sure: sure.intersection(&flow.pending), possible: possible.intersection(&flow.pending) };
-            matched.absorb(&hit, sum.is_sure);
+        mut decide: impl FnMut(Option<Action>, &Ports),
+    ) -> Ports {
+        if let Some(sum) = guard.sum {
+            let (action, Bounds { sure, possible }) = self.granted(sum, half);
+            decide(Some(action), &possible.intersection(asked));
+            return sure.intersection(asked);
         }
-        for guard in guards {
-            let policy = self.policy(guard);
-            for rule in &policy.rules {
-                let Some(hit) = self.hit(rule, half, &flow.pending) else { continue };
-                trace(Step::Rule { policy, rule, is_sure: guard.is_sure && hit.sure == hit.possible }, &hit.possible);
-                matched.absorb(&hit, guard.is_sure);
+        let (policy, mut taken) = (self.policy(guard), Ports::default());
+        for rule in &policy.rules {
+            let Some(mut hit) = self.hit(rule, half, asked) else { continue };
+            // Rules with one action add up, so each that matches is a reason.
+            if hit.possible.overlaps(&taken) && policy.only_action().is_none() {
+                hit = Bounds { sure: hit.sure.minus(&taken), possible: hit.possible.minus(&taken) };
+            }
+            if !hit.possible.is_empty() {
+                let is_sure = guard.is_sure && hit.sure == hit.possible && rule.action.is_some();
+                trace(Step::Rule { policy, rule, is_sure }, &hit.possible);
+                decide(rule.action, &hit.possible);
+                taken.add(&hit.sure);
             }
         }
-        let unmatched = flow.pending.minus(&matched.possible);
-        if !unmatched.is_empty() {
-            trace(Step::Isolated, &unmatched);
-        }
-        flow.allowed.add(&matched.possible);
-        if sums.iter().any(|sum| sum.is_sure) || guards.iter().any(|guard| guard.is_sure) {
-            flow.denied.add(&std::mem::take(&mut flow.pending).minus(&matched.sure));
-        } else {
-            flow.denied.add(&self.at_risk(half, &flow.pending));
-        }
+        taken
     }
 
-    /// What NetworkPolicies that may not apply could deny among `asked`. None can deny what it would itself allow.
-    fn at_risk(&self, half: Half, asked: &Ports) -> Ports {
+    /// What policies that may not apply could deny among `asked` by isolating. None can deny what it would itself match.
+    fn at_risk(&self, tier: u32, half: Half, asked: &Ports) -> Ports {
         let mut safe = asked.clone();
-        for guard in of_tier(self.guards(half.pod, half.direction), Tier::Network) {
+        let policies = self.guards(half.pod, half.direction).iter().map(|guard| self.policy(guard));
+        for policy in policies.filter(|policy| policy.tier == tier && policy.isolates != Some(false)) {
             let mut own = Ports::default();
-            let hits = self.policy(guard).rules.iter().filter_map(|rule| self.hit(rule, half, &safe));
-            hits.for_each(|hit| own.add(&hit.sure));
+            policy.rules.iter().filter_map(|rule| self.hit(rule, half, &safe)).for_each(|hit| own.add(&hit.sure));
             safe = own;
             if safe.is_empty() {
                 break;
@@ -216,20 +217,13 @@ impl<'a> Network<'a, '_> {
     }
 
     /// The ports among `asked` that the rule matches, if there may be any.
-    fn hit(&self, rule: &Rule<'_>, half: Half, asked: &Ports) -> Option<Bounds> {
-        let mut is_sure = None;
-        for (party, _) in &rule.parties {
-            match self.covers(party, half.other) {
-                Some(false) => {}
-                None => is_sure = Some(false),
-                Some(true) => {
-                    is_sure = Some(true);
-                    break;
-                }
-            }
+    pub(super) fn hit(&self, rule: &Rule<'_>, half: Half, asked: &Ports) -> Option<Bounds> {
+        let is_covered = any_holds(rule.parties.iter().map(|(party, _)| self.covers(party, half)));
+        if is_covered == Some(false) {
+            return None;
         }
-        let (is_sure, ports) = (is_sure?, rule.ports(self.destination(half)));
-        let sure = if is_sure { ports.sure.intersection(asked) } else { Ports::default() };
+        let ports = rule.ports(self.destination(half));
+        let sure = if is_covered.is_some() { ports.sure.intersection(asked) } else { Ports::default() };
         Some(Bounds { sure, possible: ports.possible.intersection(asked) }).filter(|hit| !hit.possible.is_empty())
     }
 
@@ -237,25 +231,38 @@ impl<'a> Network<'a, '_> {
         match (half.direction, half.other) {
             (Direction::Ingress, _) => Some(self.workload(half.pod)),
             (Direction::Egress, End::Pod(other)) => Some(self.workload(other)),
-            (Direction::Egress, End::Outside(_)) => None,
+            (Direction::Egress, _) => None,
         }
     }
 
-    pub(super) fn covers(&self, party: &Party<'_>, end: End) -> Option<bool> {
-        match (party, end) {
+    /// Whether a party covers the other end.
+    pub(super) fn covers(&self, party: &Party<'_>, half: Half) -> Option<bool> {
+        match (party, half.other) {
+            (Party::Pods(set), End::Pod(pod)) => self.members(*set).has(pod),
             (Party::Anyone, _) => Some(true),
-            (Party::Unknown, _) | (Party::Domains, End::Outside(_)) => None,
-            (Party::Pods(pods), End::Pod(pod)) => self.is_among(pod, *pods),
-            (Party::Networks(addresses), End::Pod(_)) => Some(holds_every_pod(addresses)),
-            (Party::Networks(addresses), End::Outside(range)) => Some(addresses.contains(range.first)),
-            (Party::Block { addresses, is_sure }, End::Outside(range)) => {
-                if addresses.contains(range.first) {
-                    is_sure.then_some(true)
-                } else {
-                    Some(false)
-                }
+            (Party::Unknown, _) => None,
+            (Party::Addresses { addresses, over_pods, .. }, End::Pod(_)) => {
+                Some(*over_pods == OverPods::Networks && addresses.hold_all_ipv4())
             }
-            (Party::Pods(_) | Party::Block { .. } | Party::Nodes | Party::Domains, _) => Some(false),
+            (Party::Addresses { addresses, is_sure, .. }, End::Outside(range) | End::Unnamed(range)) => {
+                all_hold([Some(addresses.contains(range.first)), is_sure.then_some(true)])
+            }
+            (Party::Addresses { addresses, is_sure, .. }, End::Name(name)) => {
+                all_hold([holds_name(addresses, &self.names.text(name)), is_sure.then_some(true)])
+            }
+            (Party::Addresses { hosts, .. } | Party::Hosts { hosts, .. } | Party::Nodes(hosts), End::Host(host)) => {
+                hosts[host as usize]
+            }
+            (&Party::Names { pattern, needs_lookup }, End::Name(name)) => {
+                let name = self.names.text(name);
+                let is_match = domain::matches(pattern, &name);
+                if is_match && needs_lookup { self.watches(half.pod, Some(&name)) } else { Some(is_match) }
+            }
+            // The address may be that of such a name.
+            (&Party::Names { needs_lookup, .. }, End::Outside(_)) => {
+                (needs_lookup && self.watches(half.pod, None) == Some(false)).then_some(false)
+            }
+            _ => Some(false),
         }
     }
 
@@ -268,14 +275,4 @@ impl<'a> Network<'a, '_> {
     pub(super) fn rules(&self, pod: usize, direction: Direction) -> impl Iterator<Item = &Rule<'a>> {
         self.guards(pod, direction).iter().flat_map(|guard| &self.policy(guard).rules)
     }
-}
-
-/// A pod's guards are sorted by tier.
-fn of_tier(guards: &[Guard], tier: Tier) -> &[Guard] {
-    &guards[guards.partition_point(|guard| guard.tier < tier)..guards.partition_point(|guard| guard.tier <= tier)]
-}
-
-/// The `networks` of an admin policy cover pods too. Without their addresses, only `0.0.0.0/0` is known to.
-pub(super) fn holds_every_pod(networks: &Addresses) -> bool {
-    networks.ranges().next() == Some((Ipv4Addr::UNSPECIFIED.into(), Ipv4Addr::BROADCAST.into()))
 }

@@ -4,14 +4,23 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Network,
-    policies::{Namespaces, Pods},
+    sets::{Namespaces, Pods},
 };
 use crate::{
     index::{Identity, Service},
     model::service::ServiceType,
 };
 
-impl Network<'_, '_> {
+impl<'a> Network<'a, '_> {
+    /// For each peer, the names of the Services that lead to it.
+    pub fn service_names(&self) -> Vec<Vec<&'a str>> {
+        let mut names = vec![Vec::new(); self.peers.len()];
+        for service in &self.scope.index.services {
+            self.behind(service).into_iter().for_each(|(pod, _)| names[self.peer_of(pod)].extend(service.id.name()));
+        }
+        names
+    }
+
     /// For each peer, what exposes it, such as `Ingress shop/web`.
     pub fn exposures(&self) -> Vec<Vec<String>> {
         let index = &self.scope.index;
@@ -44,7 +53,8 @@ impl Network<'_, '_> {
     /// The pods that a Service may select, each with whether it surely does.
     pub(super) fn behind(&self, service: &Service) -> Vec<(usize, bool)> {
         let namespaces = Namespaces::Own(service.id.namespace());
-        service.selector.as_ref().map_or_else(Vec::new, |labels| self.select(Pods { namespaces, labels: Some(labels) }))
+        let selected = service.selector.iter().flat_map(|labels| self.select(Pods::new(namespaces, Some(labels))));
+        selected.filter(|&(pod, _)| !self.is_guest(pod)).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{AddressRange, Bounds, Caveat, Caveats, Network, Ports, decide::End, ranges::Point};
+use super::{AddressRange, Bounds, Caveat, Caveats, Network, Ports, decide::End, policies::Host, ranges::Point};
 use crate::model::networking::Direction;
 
 /// Sources are judged this many at a time, so that a cluster with no policies is not held in memory.
@@ -14,6 +14,9 @@ const BATCH: usize = 128;
 pub enum Node {
     Peer(usize),
     Outside(AddressRange),
+    Host(Host),
+    /// The number of a DNS name or pattern.
+    Name(u32),
 }
 
 /// A pair for which something may be allowed.
@@ -36,25 +39,45 @@ impl Network<'_, '_> {
         (0..self.peers.len()).step_by(BATCH).flat_map(batch).flatten()
     }
 
-    /// From addresses to the peer, then from the peer to other peers, then from the peer to addresses.
+    /// From outside to the peer, then from the peer to other peers, then from the peer to the outside.
     pub(super) fn connections_of(&self, peer: usize, focus: &[bool]) -> Vec<Connection> {
-        let candidates = self.candidates(peer).flatten().map(|&target| target as usize);
+        let candidates = self.candidates(peer).into_iter().flatten().map(|&target| target as usize);
         let mut targets: Vec<usize> =
             candidates.filter(|&target| target != peer && (focus[peer] || focus[target])).collect();
         targets.sort_unstable();
         targets.dedup();
-        let outside = |direction| if focus[peer] { self.outside(peer, direction) } else { Vec::new() };
+        let outside = |direction| {
+            let named = || self.named_peers(peer, direction).into_iter();
+            let named = || named().filter_map(|(node, ports)| self.with_named(peer, direction, node, &ports));
+            if focus[peer] { self.outside(peer, direction).into_iter().chain(named()).collect() } else { Vec::new() }
+        };
         let mut found = outside(Direction::Ingress);
         let mut judged = self.judged(targets.len());
         found.extend(targets.into_iter().filter_map(|target| {
             let (from, to) = (Node::Peer(peer), Node::Peer(target));
             match self.peers[target].pods[..] {
-                [pod] => judged.get_or(pod, || self.connection(from, to)).map(|twins| Connection { to, ..twins }),
-                _ => self.connection(from, to),
+                [pod] => judged
+                    .get_or(pod, || self.connection(from, to, Ports::all()))
+                    .map(|twins| Connection { to, ..twins }),
+                _ => self.connection(from, to, Ports::all()),
             }
         }));
         found.extend(outside(Direction::Egress));
         found
+    }
+
+    /// The connection with a DNS name or a host, on some ports.
+    pub(super) fn with_named(
+        &self,
+        peer: usize,
+        direction: Direction,
+        node: Node,
+        ports: &Ports,
+    ) -> Option<Connection> {
+        match direction {
+            Direction::Ingress => self.connection(node, Node::Peer(peer), ports),
+            Direction::Egress => self.connection(Node::Peer(peer), node, ports),
+        }
     }
 
     fn outside(&self, peer: usize, direction: Direction) -> Vec<Connection> {
@@ -76,7 +99,7 @@ impl Network<'_, '_> {
         let mut found: Vec<(AddressRange, Connection)> = Vec::new();
         for piece in self.verdict_pieces(&self.peers[peer].pods, direction) {
             let (from, to) = ends(piece);
-            let Some(next) = self.connection(from, to) else { continue };
+            let Some(next) = self.connection(from, to, Ports::all()) else { continue };
             match found.last_mut() {
                 Some((range, last)) if range.last.after() == Some(piece.first) && last.ports == next.ports => {
                     range.last = piece.last;
@@ -89,13 +112,20 @@ impl Network<'_, '_> {
         found.into_iter().map(|(_, connection)| connection).collect()
     }
 
-    /// What some pod of `from` can do to some pod of `to`.
-    fn connection(&self, from: Node, to: Node) -> Option<Connection> {
+    /// What some pod of `from` can do to some pod of `to`. Between workloads, all ports are asked about.
+    fn connection(&self, from: Node, to: Node, asked: &Ports) -> Option<Connection> {
         let (mut ports, mut caveats) = (None::<Bounds>, Caveats::default());
         for source in self.ends(from) {
             for target in self.ends(to) {
-                let allowed = self.allowed(source, target, Ports::all());
-                if !allowed.possible.is_empty() {
+                let (allowed, may_be_noted) = match (source, target) {
+                    (End::Pod(from), End::Pod(to)) => {
+                        let allowed = self.allowed_between(from, to);
+                        let may_be_noted = !allowed.possible.is_empty() && self.may_be_noted(from, to, &allowed);
+                        (allowed, may_be_noted)
+                    }
+                    _ => (self.allowed(source, target, asked), true),
+                };
+                if may_be_noted && !allowed.possible.is_empty() {
                     // A line claims nothing about the ports that it leaves out.
                     caveats = caveats.and(self.caveats(source, target, &allowed.possible, &allowed.sure));
                 }
@@ -116,17 +146,21 @@ impl Network<'_, '_> {
     }
 
     pub(super) fn ends(&self, node: Node) -> impl Iterator<Item = End> {
-        let (pods, range) = match node {
+        let (pods, other) = match node {
             Node::Peer(peer) => (&self.peers[peer].pods[..], None),
-            Node::Outside(range) => (&[][..], Some(range)),
+            Node::Outside(range) => (&[][..], Some(End::Unnamed(range))),
+            Node::Host(host) => (&[][..], Some(End::Host(host))),
+            Node::Name(name) => (&[][..], Some(End::Name(name))),
         };
-        pods.iter().map(|&pod| End::Pod(pod)).chain(range.map(End::Outside))
+        pods.iter().map(|&pod| End::Pod(pod)).chain(other)
     }
 
     pub fn name(&self, node: Node) -> std::borrow::Cow<'_, str> {
         match node {
             Node::Peer(peer) => self.peers[peer].id.as_str().into(),
             Node::Outside(range) => range.to_string().into(),
+            Node::Host(host) => host.name().into(),
+            Node::Name(name) => self.names.text(name).to_string().into(),
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use globset::{Glob, GlobMatcher};
 
-use super::{AddressRange, Network, exposure::short_name, peers};
+use super::{AddressRange, Network, exposure::short_name, guests, peers, policies::Host};
 use crate::{
     diagnostic::{Quoted, alternatives},
-    index::{Label, Service},
+    index::{Label, Service, Workload},
+    syntax::domain,
 };
 
-const FORMS: &str = "write `namespace/name`, `namespace/*`, `namespace/name[Kind]`, an address or a CIDR";
+const FORMS: &str = "write `namespace/name`, `namespace/*`, `namespace/name[Kind]`, `namespace/key=value`, a DNS name, an address or a CIDR";
 
 /// Why a question has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +33,7 @@ pub struct Pattern {
 #[derive(Clone, Debug)]
 enum Form {
     Addresses(AddressRange),
+    Guest(Box<Workload>),
     Objects { namespace: Option<Part>, name: Part, kind: Option<String> },
 }
 
@@ -45,6 +47,8 @@ enum Part {
 /// What a pattern stands for in one scope.
 pub enum Found<'a> {
     Addresses(AddressRange),
+    Name(String),
+    Host(Host),
     Peers(Vec<usize>),
     Services(Vec<&'a Service>),
 }
@@ -77,13 +81,15 @@ impl Pattern {
                 let help = "write an address, a CIDR such as `10.0.0.0/8`, or `first-last`";
                 return Err(Problem::new(format!("{} is not an address or a range of addresses", Quoted(text)), help));
             }
+            None if text.contains(['=', '{']) => Form::Guest(guests::parse(text)?.into()),
             None => objects(text).ok_or_else(|| Problem::new(format!("{} is not a peer", Quoted(text)), FORMS))?,
         };
         Ok(Pattern { text: text.into(), form })
     }
 
-    pub(super) fn is_address(&self) -> bool {
-        matches!(self.form, Form::Addresses(_))
+    /// The pod that it describes by its labels. A network can answer for it only if it has it as a guest.
+    pub fn guest(&self) -> Option<&Workload> {
+        if let Form::Guest(pod) = &self.form { Some(pod) } else { None }
     }
 }
 
@@ -108,7 +114,7 @@ impl<'a> Network<'a, '_> {
         let found = self.look_up(pattern).ok_or_else(|| Problem::unknown(pattern, &[self]))?;
         let Form::Objects { namespace: None, name: Part::Exact(name), .. } = &pattern.form else { return Ok(found) };
         let mut spaces: Vec<&str> = match &found {
-            Found::Addresses(_) => Vec::new(),
+            Found::Addresses(_) | Found::Name(_) | Found::Host(_) => Vec::new(),
             Found::Peers(peers) => peers.iter().map(|&peer| self.peers[peer].namespace).collect(),
             Found::Services(services) => services.iter().filter_map(|service| service.id.namespace()).collect(),
         };
@@ -121,10 +127,40 @@ impl<'a> Network<'a, '_> {
         Err(Problem::new(format!("{} is in several namespaces", Quoted(name)), help))
     }
 
-    /// A name is that of a workload or, failing that, of a Service.
+    /// A name is that of a workload or, failing that, of a Service, and only then that of a host.
     fn look_up(&self, pattern: &Pattern) -> Option<Found<'a>> {
-        let (namespace, name, kind) = match &pattern.form {
+        self.in_manifests(&pattern.form).or_else(|| {
+            let (text, kind) =
+                pattern.text.strip_suffix(']').and_then(|it| it.rsplit_once('[')).unwrap_or((&pattern.text, ""));
+            let name = Some(domain::normal(text)).filter(|_| kind.is_empty() || kind.eq_ignore_ascii_case("Host"))?;
+            let host = match name.trim_end_matches(".cluster.local") {
+                "apiserver" | "kubernetes.default" | "kubernetes.default.svc" => Some(Host::ApiServer),
+                "remote-node" => Some(Host::OtherNodes),
+                name => Host::ALL.into_iter().find(|host| host.name() == name),
+            };
+            // The cluster's own DNS answers for `service.namespace`, and for all below `svc`.
+            let (service, namespace) = name.split_once('.').unzip();
+            let is_inside = namespace.is_some_and(|it| self.namespaces.iter().any(|space| space.0 == Some(it)));
+            match host {
+                Some(host) => Some(Found::Host(host)),
+                None if is_inside && kind.is_empty() => {
+                    self.in_manifests(&objects(&format!("svc/{}/{}", namespace?, service?))?)
+                }
+                None if name.ends_with(".svc") || name.ends_with(".cluster.local") => None,
+                None => (service.is_some() && domain::is_name(&name)).then_some(Found::Name(name)),
+            }
+        })
+    }
+
+    fn in_manifests(&self, form: &Form) -> Option<Found<'a>> {
+        let (namespace, name, kind) = match form {
             Form::Addresses(range) => return Some(Found::Addresses(*range)),
+            Form::Guest(pod) => {
+                let is_it = |&at: &usize| {
+                    (Some(self.peers[at].namespace), Some(self.peers[at].name)) == (pod.id.namespace(), pod.id.name())
+                };
+                return (self.own_peers().len()..self.peers.len()).find(is_it).map(|peer| Found::Peers(vec![peer]));
+            }
             Form::Objects { namespace, name, kind } => (namespace, name, kind.as_deref()),
         };
         let fits = |space: &str, own: &str, own_kind: &str| {
@@ -133,8 +169,8 @@ impl<'a> Network<'a, '_> {
                 && kind.is_none_or(|wanted| wanted.eq_ignore_ascii_case(own_kind))
         };
         let range = match namespace {
-            Some(Part::Exact(namespace)) => peers::within(&self.peers, namespace),
-            _ => 0..self.peers.len(),
+            Some(Part::Exact(namespace)) => peers::within(self.own_peers(), namespace),
+            _ => 0..self.own_peers().len(),
         };
         let by_name = |&at: &usize| fits(self.peers[at].namespace, self.peers[at].name, self.peers[at].kind);
         let by_deployment =
@@ -151,9 +187,12 @@ impl<'a> Network<'a, '_> {
 
     /// Marks the peers that a pattern names, or that are in the namespace of that name.
     pub fn mark(&self, pattern: &Pattern, marks: &mut [bool]) -> Result<(), Problem> {
-        let namespace = peers::within(&self.peers, &pattern.text);
+        let namespace = peers::within(self.own_peers(), &pattern.text);
+        let help = "name a workload or a namespace";
         let peers = if !namespace.is_empty() {
             namespace.collect()
+        } else if pattern.guest().is_some() {
+            return Err(Problem::new(format!("{} is no workload of the manifests", Quoted(&pattern.text)), help));
         } else {
             match self.find(pattern)? {
                 Found::Peers(peers) => peers,
@@ -161,11 +200,9 @@ impl<'a> Network<'a, '_> {
                     all.iter().flat_map(|it| self.behind(it)).map(|it| self.peer_of(it.0)).collect()
                 }
                 Found::Addresses(_) => {
-                    return Err(Problem::new(
-                        format!("{} is an address", Quoted(&pattern.text)),
-                        "name a workload or a namespace",
-                    ));
+                    return Err(Problem::new(format!("{} is an address", Quoted(&pattern.text)), help));
                 }
+                Found::Name(_) | Found::Host(_) => return Err(Problem::unknown(pattern, &[self])),
             }
         };
         peers.into_iter().for_each(|peer: usize| marks[peer] = true);
@@ -199,7 +236,7 @@ impl Problem {
 
     fn unknown(pattern: &Pattern, networks: &[&Network<'_, '_>]) -> Problem {
         let text = format!("{:.300}", pattern.text);
-        let peers = networks.iter().flat_map(|network| &network.peers);
+        let peers = networks.iter().flat_map(|network| network.own_peers());
         let services = networks.iter().flat_map(|network| &network.scope.index.services);
         let mut names: Vec<String> = if text.ends_with("/*") {
             peers.clone().map(|peer| format!("{}/*", peer.namespace)).collect()
@@ -226,6 +263,17 @@ impl Problem {
             "no workload was found at all".to_owned()
         } else {
             format!("did you mean {}?", alternatives(&nearest))
+        };
+        let by_labels = text.split_once('/').filter(|(_, name)| !name.contains(['*', '[', '/']));
+        let is_partial = networks.iter().any(|network| !network.scope.deployments.unseen.is_empty());
+        let help = match by_labels.filter(|_| is_partial) {
+            Some((namespace, name)) => {
+                format!(
+                    "{help} For pods that no manifest shows, give their labels, as in {}",
+                    Quoted(&format!("{namespace}/app={name}"))
+                )
+            }
+            None => help,
         };
         Problem::new(format!("{} matches no workload or Service", Quoted(&pattern.text)), help)
     }

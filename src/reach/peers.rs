@@ -16,22 +16,26 @@ pub struct Peer<'a> {
     pub pods: Vec<usize>,
 }
 
-/// Sorted by namespace, name and kind.
-pub fn gather<'a>(workloads: &[&'a Workload]) -> Vec<Peer<'a>> {
+/// Sorted by namespace, name and kind, and then the guests, whose pods are numbered after the others.
+pub fn gather<'a>(workloads: &[&'a Workload], guests: &[&'a Workload]) -> Vec<Peer<'a>> {
     let mut named: Vec<_> = workloads.iter().zip(0..).map(|(workload, pod)| (names(workload), pod)).collect();
     named.sort_unstable();
     let peer = |members: &[([&'a str; 3], usize)]| {
         let [namespace, name, kind] = members[0].0;
         let mut seen = FxHashSet::default();
         let is_new = |&pod: &usize| {
-            let Workload { labels, ports, host_network, .. } = workloads[pod];
+            let Workload { labels, ports, host_network, account, .. } = workloads[pod];
             let named_ports = || ports.iter().map(|port| (&port.name, port.number, port.protocol)).collect::<Vec<_>>();
-            members.len() == 1 || seen.insert((labels, named_ports(), ports.is_open, host_network))
+            members.len() == 1 || seen.insert((labels, named_ports(), ports.is_open, host_network, account))
         };
         let pods = members.iter().map(|member| member.1).filter(is_new).collect();
         Peer { id: [namespace, "/", name, "[", kind, "]"].concat(), namespace, name, kind, pods }
     };
-    named.chunk_by(|a, b| a.0 == b.0).map(peer).collect()
+    let guest = |(workload, pod): (&&'a Workload, usize)| {
+        let [namespace, name, kind] = names(workload);
+        Peer { id: format!("{namespace}/{name}"), namespace, name, kind, pods: vec![pod] }
+    };
+    named.chunk_by(|a, b| a.0 == b.0).map(peer).chain(guests.iter().zip(workloads.len()..).map(guest)).collect()
 }
 
 fn names(workload: &Workload) -> [&str; 3] {

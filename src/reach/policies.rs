@@ -1,70 +1,70 @@
-//! Every kind of policy in one form.
+//! The one form that every kind of policy is lowered into.
+//!
+//! Tiers are asked in order, and the policies of a tier by rank. The first rule that matches allows, denies, or passes
+//! on to the next tier. What no rule matches is denied if a policy of the tier isolates the pod, and else goes on.
 
 use std::borrow::Cow;
 
-use super::{Addresses, Bounds, Ports};
+use super::{
+    Addresses, Bounds, Ports,
+    sets::{PodSet, SetId},
+};
 use crate::{
     index::{
-        self, Identity, Index, List, PluginPolicy, PolicyPort, PolicyRule, Protocol, Selector, Target, Term, Workload,
-        admin::{Action, AdminPeer, AdminPolicy, AdminRule},
+        self, Identity, List, Name, PolicyPort, Protocol, Workload,
+        admin::Action,
+        plugin::{Plugin, Side},
     },
     model::networking::Direction,
     source::Place,
 };
 
-/// In the order that they are asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tier {
-    Plugin,
-    Admin,
-    Network,
-    Baseline,
+pub struct Model<'a> {
+    /// Sorted by direction, tier and rank.
+    pub policies: Vec<Policy<'a>>,
+    pub sets: Vec<PodSet<'a>>,
+    /// The plugin that enforces the policies, where its own kinds give it away.
+    pub plugin: Option<Plugin>,
+    /// By direction: a policy that may guard the nodes themselves.
+    pub node_policies: [Option<&'a Identity>; 2],
 }
 
 /// What a policy says about one direction.
 pub struct Policy<'a> {
     pub id: &'a Identity,
-    pub tier: Tier,
-    pub priority: Option<i64>,
+    pub origin: Origin<'a>,
+    pub tier: u32,
+    /// Policies of one rank may be asked in any order, and one of an unknown rank at any time.
+    pub rank: Option<u32>,
     pub direction: Direction,
-    pub subject: Pods<'a>,
+    pub subject: SetId,
     /// False if it may leave even the pods that it selects alone.
     pub is_in_force: bool,
+    pub isolates: Option<bool>,
     pub rules: Vec<Rule<'a>>,
     /// Of the subject.
     pub place: Place,
 }
 
+/// Where a policy comes from. It bears on the words about it, never on a verdict.
 #[derive(Clone, Copy)]
-pub struct Pods<'a> {
-    pub namespaces: Namespaces<'a>,
-    pub labels: Option<&'a Selector>,
+pub enum Origin<'a> {
+    Plain,
+    Admin,
+    Plugin {
+        side: &'a Side,
+        is_cluster_wide: bool,
+        /// Unless it is the default one.
+        tier: Option<&'a str>,
+    },
+    /// With the reason.
+    Unread(&'static str),
 }
 
-#[derive(Clone, Copy)]
-pub enum Namespaces<'a> {
-    All,
-    /// The policy's own, which may be unknown.
-    Own(Option<&'a str>),
-    Selected(&'a Selector),
-}
-
-/// [`Pods`] without the places: the own namespace, and each selector's terms with whether it is open.
-pub type PodsKey<'a> = (Option<Option<&'a str>>, [(&'a [Term], bool); 2]);
-
-impl<'a> Pods<'a> {
-    /// Equal keys select the same pods.
-    pub fn key(self) -> PodsKey<'a> {
-        let terms = |selector: Option<&'a Selector>| selector.map_or((&[][..], false), |it| (&it.terms, it.is_open));
-        match self.namespaces {
-            Namespaces::All => (None, [None, self.labels].map(terms)),
-            Namespaces::Own(name) => (Some(name), [None, self.labels].map(terms)),
-            Namespaces::Selected(selector) => (None, [Some(selector), self.labels].map(terms)),
-        }
-    }
-}
-
+#[derive(Clone)]
 pub struct Rule<'a> {
+    /// The field that holds it, where that is not the direction's own.
+    pub list: Option<&'static str>,
     /// From 1, or 0 for the stand-in for rules that cannot be seen.
     pub number: usize,
     pub name: Option<&'a str>,
@@ -72,172 +72,156 @@ pub struct Rule<'a> {
     pub parties: Vec<(Party<'a>, Place)>,
     pub numbered_ports: Bounds,
     pub named_ports: Vec<(Option<Protocol>, &'a str)>,
+    pub narrowing: Option<Box<Narrowing<'a>>>,
+    /// The only requests that it lets through.
+    pub requests: &'a [String],
+    /// The DNS names whose look-ups it watches.
+    pub lookups: Option<&'a List<Name>>,
     pub place: Place,
 }
 
+/// What is taken from a rule's ports once their names are resolved.
+#[derive(Clone)]
+pub struct Narrowing<'a> {
+    pub numbered: Bounds,
+    pub named: Vec<(Option<Protocol>, &'a str)>,
+}
+
+/// The hosts that are in the cluster but are no pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Host {
+    ApiServer,
+    /// The node that the pod at the other end runs on.
+    OwnNode,
+    OtherNodes,
+}
+
+/// For each of [`Host::ALL`], whether it is covered.
+pub type Hosts = [Option<bool>; 3];
+
+impl Host {
+    pub const ALL: [Host; 3] = [Host::ApiServer, Host::OwnNode, Host::OtherNodes];
+
+    pub fn name(self) -> &'static str {
+        ["kube-apiserver", "host", "nodes"][self as usize]
+    }
+}
+
 /// Whom a rule is about.
+#[derive(Clone)]
 pub enum Party<'a> {
     Anyone,
-    Pods(Pods<'a>),
-    /// An `ipBlock`. It is unsure if it may be smaller.
-    Block {
+    Pods(SetId),
+    /// It is unsure if it may be smaller.
+    Addresses {
         addresses: Addresses,
         is_sure: bool,
+        hosts: Hosts,
+        over_pods: OverPods,
     },
-    Networks(Addresses),
-    Nodes,
-    Domains,
+    Hosts {
+        hosts: Hosts,
+        /// They are asked for by name, and so are listed as peers.
+        is_named: bool,
+    },
+    /// The `nodes` of an admin policy, which also match the nodes' addresses.
+    Nodes(Hosts),
+    Names {
+        pattern: &'a str,
+        /// It matches only the names whose look-ups some rule of the pod watches.
+        needs_lookup: bool,
+    },
     Unknown,
 }
 
-/// Sorted by tier and priority.
-pub fn compile<'a>(index: &'a Index<'_>) -> Vec<Policy<'a>> {
-    let mut policies = Vec::with_capacity(2 * index.policies.len());
-    for direction in Direction::BOTH {
-        policies.extend(index.plugin_policies.iter().flat_map(|policy| plugin(policy, direction)));
-        policies.extend(index.admin_policies.iter().flat_map(|policy| admin(policy, direction)));
-        policies.extend(index.policies.iter().filter_map(|policy| network(policy, direction)));
+/// What a range does to the pods whose addresses lie in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OverPods {
+    /// Nothing: if it matches any, another party of the rule says so.
+    Settled,
+    /// An `ipBlock` is taken to match none.
+    Block,
+    /// `networks` are taken to match all if they hold all of IPv4, and else none.
+    Networks,
+}
+
+impl Policy<'_> {
+    /// The action of all its rules, if they have but one. Their order then has no bearing.
+    pub fn only_action(&self) -> Option<Action> {
+        let first = self.rules.first().map_or(Some(Action::Allow), |rule| rule.action);
+        first.filter(|_| self.rules.iter().all(|rule| rule.action == first))
     }
-    policies.sort_by_key(|policy| (policy.tier, policy.priority));
-    policies
-}
-
-fn plugin(policy: &PluginPolicy, direction: Direction) -> impl Iterator<Item = Policy<'_>> {
-    let namespaces = if policy.is_cluster_wide { Namespaces::All } else { Namespaces::Own(policy.id.namespace()) };
-    policy.subjects[direction as usize].iter().map(move |selector| Policy {
-        id: &policy.id,
-        tier: Tier::Plugin,
-        priority: None,
-        direction,
-        subject: Pods { namespaces, labels: Some(selector) },
-        is_in_force: false,
-        rules: Vec::new(),
-        place: selector.place,
-    })
-}
-
-fn network(policy: &index::Policy, direction: Direction) -> Option<Policy<'_>> {
-    let side = policy.side(direction);
-    let own = Namespaces::Own(policy.id.namespace());
-    (side.governs != Some(false)).then(|| {
-        let rules = side.rules.iter().zip(1..).map(|(rule, number)| network_rule(rule, number, own));
-        let unseen = side.rules.is_open.then(|| Rule::unseen(Some(Action::Allow), side.place));
-        Policy {
-            id: &policy.id,
-            tier: Tier::Network,
-            priority: None,
-            direction,
-            subject: Pods { namespaces: own, labels: Some(&policy.pod_selector) },
-            is_in_force: side.governs.is_some(),
-            rules: rules.chain(unseen).collect(),
-            place: policy.pod_selector.place,
-        }
-    })
-}
-
-fn network_rule<'a>(rule: &'a PolicyRule, number: usize, own: Namespaces<'a>) -> Rule<'a> {
-    let party = |target: &'a Target| match target {
-        Target::Pods { namespaces, pods } => Party::Pods(Pods {
-            namespaces: namespaces.as_ref().map_or(own, Namespaces::Selected),
-            labels: pods.as_ref(),
-        }),
-        Target::Block { cidr, except } => {
-            let addresses = Addresses::of([cidr.value]).minus(&Addresses::of(except.iter().map(|net| net.value)));
-            Party::Block { addresses, is_sure: !except.is_open }
-        }
-        Target::UnknownBlock => Party::Block { addresses: Addresses::all(), is_sure: false },
-        Target::Unknown => Party::Unknown,
-    };
-    let mut parties: Vec<_> = rule.peers.iter().map(|peer| (party(&peer.target), peer.place)).collect();
-    parties.extend(rule.peers.is_open.then_some((Party::Unknown, rule.place)));
-    parties.extend(rule.peers.is_surely_empty().then_some((Party::Anyone, rule.place)));
-    Rule::new(number, Some(Action::Allow), parties, &rule.ports, rule.place)
-}
-
-/// A policy of an unknown tier may be in force in either.
-fn admin(policy: &AdminPolicy, direction: Direction) -> impl Iterator<Item = Policy<'_>> {
-    let written = &policy.rules[direction as usize];
-    let tiers = [(Tier::Admin, true), (Tier::Baseline, false)].into_iter();
-    let tiers = tiers.filter(|&(_, not)| policy.is_baseline != Some(not) && !written.is_surely_empty());
-    tiers.map(move |(tier, _)| {
-        let unseen = written.is_open.then(|| Rule::unseen(None, policy.id.place));
-        let rules = written.iter().zip(1..).map(|(rule, number)| admin_rule(rule, number));
-        Policy {
-            id: &policy.id,
-            tier,
-            priority: policy.priority,
-            direction,
-            subject: admin_pods(&policy.subject),
-            is_in_force: policy.is_baseline.is_some(),
-            rules: unseen.into_iter().chain(rules).collect(),
-            place: policy.subject.namespaces.place,
-        }
-    })
-}
-
-fn admin_pods(pods: &index::admin::Pods) -> Pods<'_> {
-    Pods { namespaces: Namespaces::Selected(&pods.namespaces), labels: Some(&pods.pods) }
-}
-
-fn admin_rule(rule: &AdminRule, number: usize) -> Rule<'_> {
-    let mut parties = Vec::new();
-    let mut is_open = rule.peers.is_open;
-    for peer in rule.peers.iter() {
-        let party = match &peer.value {
-            AdminPeer::Pods(pods) => Party::Pods(admin_pods(pods)),
-            AdminPeer::Networks(nets) => {
-                is_open |= nets.is_open;
-                Party::Networks(Addresses::of(nets.iter().copied()))
-            }
-            AdminPeer::Nodes => Party::Nodes,
-            AdminPeer::Domains => Party::Domains,
-        };
-        parties.push((party, peer.place));
-    }
-    parties.extend(is_open.then_some((Party::Unknown, rule.place)));
-    Rule { name: rule.name.as_deref(), ..Rule::new(number, rule.action, parties, &rule.ports, rule.place) }
 }
 
 impl<'a> Rule<'a> {
-    fn new(
-        number: usize,
-        action: Option<Action>,
-        parties: Vec<(Party<'a>, Place)>,
-        ports: &'a List<PolicyPort>,
-        place: Place,
-    ) -> Rule<'a> {
-        let (mut numbered_ports, mut named_ports) = (Bounds::default(), Vec::new());
-        if ports.is_open || ports.is_empty() {
-            numbered_ports.add(Ports::all(), !ports.is_open);
+    /// For no port.
+    pub fn new(number: usize, action: Option<Action>, parties: Vec<(Party<'a>, Place)>, place: Place) -> Rule<'a> {
+        let (numbered_ports, named_ports, requests) = Default::default();
+        let (list, name, narrowing, lookups) = (None, None, None, None);
+        Rule { list, number, name, action, parties, numbered_ports, named_ports, narrowing, requests, lookups, place }
+    }
+
+    pub fn unseen(action: Option<Action>, place: Place) -> Rule<'a> {
+        let rule = Rule::new(0, action, vec![(Party::Unknown, place)], place);
+        Rule { numbered_ports: Bounds::exact(Ports::all().clone()), ..rule }
+    }
+
+    pub fn on(self, ports: &'a List<PolicyPort>) -> Rule<'a> {
+        let Narrowing { numbered, named } = Narrowing::of(ports);
+        Rule { numbered_ports: numbered, named_ports: named, ..self }
+    }
+
+    /// For the kinds in which no ports mean all.
+    pub fn on_or_all(self, ports: &'a List<PolicyPort>) -> Rule<'a> {
+        let mut rule = self.on(ports);
+        if ports.is_surely_empty() {
+            rule.numbered_ports.add(Ports::all(), true);
+        }
+        rule
+    }
+
+    /// Names mean what the destination says, and nothing at an address.
+    pub fn ports(&self, destination: Option<&Workload>) -> Cow<'_, Bounds> {
+        let ports = resolved(&self.numbered_ports, &self.named_ports, destination);
+        let Some(narrowing) = &self.narrowing else { return ports };
+        let taken = resolved(&narrowing.numbered, &narrowing.named, destination);
+        Cow::Owned(Bounds { sure: ports.sure.minus(&taken.possible), possible: ports.possible.minus(&taken.sure) })
+    }
+
+    /// Whether it matches every port, whatever the destination.
+    pub fn is_for_all_ports(&self) -> bool {
+        self.numbered_ports.sure.is_all() && self.narrowing.is_none()
+    }
+}
+
+impl<'a> Narrowing<'a> {
+    pub fn of(ports: &'a List<PolicyPort>) -> Narrowing<'a> {
+        let (mut numbered, mut named) = (Bounds::default(), Vec::new());
+        if ports.is_open {
+            numbered.add(Ports::all(), false);
         }
         for port in ports.iter() {
             let (first, last) = match &port.ports {
                 index::Ports::Named(name) => {
-                    named_ports.push((port.protocol, name.as_str()));
+                    named.push((port.protocol, name.as_str()));
                     continue;
                 }
                 index::Ports::Range(first, last) => (*first, *last),
                 index::Ports::All | index::Ports::Unknown => (1, u16::MAX),
             };
             let is_sure = port.protocol.is_some() && port.ports != index::Ports::Unknown;
-            protocols(port.protocol).for_each(|it| numbered_ports.add(&Ports::range(it.name(), first, last), is_sure));
+            protocols(port.protocol).for_each(|it| numbered.add(&Ports::range(it.name(), first, last), is_sure));
         }
-        Rule { number, name: None, action, parties, numbered_ports, named_ports, place }
+        Narrowing { numbered, named }
     }
+}
 
-    fn unseen(action: Option<Action>, place: Place) -> Rule<'a> {
-        let (parties, numbered_ports) = (vec![(Party::Unknown, place)], Bounds::exact(Ports::all().clone()));
-        Rule { number: 0, name: None, action, parties, numbered_ports, named_ports: Vec::new(), place }
+fn resolved<'p>(numbered: &'p Bounds, named: &[(Option<Protocol>, &str)], pod: Option<&Workload>) -> Cow<'p, Bounds> {
+    let mut ports = Cow::Borrowed(numbered);
+    if let Some(pod) = pod {
+        named.iter().for_each(|&(protocol, name)| add_named(ports.to_mut(), pod, protocol, name));
     }
-
-    /// Names mean what the destination says, and nothing at an address.
-    pub fn ports(&self, destination: Option<&Workload>) -> Cow<'_, Bounds> {
-        let mut ports = Cow::Borrowed(&self.numbered_ports);
-        if let Some(pod) = destination {
-            self.named_ports.iter().for_each(|&(protocol, name)| add_named(ports.to_mut(), pod, protocol, name));
-        }
-        ports
-    }
+    ports
 }
 
 /// Adds the ports that a pod declares under a name.
@@ -257,9 +241,6 @@ fn protocols(written: Option<Protocol>) -> impl Iterator<Item = Protocol> {
 
 impl Party<'_> {
     pub fn addresses(&self) -> Option<&Addresses> {
-        match self {
-            Party::Block { addresses, .. } | Party::Networks(addresses) => Some(addresses),
-            _ => None,
-        }
+        if let Party::Addresses { addresses, .. } = self { Some(addresses) } else { None }
     }
 }

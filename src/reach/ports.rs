@@ -58,7 +58,11 @@ impl Point for Port {
 }
 
 impl Port {
-    fn protocol(self) -> &'static str {
+    pub fn number(self) -> u16 {
+        self.number
+    }
+
+    pub fn protocol(self) -> &'static str {
         PROTOCOLS[usize::from(self.protocol)]
     }
 }

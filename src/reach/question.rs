@@ -4,7 +4,7 @@ use std::{ops::ControlFlow, sync::Arc};
 
 use super::{
     AddressRange, Bounds, Caveats, Network, Node, Pattern, Ports, Problem, decide::End, exposure::short_name,
-    pattern::Found, policies::add_named,
+    pattern::Found, policies::add_named, sets::all_hold,
 };
 use crate::{
     diagnostic::Quoted,
@@ -14,6 +14,7 @@ use crate::{
 
 /// With more pairs than this, those that cannot connect are left out beforehand.
 const FEW_PAIRS: usize = 2000;
+const NEEDS_A_POD: &str = "policies apply to pods: name a workload or a Service";
 
 pub struct Question<'a> {
     from: Party<'a>,
@@ -24,6 +25,8 @@ pub struct Question<'a> {
 
 enum Party<'a> {
     Outside(AddressRange),
+    /// A DNS name or a host.
+    Named(End),
     /// Sorted by peer.
     Pods(Vec<Member<'a>>),
 }
@@ -63,14 +66,30 @@ impl Case<'_> {
 
 impl<'a> Network<'a, '_> {
     pub fn question(&self, from: &Pattern, to: &Pattern, ports: Option<&Ports>) -> Result<Question<'a>, Problem> {
-        if from.is_address() && to.is_address() {
-            return Err(Problem::new(
-                "both peers are addresses".into(),
-                "policies apply to pods: name a workload or a Service",
-            ));
-        }
         let (from, to) = (self.party(self.find(from)?, None)?, self.party(self.find(to)?, ports)?);
-        Ok(Question { from, to, ports: ports.cloned() })
+        let (message, help) = match (&from, &to) {
+            (Party::Named(End::Name(name)), _) => (
+                format!(
+                    "{} matches no workload, and a DNS name can only be a destination",
+                    Quoted(&self.names.text(*name))
+                ),
+                "policies know a source by its address: give that",
+            ),
+            (Party::Pods(_), _) | (_, Party::Pods(_)) => return Ok(Question { from, to, ports: ports.cloned() }),
+            (Party::Outside(_), Party::Outside(_)) => ("both peers are addresses".into(), NEEDS_A_POD),
+            _ => ("neither peer is a workload".into(), NEEDS_A_POD),
+        };
+        Err(Problem::new(message, help))
+    }
+
+    /// Whether every pair of peers connects: on all of `ports` or, without them, on some. `None` if it cannot be told.
+    pub fn connects(&self, from: &Pattern, to: &Pattern, ports: Option<&Ports>) -> Result<Option<bool>, Problem> {
+        let mut answer = Some(true);
+        let _ = self.each_case(&self.question(from, to, ports)?, false, |case| {
+            answer = all_hold([answer, case.connects]);
+            if answer == Some(false) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        Ok(answer)
     }
 
     fn party(&self, found: Found<'a>, ports: Option<&Ports>) -> Result<Party<'a>, Problem> {
@@ -78,6 +97,8 @@ impl<'a> Network<'a, '_> {
         let mut members = Vec::new();
         match found {
             Found::Addresses(range) => return Ok(Party::Outside(range)),
+            Found::Name(name) => return Ok(Party::Named(End::Name(self.names.number(&name)))),
+            Found::Host(host) => return Ok(Party::Named(End::Host(host))),
             Found::Peers(peers) => {
                 members
                     .extend(peers.iter().flat_map(|&peer| &self.peers[peer].pods).map(|&pod| member(pod, None, true)));
@@ -114,7 +135,13 @@ impl<'a> Network<'a, '_> {
         };
         let mut judge = |from, to, members| visit(self.case(question, [from, to], members));
         match (&question.from, &question.to) {
-            (Party::Outside(_), Party::Outside(_)) => ControlFlow::Continue(()),
+            (Party::Outside(_) | Party::Named(_), Party::Outside(_) | Party::Named(_)) => ControlFlow::Continue(()),
+            (Party::Named(from), Party::Pods(targets)) => {
+                targets.iter().try_for_each(|to| judge(*from, End::Pod(to.pod), [None, Some(*to)]))
+            }
+            (Party::Pods(sources), Party::Named(to)) => {
+                sources.iter().try_for_each(|from| judge(End::Pod(from.pod), *to, [Some(*from), None]))
+            }
             (Party::Outside(range), Party::Pods(targets)) => targets.iter().try_for_each(|to| {
                 pieces(range, to, Direction::Ingress)
                     .try_for_each(|from| judge(from, End::Pod(to.pod), [None, Some(*to)]))
@@ -146,8 +173,8 @@ impl<'a> Network<'a, '_> {
                     // Trying a candidate is a search, and trying a target a whole evaluation.
                     let is_shorter = |count: usize| count < 16 * targets.len();
                     let candidates = narrows.then(|| self.candidates(from.peer));
-                    match candidates.filter(|lists| is_shorter(lists.clone().map(<[u32]>::len).sum())) {
-                        Some(lists) => lists.flatten().flat_map(of_peer).try_for_each(&mut pair),
+                    match candidates.filter(|lists| is_shorter(lists.iter().map(|list| list.len()).sum())) {
+                        Some(lists) => lists.into_iter().flatten().flat_map(of_peer).try_for_each(&mut pair),
                         None => targets.iter().try_for_each(&mut pair),
                     }
                 })
@@ -178,7 +205,9 @@ impl<'a> Network<'a, '_> {
         }
         let [from, to] = ends.map(|end| match end {
             End::Pod(pod) => Node::Peer(self.peer_of(pod)),
-            End::Outside(range) => Node::Outside(range),
+            End::Outside(range) | End::Unnamed(range) => Node::Outside(range),
+            End::Name(name) => Node::Name(name),
+            End::Host(host) => Node::Host(host),
         });
         let service = through.map(|(service, _)| service);
         Case { from, to, service, asked: asked.possible, allowed: allowed.into(), connects, is_vague, ends }

@@ -1,5 +1,9 @@
 //! Sets of ordered points, kept as ranges.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 /// Up to this many ranges are added or removed one by one, in place.
 const FEW: usize = 4;
 
@@ -10,19 +14,26 @@ pub trait Point: Copy + Ord {
 }
 
 /// Inclusive ranges that are sorted and do not touch, so that equal sets compare equal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ranges<T>(Vec<(T, T)>);
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ranges<T>(SmallVec<[(T, T); 3]>);
+
+/// Copies the ranges at once, where the derived one would clone each.
+impl<T: Copy> Clone for Ranges<T> {
+    fn clone(&self) -> Self {
+        Ranges(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl<T> Default for Ranges<T> {
     fn default() -> Self {
-        Ranges(Vec::new())
+        Ranges(SmallVec::new())
     }
 }
 
 impl<T: Point> FromIterator<(T, T)> for Ranges<T> {
     /// A range that ends before it starts is empty.
     fn from_iter<I: IntoIterator<Item = (T, T)>>(ranges: I) -> Self {
-        let mut ranges: Vec<_> = ranges.into_iter().filter(|(first, last)| first <= last).collect();
+        let mut ranges: SmallVec<[(T, T); 3]> = ranges.into_iter().filter(|(first, last)| first <= last).collect();
         // The stable sort merges sorted runs, such as those of a union, in one pass.
         ranges.sort();
         ranges.dedup_by(|next, kept| {
@@ -55,7 +66,7 @@ impl<T: Point> Ranges<T> {
 
     pub fn add(&mut self, other: &Self) {
         if self.is_empty() {
-            self.clone_from(other);
+            *self = other.clone();
         } else if other.0.len() > FEW {
             *self = self.union(other);
         } else {
@@ -64,7 +75,7 @@ impl<T: Point> Ranges<T> {
                 let end = self.0.partition_point(|range| range.0 <= last || last.after() == Some(range.0));
                 let joined =
                     self.0[start..end].iter().fold((first, last), |sum, it| (sum.0.min(it.0), sum.1.max(it.1)));
-                self.0.splice(start..end, [joined]);
+                self.replace(start..end, [joined]);
             }
         }
     }
@@ -79,7 +90,7 @@ impl<T: Point> Ranges<T> {
             let touched = &self.0[start..end];
             let before = touched.first().map(|range| range.0).filter(|&it| it < first).zip(first.before());
             let after = last.after().zip(touched.last().map(|range| range.1).filter(|&it| it > last));
-            self.0.splice(start..end, before.into_iter().chain(after));
+            self.replace(start..end, before.into_iter().chain(after));
         }
     }
 
@@ -90,11 +101,16 @@ impl<T: Point> Ranges<T> {
     pub fn intersection(&self, other: &Self) -> Self {
         let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
         let shared = |(first, last): (T, T)| long.touching(first, last).map(move |(a, b)| (a.max(first), b.min(last)));
-        Ranges(short.ranges().flat_map(shared).collect())
+        let mut both = SmallVec::new();
+        short.ranges().for_each(|range| shared(range).for_each(|range| both.push(range)));
+        Ranges(both)
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        let mut left = Vec::new();
+        if other.is_empty() {
+            return self.clone();
+        }
+        let mut left = SmallVec::new();
         for (first, last) in self.ranges() {
             let mut start = Some(first);
             for (hole_first, hole_last) in other.touching(first, last) {
@@ -104,6 +120,21 @@ impl<T: Point> Ranges<T> {
             left.extend(start.map(|start| (start, last)));
         }
         Ranges(left)
+    }
+
+    fn replace(&mut self, old: Range<usize>, new: impl IntoIterator<Item = (T, T)>) {
+        let mut at = old.start;
+        for range in new {
+            if at < old.end {
+                self.0[at] = range
+            } else {
+                self.0.insert(at, range)
+            }
+            at += 1;
+        }
+        if at < old.end {
+            self.0.drain(at..old.end);
+        }
     }
 
     /// The ranges that share a point with `first..=last`.

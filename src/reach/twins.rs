@@ -69,15 +69,14 @@ impl Network<'_, '_> {
 
     /// A number for each pod, which twins share. On one thread, since rayon's workers wait for it.
     fn find_twins(&self) -> Vec<u32> {
-        let workloads = &self.scope.index.workloads;
+        let workloads = &self.workloads;
         let (mut seen, mut selected_by) = (FxHashSet::default(), vec![Vec::new(); workloads.len()]);
-        let rules = self.policies.iter().filter(|it| it.direction == Direction::Egress).flat_map(|it| &it.rules);
+        let rules = self.model.policies.iter().filter(|it| it.direction == Direction::Egress).flat_map(|it| &it.rules);
         for (party, _) in rules.flat_map(|rule| &rule.parties) {
-            if let Party::Pods(pods) = party
-                && seen.insert(pods.key())
+            if let &Party::Pods(set) = party
+                && seen.insert(set)
             {
-                let selector = seen.len() as u32;
-                self.select(*pods).into_iter().for_each(|(pod, is_sure)| selected_by[pod].push((selector, is_sure)));
+                self.members(set).list.iter().for_each(|&(pod, is_sure)| selected_by[pod].push((set, is_sure)));
             }
         }
         let mut sorts = FxHashMap::default();

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::{
     diagnostic::{Finding, Quoted, Rule, alternatives, nearest},
-    reach::{Case, Network, Outcome, Pattern, Ports, Problem, Question, spelled},
+    reach::{Case, Extras, Network, Outcome, Pattern, Ports, Problem, Question, spelled},
     scope::{Basis, Indexed},
     source::{FileId, Place},
     yaml::{Kind, Node, Style},
@@ -84,7 +84,8 @@ pub fn parse(file: FileId, entry: Node<'_>) -> Result<Expectation, Box<Finding>>
 
 /// An expectation must hold in each scope that has both of its peers, and there must be one.
 pub fn check(expectations: &[Expectation], scopes: &[Indexed<'_>]) -> Vec<Finding> {
-    let networks: Vec<Network<'_, '_>> = scopes.par_iter().map(Network::new).collect();
+    let extras = Extras::for_peers(expectations.iter().flat_map(|it| &it.peers).map(|peer| &peer.0));
+    let networks: Vec<Network<'_, '_>> = scopes.par_iter().map(|scope| Network::with(scope, extras.clone())).collect();
     expectations.par_iter().flat_map_iter(|expectation| expectation.check(&networks)).collect()
 }
 
@@ -194,7 +195,7 @@ impl Expectation {
             finding = finding.with_related(service.id.place, "the selector or a port of this Service is unknown");
         }
         notes.extend(network.port_hint(case).filter(|_| self.allows));
-        notes.extend(network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned()));
+        notes.extend(network.notes(case).into_iter().map(|note| note.1).chain(network.guest_hint(case)));
         Finding { help: (!notes.is_empty()).then(|| notes.join("; ")), ..finding }
     }
 }

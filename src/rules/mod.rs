@@ -9,6 +9,7 @@ mod kinds;
 pub mod meta;
 pub mod mistakes;
 mod network;
+pub mod plugins;
 pub mod route_expectations;
 pub mod scope;
 mod selector;

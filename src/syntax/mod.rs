@@ -1,7 +1,9 @@
 //! Parsers for the small languages inside values. They know nothing of YAML.
 
 pub mod address;
+pub mod calico;
 pub mod cron;
+pub mod domain;
 pub mod duration;
 pub mod name;
 pub mod pattern;

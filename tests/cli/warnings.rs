@@ -25,6 +25,16 @@ fn ports() {
 }
 
 #[test]
+fn cilium() {
+    marked("cilium.yaml");
+}
+
+#[test]
+fn calico() {
+    marked("calico.yaml");
+}
+
+#[test]
 fn dns() {
     marked("dns.yaml");
 }

@@ -1,5 +1,6 @@
-//! `kubevet connections` and `kubevet reach`.
+//! `kubevet connections`, `kubevet reach` and `kubevet allow`.
 
+pub mod allow;
 mod since;
 
 use std::path::PathBuf;
@@ -7,7 +8,8 @@ use std::path::PathBuf;
 use super::{Exit, inputs::Inputs, scopes, settings::SettingsArgs, terminal::Terminal};
 use crate::{
     config::{Failure, Settings},
-    reach::{Network, Pattern, Ports, Problem},
+    engine::Analysis,
+    reach::{Extras, Network, Pattern, Ports, Problem},
     report::{
         connections::{Format, Listing, answer::Answer, html},
         text::Paint,
@@ -27,7 +29,11 @@ Peers:
   shop/web                  a workload or, if none has that name, a Service
   'shop/web[Service]'       an object of one kind; also service/shop/web
   'shop/*'                  every workload of a namespace
+  shop/app=web,tier=front   any pod of a namespace with these labels
   192.0.2.7, 2001:db8::/32  an address, a CIDR, or first-last
+  api.example.com           a DNS name, as the destination
+  kube-apiserver            the API server
+  host, nodes               the pod's own node, and the others
 
 Exit codes:
   0  allowed, for every pair of peers
@@ -79,6 +85,9 @@ struct InputArgs {
     /// The cluster, overlay, chart or scope of the config to look at, where there are several
     #[arg(long, value_name = "NAME")]
     scope: Option<String>,
+    /// Name each part of the manifests that could not be seen, in place of one line for all
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -103,51 +112,68 @@ pub(super) fn connections(args: &ConnectionsArgs, terminal: Terminal) -> Result<
     let (analysis, _) = scopes::analyse(&settings, &inputs, terminal)?;
     let deployed = analysis.deployed();
     let network = Network::new(scopes::choose(&deployed, args.input.scope.as_deref())?);
-    warn_about(&network, &deployed, terminal);
     let mut focus = match patterns[..] {
         [] => scopes::reported(&network, &analysis, &settings, &inputs),
         _ => vec![false; network.peers.len()],
     };
-    patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus))?;
+    let marked = patterns.iter().try_for_each(|pattern| network.mark(pattern, &mut focus));
+    marked.inspect_err(|_| warn_about(&network, &deployed, &args.input, terminal))?;
     let listing =
         Listing { network: &network, focus: &focus, analysis: &analysis, paint: Paint(terminal.has_colour()) };
     if let Some(refusal) = (args.format == Format::Html).then(|| html::refusal(&listing)).flatten() {
         return Err(Failure::new(refusal).with_help("narrow it with --focus"));
     }
     terminal.print(|out| listing.write(args.format, out))?;
+    warn_about(&network, &deployed, &args.input, terminal);
     Ok(Exit::Clean)
 }
 
 pub(super) fn reach(args: &ReachArgs, terminal: Terminal) -> Result<Exit, Failure> {
-    let (from, to) = (Pattern::parse(&args.from)?, Pattern::parse(&args.to)?);
-    let settings = Settings::load_for(&args.input.paths, &args.settings.flags())?;
-    let (analysis, _) = scopes::analyse(&settings, &Inputs::read(&args.input.paths, None, &settings)?, terminal)?;
-    let deployed = analysis.deployed();
-    let candidates = scopes::candidates(&deployed, args.input.scope.as_deref())?;
-    let networks: Vec<_> = candidates.into_iter().map(Network::new).collect();
-    let complete: Vec<_> = networks.iter().filter(|network| network.has(&from) && network.has(&to)).collect();
-    let network = match complete[..] {
-        [network] => network,
-        [] => {
-            networks.iter().for_each(|network| terminal.warn(&network.warnings()));
-            return Err(Problem::apart([&from, &to], &networks.iter().collect::<Vec<_>>()).0.into());
-        }
-        _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
-    };
-    warn_about(network, &deployed, terminal);
-    let answer = Answer::new(network, &network.question(&from, &to, args.port.as_ref())?, &analysis);
-    terminal.print(|out| match args.format {
-        AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
-        AnswerFormat::Json => answer.write_json(out),
-    })?;
-    Ok(match answer.verdict() {
-        Some(true) => Exit::Clean,
-        Some(false) => Exit::Findings,
-        None => Exit::NoVerdict,
+    let peers = [Pattern::parse(&args.from)?, Pattern::parse(&args.to)?];
+    ask(&peers, &args.input, &args.settings, terminal, |network, analysis| {
+        let answer = Answer::new(network, &network.question(&peers[0], &peers[1], args.port.as_ref())?, analysis);
+        terminal.print(|out| match args.format {
+            AnswerFormat::Text => answer.write_text(Paint(terminal.has_colour()), out),
+            AnswerFormat::Json => answer.write_json(out),
+        })?;
+        Ok(match answer.verdict() {
+            Some(true) => Exit::Clean,
+            Some(false) => Exit::Findings,
+            None => Exit::NoVerdict,
+        })
     })
 }
 
-fn warn_about(network: &Network<'_, '_>, deployed: &[Indexed<'_>], terminal: Terminal) {
-    terminal.warn(&network.warnings());
+/// Runs `answer` on the one scope that has both peers. The warnings follow it.
+fn ask(
+    [from, to]: &[Pattern; 2],
+    input: &InputArgs,
+    settings: &SettingsArgs,
+    terminal: Terminal,
+    answer: impl FnOnce(&Network<'_, '_>, &Analysis) -> Result<Exit, Failure>,
+) -> Result<Exit, Failure> {
+    let settings = Settings::load_for(&input.paths, &settings.flags())?;
+    let (analysis, _) = scopes::analyse(&settings, &Inputs::read(&input.paths, None, &settings)?, terminal)?;
+    let deployed = analysis.deployed();
+    let candidates = scopes::candidates(&deployed, input.scope.as_deref())?;
+    let networks: Vec<_> = candidates.into_iter().map(|it| Network::with(it, Extras::for_peers([from, to]))).collect();
+    let complete: Vec<_> = networks.iter().filter(|network| network.has(from) && network.has(to)).collect();
+    let network = match complete[..] {
+        [network] => network,
+        [] => {
+            let is_named = |network: &&Network<'_, '_>| !network.warnings().is_empty();
+            let told = networks.iter().filter(is_named).take(if input.verbose { usize::MAX } else { 1 });
+            told.for_each(|network| warn_about(network, &[], input, terminal));
+            return Err(Problem::apart([from, to], &networks.iter().collect::<Vec<_>>()).0.into());
+        }
+        _ => return Err(scopes::several(&complete.iter().map(|network| network.scope).collect::<Vec<_>>())),
+    };
+    let exit = answer(network, &analysis);
+    warn_about(network, &deployed, input, terminal);
+    exit
+}
+
+fn warn_about(network: &Network<'_, '_>, deployed: &[Indexed<'_>], input: &InputArgs, terminal: Terminal) {
+    terminal.warn(&if input.verbose { network.warnings() } else { network.brief_warnings() });
     terminal.warn(scopes::policies_apart(deployed, network.scope).as_slice());
 }

@@ -8,12 +8,12 @@ use proptest::{
 };
 use serde_json::{Value, json};
 
-const NAMESPACES: &[&str] = &["a", "b", "c"];
+pub const NAMESPACES: &[&str] = &["a", "b", "c"];
 const PROTOCOLS: &[&str] = &["TCP", "TCP", "UDP", "SCTP"];
-const PORT_NAMES: &[&str] = &["http", "dns"];
-const PORTS: &[u16] = &[1, 53, 80, 81, 65535];
+pub const PORT_NAMES: &[&str] = &["http", "dns"];
+pub const PORTS: &[u16] = &[1, 53, 80, 81, 65535];
 /// Each with ranges that lie inside it.
-const BLOCKS: &[(&str, &[&str])] = &[
+pub const BLOCKS: &[(&str, &[&str])] = &[
     ("0.0.0.0/0", &["0.0.0.0/32", "10.0.0.0/8", "10.1.0.0/16", "255.255.255.0/24"]),
     ("10.0.0.0/8", &["10.0.0.0/9", "10.1.0.0/16", "10.255.255.255/32"]),
     ("10.1.0.0/16", &["10.1.2.0/24"]),
@@ -31,11 +31,11 @@ pub fn telling_ports() -> Vec<u16> {
     vec![1, 2, 52, 53, 54, 79, 80, 81, 82, 65534, 65535]
 }
 
-fn labels() -> impl Strategy<Value = Value> {
+pub fn labels() -> impl Strategy<Value = Value> {
     vec((select(&["app", "tier"][..]), select(&["x", "y"][..])), 0..3).prop_map(Value::from_iter)
 }
 
-fn selector() -> impl Strategy<Value = Value> {
+pub fn selector() -> impl Strategy<Value = Value> {
     let values = subsequence(&["x", "y"][..], 1..=2);
     let term = (select(&["app", "tier"][..]), select(&["In", "NotIn", "Exists", "DoesNotExist"][..]), values);
     let term = term.prop_map(|(key, operator, values)| {
@@ -53,7 +53,7 @@ fn namespace_selector() -> impl Strategy<Value = Value> {
     prop_oneof![2 => selector(), 1 => named]
 }
 
-fn pod() -> impl Strategy<Value = Value> {
+pub fn pod() -> impl Strategy<Value = Value> {
     let port = (select(PORTS), select(PROTOCOLS), 0..3usize);
     (select(NAMESPACES), labels(), vec(port, 0..=2)).prop_map(|(namespace, labels, ports)| {
         let mut lists = [vec![], vec![], vec![]];
@@ -66,11 +66,11 @@ fn pod() -> impl Strategy<Value = Value> {
     })
 }
 
-fn span() -> impl Strategy<Value = (u16, u16)> {
+pub fn span() -> impl Strategy<Value = (u16, u16)> {
     subsequence(PORTS, 2).prop_map(|ends| (ends[0], ends[1]))
 }
 
-fn network_policy() -> impl Strategy<Value = Value> {
+pub fn network_policy() -> impl Strategy<Value = Value> {
     let rules = |peers_key: &'static str| {
         let block = select(BLOCKS).prop_flat_map(|(cidr, inner)| {
             subsequence(inner, 0..=inner.len())

@@ -1,7 +1,10 @@
 //! The model against a naive evaluator, on random clusters.
 
 mod clusters;
+mod dialects;
 mod naive;
+mod naive_calico;
+mod naive_cilium;
 
 use std::{collections::BTreeSet, net::IpAddr, ops::ControlFlow};
 
@@ -9,7 +12,7 @@ use ipnet::IpNet;
 use proptest::{prelude::*, sample::Index as Pick, test_runner::Config};
 use serde_json::Value;
 
-use super::{AddressRange, Bounds, Network, Pattern, Ports, changes, ranges::Point};
+use super::{AddressRange, Bounds, Network, Opening, Pattern, Ports, changes, ranges::Point};
 use crate::{
     index::{Fact, FactSet, extract},
     schema::Object,
@@ -85,7 +88,7 @@ fn scope_of(facts: Vec<Fact>) -> Scope {
 fn compare(objects: &[Value], hidden: &[(Pick, Pick)]) -> Result<(), TestCaseError> {
     let scope = scope_of(facts(objects, hidden));
     let scope = scope.indexed();
-    let [network, summed] = [usize::MAX, 0].map(|fewest| Network::with_sums_from(fewest, &scope));
+    let [network, summed] = [usize::MAX, 0].map(|fewest| Network::with_sums_from(fewest, &scope, Default::default()));
     let focus = vec![true; network.peers.len()];
     let lines = |network: &Network<'_, '_>| network.connections(&focus).map(|it| format!("{it:?}")).collect::<Vec<_>>();
     prop_assert_eq!(lines(&network), lines(&summed));
@@ -122,6 +125,35 @@ fn compare_cases(written: &Network<'_, '_>, summed: &Network<'_, '_>) -> Result<
     Ok(())
 }
 
+/// What `kubevet allow` prints for the first two pods, added to the manifests.
+fn compare_opening(objects: &[Value]) -> Result<(), TestCaseError> {
+    let scope = scope_of(facts(objects, &[]));
+    let scope = scope.indexed();
+    let [from, to] = ["n0", "n1"].map(|name| Pattern::parse(name).unwrap());
+    let wanted = Packet { from: Host::Pod(&objects[0]), to: Host::Pod(&objects[1]), protocol: "TCP", port: 80 };
+    let text = match Network::new(&scope).opening(&from, &to, &Ports::range("TCP", 80, 80)).unwrap() {
+        Opening::Policies(text) => text,
+        other => {
+            prop_assert_eq!(matches!(other, Opening::Needless), naive::is_allowed(objects, wanted));
+            return Ok(());
+        }
+    };
+    let added = yaml::documents(&text).map(|document| document.ok().unwrap().root().to_json());
+    let after: Vec<Value> = objects.iter().cloned().chain(added).collect();
+    for (packet, _) in pairs(objects).into_iter().flat_map(packets) {
+        let is_pod = |host, at: usize| matches!(host, Host::Pod(pod) if std::ptr::eq(pod, &objects[at]));
+        let is_wanted = is_pod(packet.from, 0) && is_pod(packet.to, 1) && (packet.protocol, packet.port) == ("TCP", 80);
+        prop_assert_eq!(
+            naive::is_allowed(&after, packet),
+            is_wanted || naive::is_allowed(objects, packet),
+            "{:?} {}",
+            packet,
+            text
+        );
+    }
+    Ok(())
+}
+
 fn cases(count: u32) -> Config {
     let config = crate::testing::seeded();
     // `PROPTEST_CASES` raises the default of 256.
@@ -134,6 +166,29 @@ proptest! {
     #[test]
     fn connections_agree_with_judging_each_packet(objects in clusters::cluster()) {
         compare(&objects, &[])?;
+    }
+
+    #[test]
+    fn cilium_agrees_with_judging_each_packet(objects in dialects::cilium_cluster()) {
+        compare(&objects, &[])?;
+    }
+
+    #[test]
+    fn calico_agrees_with_judging_each_packet(objects in dialects::calico_cluster()) {
+        compare(&objects, &[])?;
+    }
+
+    #[test]
+    fn hidden_values_in_a_dialect_never_make_an_answer_wrong(
+        objects in prop_oneof![dialects::cilium_cluster(), dialects::calico_cluster()],
+        hidden in prop::collection::vec(any::<(Pick, Pick)>(), 1..5),
+    ) {
+        compare(&objects, &hidden)?;
+    }
+
+    #[test]
+    fn an_opening_changes_just_its_own_packets(objects in prop_oneof![clusters::cluster(), dialects::cilium_cluster(), dialects::calico_cluster()]) {
+        compare_opening(&objects)?;
     }
 
     #[test]

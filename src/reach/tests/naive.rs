@@ -23,24 +23,33 @@ pub fn is_allowed(objects: &[Value], packet: Packet<'_>) -> bool {
     let egress = Check { objects, packet, rules: "egress", peers: "to", own: packet.from, other: packet.to };
     let ingress = Check { objects, packet, rules: "ingress", peers: "from", own: packet.to, other: packet.from };
     [egress, ingress].iter().all(|check| {
-        check.admin("Admin").or_else(|| check.network()).or_else(|| check.admin("Baseline")).unwrap_or(true)
+        match objects
+            .iter()
+            .find_map(|it| it["apiVersion"].as_str().filter(|api| api.contains("cilium") || api.contains("calico")))
+        {
+            Some("cilium.io/v2") => check.cilium(),
+            Some(_) => check.calico(),
+            None => {
+                check.admin("Admin").or_else(|| check.network()).or_else(|| check.admin("Baseline")).unwrap_or(true)
+            }
+        }
     })
 }
 
-struct Check<'a> {
-    objects: &'a [Value],
-    packet: Packet<'a>,
-    rules: &'a str,
-    peers: &'a str,
-    own: Host<'a>,
-    other: Host<'a>,
+pub struct Check<'a> {
+    pub objects: &'a [Value],
+    pub packet: Packet<'a>,
+    pub rules: &'a str,
+    pub peers: &'a str,
+    pub own: Host<'a>,
+    pub other: Host<'a>,
 }
 
-fn list(value: &Value) -> &[Value] {
+pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-fn selects(selector: &Value, labels: &Value) -> bool {
+pub fn selects(selector: &Value, labels: &Value) -> bool {
     let holds = |term: &Value| {
         let value = &labels[term["key"].as_str().unwrap()];
         match term["operator"].as_str().unwrap() {
@@ -54,12 +63,12 @@ fn selects(selector: &Value, labels: &Value) -> bool {
         && list(&selector["matchExpressions"]).iter().all(holds)
 }
 
-fn is_inside(ip: IpAddr, cidr: &Value) -> bool {
+pub fn is_inside(ip: IpAddr, cidr: &Value) -> bool {
     cidr.as_str().is_some_and(|cidr| cidr.parse::<IpNet>().unwrap().contains(&ip))
 }
 
 impl Check<'_> {
-    fn namespace_labels(&self, pod: &Value) -> Value {
+    pub fn namespace_labels(&self, pod: &Value) -> Value {
         let name = &pod["metadata"]["namespace"];
         let object = self.objects.iter().find(|it| it["kind"] == "Namespace" && it["metadata"]["name"] == *name);
         let mut labels = object.map_or(json!({}), |it| it["metadata"]["labels"].clone());
@@ -67,7 +76,7 @@ impl Check<'_> {
         labels
     }
 
-    fn is_named(&self, name: &Value) -> bool {
+    pub fn is_named(&self, name: &Value) -> bool {
         let Host::Pod(pod) = self.packet.to else { return false };
         let sidecars = list(&pod["spec"]["initContainers"]).iter().filter(|it| it["restartPolicy"] == "Always");
         let mut ports = list(&pod["spec"]["containers"]).iter().chain(sidecars).flat_map(|it| list(&it["ports"]));
@@ -76,11 +85,11 @@ impl Check<'_> {
         })
     }
 
-    fn is_between(&self, first: &Value, last: &Value) -> bool {
+    pub fn is_between(&self, first: &Value, last: &Value) -> bool {
         first.as_u64().zip(last.as_u64()).is_some_and(|(first, last)| (first..=last).contains(&self.packet.port.into()))
     }
 
-    fn network(&self) -> Option<bool> {
+    pub fn network(&self) -> Option<bool> {
         let Host::Pod(pod) = self.own else { return None };
         let applies = |policy: &&Value| {
             let (spec, types) = (&policy["spec"], list(&policy["spec"]["policyTypes"]));
@@ -88,7 +97,7 @@ impl Check<'_> {
                 [] => self.rules == "ingress" || !list(&spec["egress"]).is_empty(),
                 _ => types.iter().any(|name| name.as_str().unwrap().eq_ignore_ascii_case(self.rules)),
             };
-            policy["kind"] == "NetworkPolicy"
+            policy["apiVersion"] == "networking.k8s.io/v1"
                 && governs
                 && policy["metadata"]["namespace"] == pod["metadata"]["namespace"]
                 && selects(&spec["podSelector"], &pod["metadata"]["labels"])
@@ -97,6 +106,10 @@ impl Check<'_> {
             Host::Address(ip) => {
                 is_inside(ip, &peer["ipBlock"]["cidr"])
                     && !list(&peer["ipBlock"]["except"]).iter().any(|it| is_inside(ip, it))
+            }
+            // Calico matches pods by their addresses, which these clusters leave out of no range that holds any.
+            Host::Pod(_) if peer["ipBlock"]["cidr"] == "0.0.0.0/0" => {
+                self.objects.iter().any(|it| it["apiVersion"].as_str().unwrap().contains("calico"))
             }
             Host::Pod(other) => {
                 let is_in = match &peer["namespaceSelector"] {

@@ -8,8 +8,9 @@ use std::{
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
 
-use super::{excerpt::Excerpt, json::notes};
+use super::excerpt::Excerpt;
 use crate::{
+    disclosure::remark,
     engine::Analysis,
     model::networking::Direction,
     reach::{Case, Network, Outcome, Question, Reason, Ruling, spelled},
@@ -60,6 +61,11 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
         Answer { network, analysis, groups }
     }
 
+    pub fn of_case(network: &'n Network<'a, 'i>, case: &Case<'a>, analysis: &'n Analysis) -> Self {
+        let groups = VERDICTS.map(|it| if it == case.connects { (vec![case.clone()], 1) } else { Default::default() });
+        Answer { network, analysis, groups }
+    }
+
     /// Allowed only if every pair is.
     pub fn verdict(&self) -> Option<bool> {
         self.examples().next().filter(|_| self.network.scope.gaps.is_empty())?.connects
@@ -71,8 +77,16 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 
     fn rulings(&self, case: &Case<'_>) -> Vec<Ruling> {
         let mut rulings = self.network.rulings(case);
-        self.analysis.relocate(rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons).flat_map(|it| &mut it.place));
+        let reasons = rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons);
+        self.analysis.relocate(reasons.flat_map(|it| it.place.iter_mut().chain(&mut it.peer)));
+        for reason in rulings.iter_mut().flat_map(|ruling| &mut ruling.reasons) {
+            reason.text = remark(&reason.text).into_owned();
+        }
         rulings
+    }
+
+    fn notes(&self, case: &Case<'_>) -> impl Iterator<Item = (&'static str, String)> {
+        self.network.notes(case).into_iter().map(|(id, text)| (id, remark(&text).into_owned()))
     }
 
     fn sentence(&self, case: &Case<'_>) -> String {
@@ -103,7 +117,9 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
         let total: usize = self.groups.iter().map(|group| group.1).sum();
         let mut lead = "";
         if let Some(gap) = self.network.scope.gaps.first() {
-            writeln!(out, "{}: {}\n\nBy the rest:", painted(word(None)), printable(&gap.to_string()))?;
+            let more = Some(self.network.scope.gaps.len() - 1).filter(|&more| more > 0);
+            let more = more.map_or(String::new(), |more| format!(" (and {more} more)"));
+            writeln!(out, "{}: {}{more}\n\nBy the rest:", painted(word(None)), printable(&gap.to_string()))?;
         } else if total > 1 {
             let counts = VERDICTS.iter().zip(&self.groups).filter(|(_, group)| group.1 > 0);
             let counts: Vec<String> =
@@ -129,14 +145,13 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                 writeln!(out, "\n{}: {}", paint.bold(&printable(&title)), painted(ruling_word(ruling.outcome)))?;
                 for reason in ruling.reasons {
                     writeln!(out, "  {}", printable(&reason.text))?;
-                    reason
-                        .place
-                        .iter()
-                        .try_for_each(|&it| draw(&Excerpt::at(it, self.analysis.sources(), &snippets), paint, out))?;
+                    reason.place.iter().try_for_each(|&it| {
+                        draw(&Excerpt::at(it, reason.peer, self.analysis.sources(), &snippets), paint, out)
+                    })?;
                 }
             }
-            let caveats = self.network.caveats_of(case).iter().map(|caveat| caveat.text().to_owned());
-            for note in caveats.chain(self.network.port_hint(case)) {
+            let notes = self.notes(case).map(|note| note.1);
+            for note in notes.chain(self.network.port_hint(case)).chain(self.network.guest_hint(case)) {
                 writeln!(out, "\n{} {}", paint.bold("note:"), printable(&note))?;
             }
         }
@@ -155,7 +170,7 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
                 "to": self.network.name(case.to),
                 "verdict": word(case.connects).0,
                 "ports": case.allowed.sure.to_string(),
-                "notes": notes(self.network.caveats_of(case)),
+                "notes": self.notes(case).map(|(id, message)| json!({"id": id, "message": message})).collect::<Vec<_>>(),
             });
             for ruling in self.rulings(case) {
                 let reasons: Vec<Value> = ruling.reasons.into_iter().map(reason).collect();
@@ -177,12 +192,13 @@ impl<'n, 'a, 'i> Answer<'n, 'a, 'i> {
 }
 
 fn draw(excerpt: &Excerpt, paint: Paint, out: &mut dyn Write) -> io::Result<()> {
-    let width = (excerpt.line + excerpt.lines.len()).to_string().len() + 2;
+    let width = excerpt.lines.iter().filter_map(|line| line.0).max().map_or(0, |last| last + 1).to_string().len() + 2;
     let name =
         paint.with(AnsiColor::Cyan.on_default().bold(), &format!("{}:{}", printable(&excerpt.file), excerpt.line));
     writeln!(out, "{:width$} ╭─[{name}]", "")?;
-    for (text, number) in excerpt.lines.iter().zip(excerpt.line..) {
-        writeln!(out, "{} │ {text}", paint.with(Style::new().dimmed(), &format!("{number:width$}")))?;
+    for (number, text) in &excerpt.lines {
+        let number = number.map_or(String::new(), |number| number.to_string());
+        writeln!(out, "{} │ {text}", paint.with(Style::new().dimmed(), &format!("{number:>width$}")))?;
     }
     writeln!(out, "{:width$} ╰────", "")
 }

@@ -11,6 +11,8 @@ pub(super) enum Vertex {
     Peer(usize),
     Anywhere,
     Range(AddressRange),
+    /// A DNS name or a host.
+    Named(Node),
 }
 
 pub(super) struct Graph {
@@ -28,6 +30,7 @@ impl Graph {
             let ends = [connection.from, connection.to].map(|node| match node {
                 Node::Peer(peer) => Vertex::Peer(peer),
                 Node::Outside(range) => Vertex::Range(range),
+                Node::Host(_) | Node::Name(_) => Vertex::Named(node),
             });
             let swapped = |to| ends.map(|end| if end == families[1] { to } else { end });
             match edges.last_mut() {
@@ -59,6 +62,7 @@ impl Vertex {
             Vertex::Peer(peer) => network.peers[peer].name.to_owned(),
             Vertex::Anywhere => "any address".to_owned(),
             Vertex::Range(range) => range.to_string(),
+            Vertex::Named(node) => network.name(node).into_owned(),
         }
     }
 }

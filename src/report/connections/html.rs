@@ -1,6 +1,7 @@
 //! One page that holds its data, style and script.
 
 use std::{
+    collections::BTreeSet,
     hash::Hash,
     io::{self, Write},
     sync::Arc,
@@ -18,8 +19,9 @@ use super::{
 };
 use crate::{
     catalog::embedded,
+    disclosure::remark,
     model::networking::Direction,
-    reach::{Bounds, Caveat, Caveats},
+    reach::{Bounds, Caveat, Caveats, Node},
     report::{snippet::Snippets, text::portable},
     source::Place,
 };
@@ -37,8 +39,12 @@ const STYLE: &str = embedded!("src/report/connections/page/style.css");
 const BODY: &str = embedded!("src/report/connections/page/body.html");
 const SCRIPT: &str = concat!(
     embedded!("src/report/connections/page/graph.js"),
+    embedded!("src/report/connections/page/addresses.js"),
+    embedded!("src/report/connections/page/filter.js"),
     embedded!("src/report/connections/page/layout.js"),
-    embedded!("src/report/connections/page/views.js"),
+    embedded!("src/report/connections/page/map.js"),
+    embedded!("src/report/connections/page/matrix.js"),
+    embedded!("src/report/connections/page/camera.js"),
     embedded!("src/report/connections/page/panel.js"),
     embedded!("src/report/connections/page/app.js"),
 );
@@ -87,29 +93,63 @@ fn data(listing: &Listing<'_, '_, '_>) -> Value {
         unknown: ports.unknown().to_string(),
         notes: caveats.iter().map(Caveat::text).collect(),
     };
-    let reasons =
-        reasons.items.iter().map(|it| json!({"text": it.text, "excerpt": it.place.map(|place| places.number(place))}));
+    let reasons = reasons
+        .items
+        .iter()
+        .map(|it| json!({"text": remark(&it.text), "excerpt": it.place.map(|place| places.number((place, it.peer)))}));
     let reasons: Vec<Value> = reasons.collect();
     let snippets = Snippets::new(sources, false);
     let mut origins: Vec<Place> = network.peers.iter().map(|peer| network.workload(peer.pods[0]).id.place).collect();
-    listing.analysis.relocate(places.items.iter_mut().chain(&mut origins));
-    let exposures = network.exposures();
+    listing
+        .analysis
+        .relocate(places.items.iter_mut().flat_map(|(place, peer)| peer.iter_mut().chain([place])).chain(&mut origins));
+    let facts = PeerFacts { exposures: network.exposures(), services: network.service_names(), origins };
+    let unlisted = network.peers.iter().zip(listing.focus).filter(|(_, is_listed)| !**is_listed);
     json!({
         "scope": network.scope.name,
         "notes": network.warnings(),
-        "nodes": graph.vertices.iter().map(|&vertex| node(listing, vertex, &exposures, &origins)).collect::<Vec<_>>(),
+        "summary": network.gap_summary().map_or("Warnings about these manifests".to_owned(), |it| format!("Some {it}")),
+        "workloads": {"listed": listing.peers().count(), "all": network.peers.len()},
+        "partialNamespaces": unlisted.map(|(peer, _)| peer.namespace).collect::<BTreeSet<_>>(),
+        "nodes": graph.vertices.iter().map(|&vertex| node(listing, vertex, &facts)).collect::<Vec<_>>(),
         "edges": edges,
         "details": details.items.iter().map(detail).collect::<Vec<_>>(),
         "reasons": reasons,
-        "excerpts": places.items.iter().map(|&place| Excerpt::at(place, sources, &snippets)).collect::<Vec<_>>(),
+        "excerpts": places.items.iter().map(|&(place, peer)| Excerpt::at(place, peer, sources, &snippets)).collect::<Vec<_>>(),
     })
 }
 
-fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>], origins: &[Place]) -> Value {
+/// For each peer.
+struct PeerFacts<'a> {
+    exposures: Vec<Vec<String>>,
+    services: Vec<Vec<&'a str>>,
+    origins: Vec<Place>,
+}
+
+/// A node is partial if the page may lack some of its connections.
+fn node(
+    listing: &Listing<'_, '_, '_>,
+    vertex: Vertex,
+    PeerFacts { exposures, services, origins }: &PeerFacts<'_>,
+) -> Value {
     let network = listing.network;
     let Some(at) = vertex.peer() else {
         let name = vertex.name(network);
-        return json!({"id": name, "name": name, "namespace": null, "labels": [], "open": [], "exposed": [], "notes": []});
+        let (kind, ranges) = match vertex {
+            Vertex::Named(Node::Name(_)) => ("name", Vec::new()),
+            Vertex::Named(_) => ("host", Vec::new()),
+            Vertex::Anywhere => ("range", vec!["0.0.0.0/0", "::/0"]),
+            _ => ("range", vec![&*name]),
+        };
+        return json!({
+            "id": if ranges.is_empty() { name.clone() } else { ranges.join(",") },
+            "name": name,
+            "namespace": null,
+            "kind": kind,
+            "ranges": ranges,
+            "partial": listing.focus.contains(&false),
+            "labels": [], "open": [], "exposed": [], "notes": [],
+        });
     };
     let peer = &network.peers[at];
     let workload = network.workload(peer.pods[0]);
@@ -120,11 +160,14 @@ fn node(listing: &Listing<'_, '_, '_>, vertex: Vertex, exposures: &[Vec<String>]
         "name": peer.name,
         "namespace": peer.namespace,
         "kind": peer.kind,
+        "ranges": [],
+        "partial": !listing.focus[at],
+        "services": services[at],
         "at": format!("{}:{line}", portable(&sources.path(place.file))),
         "labels": workload.labels.iter().map(|(key, value)| format!("{key}={}", value.unwrap_or("?"))).collect::<Vec<_>>(),
         "open": listing.open_sides(at),
         "exposed": exposures[at],
-        "notes": Vec::from_iter(network.is_on_host_network(at).then(|| Caveat::HostNetwork.text())),
+        "notes": Vec::from_iter(network.is_on_host_network(at).then(|| network.host_caveat().text())),
     })
 }
 

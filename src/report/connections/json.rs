@@ -20,7 +20,7 @@ pub(super) struct Edge<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Note {
+struct Note {
     id: &'static str,
     message: &'static str,
 }
@@ -41,7 +41,7 @@ impl<'a> Edge<'a> {
     }
 }
 
-pub(super) fn notes(caveats: Caveats) -> Vec<Note> {
+fn notes(caveats: Caveats) -> Vec<Note> {
     caveats.iter().map(|caveat: Caveat| Note { id: caveat.id(), message: caveat.text() }).collect()
 }
 

@@ -7,6 +7,7 @@ mod excerpt;
 mod graph;
 pub mod html;
 mod json;
+pub mod opening;
 pub mod table;
 
 use std::io::{self, Write};

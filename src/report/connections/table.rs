@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::Listing;
 use crate::{
-    reach::{Caveat, Caveats, Connection, Node},
+    reach::{Caveat, Caveats, Connection, Node, Ports},
     report::text::{counted, printable},
 };
 
@@ -20,17 +20,22 @@ pub(super) fn write_text(listing: &Listing<'_, '_, '_>, out: &mut dyn Write) -> 
     let names: Vec<String> = names.iter().map(|name| format!("{name:width$}")).collect();
     let write_node = |out: &mut dyn Write, node| match node {
         Node::Peer(peer) => out.write_all(names[peer].as_bytes()),
-        Node::Outside(range) => {
-            out.write_all(paint.with(Style::new().dimmed(), &format!("{:width$}", range.to_string())).as_bytes())
-        }
+        _ => out.write_all(
+            paint.with(Style::new().dimmed(), &format!("{:width$}", printable(&network.name(node)))).as_bytes(),
+        ),
     };
     let mut totals = Totals::default();
+    // Neighbouring lines mostly have the same ports.
+    let (mut last_ports, mut ports_text) = (Ports::default(), String::new());
     for connection in listing.connections() {
         write_node(out, connection.from)?;
         out.write_all(b" -> ")?;
         write_node(out, connection.to)?;
         if !connection.ports.sure.is_empty() {
-            write!(out, "  {}", connection.ports.sure)?;
+            if connection.ports.sure != last_ports {
+                (last_ports, ports_text) = (connection.ports.sure.clone(), format!("  {}", connection.ports.sure));
+            }
+            out.write_all(ports_text.as_bytes())?;
         }
         if connection.ports.sure != connection.ports.possible {
             let unknown = format!("cannot tell: {}", connection.ports.unknown());

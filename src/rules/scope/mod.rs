@@ -12,6 +12,7 @@ mod grants;
 mod ingress;
 mod likeness;
 mod namespaces;
+mod plugins;
 mod pods;
 mod policy_ports;
 mod references;
@@ -89,6 +90,7 @@ pub fn check(scope: &Indexed<'_>, wanted: Wanted<'_>) -> (Vec<Finding>, Vec<Rela
     };
     let mut findings = Vec::with_capacity(lists.iter().map(Vec::len).sum());
     lists.into_iter().for_each(|list| findings.extend(list));
+    findings.extend(plugins::check(scope, &world, wanted));
     (findings, world.take_doubts())
 }
 

@@ -29,8 +29,8 @@ const NO_ENDPOINTS: Complaint = Complaint {
     outcome: "the Service has no endpoints",
     across: "put both in one namespace",
 };
-const NO_EFFECT: Complaint = Complaint { outcome: "the policy has no effect", ..NO_ENDPOINTS };
-const NO_PEER: Complaint = Complaint { outcome: "this peer allows nothing", ..NO_ENDPOINTS };
+pub const NO_EFFECT: Complaint = Complaint { outcome: "the policy has no effect", ..NO_ENDPOINTS };
+pub const NO_PEER: Complaint = Complaint { outcome: "this peer allows nothing", ..NO_ENDPOINTS };
 
 pub fn services(world: &World<'_>, cx: &mut Context<'_>) {
     let served = OnceLock::new();
@@ -129,7 +129,7 @@ pub fn peer_site<'a>(policy: Site<'a>, namespaces: Option<&'a Selector>) -> Opti
 }
 
 /// The workload that a selector which matches nothing was meant for.
-fn meant<'a>(world: &World<'a>, selector: &Selector, lookup: Lookup<'a, (), &'a Workload>) -> Option<&'a Workload> {
+pub fn meant<'a>(world: &World<'a>, selector: &Selector, lookup: Lookup<'a, (), &'a Workload>) -> Option<&'a Workload> {
     match lookup {
         Lookup::Missing { near } => return near,
         Lookup::Unknown(why) => world.doubt(selector.place, format_args!("the pods of this selector"), why),
@@ -140,7 +140,7 @@ fn meant<'a>(world: &World<'a>, selector: &Selector, lookup: Lookup<'a, (), &'a 
 
 /// For the selector with which an object picks the pods that it is for. `is_free` says that a workload has no such
 /// object yet.
-fn own_near_miss<'a>(
+pub fn own_near_miss<'a>(
     world: &World<'a>,
     owner: &'a Identity,
     selector: &Selector,
@@ -165,7 +165,7 @@ fn own_near_miss<'a>(
 }
 
 /// A peer often means pods that are deployed from elsewhere, so it takes more to say that it is wrong.
-fn peer_near_miss<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
+pub fn peer_near_miss<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
     let (miss, workload, term) = world.pods().near_miss(site, selector, iter::empty())?;
     let is_wrong = match miss {
         Miss::Typo => true,
@@ -179,7 +179,7 @@ fn holds_for_some<'a>(world: &World<'a>, site: Site<'a>, term: &Term) -> bool {
     world.pods().around(site).take(SEARCH_LIMIT).any(|it| term.holds(&it.labels) == Some(true))
 }
 
-fn in_other_namespace<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
+pub fn in_other_namespace<'a>(world: &World<'a>, site: Site<'a>, selector: &Selector) -> Option<&'a Workload> {
     world.pods().matching_anywhere(selector).find(|it| world.site(&it.id).folder == site.folder)
 }
 
@@ -195,7 +195,7 @@ fn served_workloads<'a>(world: &World<'a>) -> FxHashSet<Place> {
     selected.map(|workload| workload.id.place).collect()
 }
 
-fn report(
+pub fn report(
     subject: At<'_>,
     site: Site<'_>,
     selector: &Selector,

@@ -79,8 +79,7 @@ impl<'a> World<'a> {
 
     /// Tells whether policies that these rules do not read may decide about a namespace's traffic in a direction.
     pub fn other_policies(&self, direction: Direction) -> impl Fn(Space<'a>) -> bool {
-        let plugins =
-            self.index.plugin_policies.iter().filter(|policy| !policy.subjects[direction as usize].is_empty());
+        let plugins = self.index.plugin_policies.iter().filter(|policy| policy.governs(direction));
         let spaces: FxHashSet<_> =
             plugins.map(|it| it.id.namespace.get().filter(|_| !it.is_cluster_wide).map(|name| name.as_str())).collect();
         let are_everywhere =

@@ -22,57 +22,6 @@ fn a_placeholder_clouds_only_what_it_could_change() {
 }
 
 #[test]
-fn a_plugins_policy_clouds_the_pods_and_directions_that_it_may_apply_to() {
-    let cilium = |rest: &str| format!("apiVersion: cilium.io/v2\nkind: CiliumNetworkPolicy\n{rest}");
-    let calico = |kind: &str, spec: &str| {
-        format!("apiVersion: projectcalico.org/v3\nkind: {kind}\nmetadata: {{name: p, namespace: shop}}\nspec: {spec}")
-    };
-    let in_shop = |spec: &str| cilium(&format!("metadata: {{name: p, namespace: shop}}\n{spec}"));
-    for (manifest, code) in [
-        (in_shop("spec: {endpointSelector: {matchLabels: {'k8s:app': db}}, ingress: [{}]}"), 2),
-        (in_shop("specs: [{endpointSelector: {}, egressDeny: [{}]}]"), 2),
-        (in_shop("spec: {endpointSelector: {matchLabels: {io.kubernetes.pod.namespace: shop}}, ingress: [{}]}"), 2),
-        (in_shop("spec: {endpointSelector: {matchLabels: {app: db}}, egress: [{}]}"), 0),
-        (in_shop("spec: {endpointSelector: {matchLabels: {app: cache}}, ingress: [{}]}"), 0),
-        (cilium("metadata: {name: p, namespace: blog}\nspec: {endpointSelector: {}, ingress: [{}]}"), 0),
-        (calico("NetworkPolicy", "{selector: \"app == 'db'\"}"), 2),
-        (calico("NetworkPolicy", "{selector: \"app == 'db'\", types: [Egress]}"), 0),
-        (calico("NetworkPolicy", "{selector: \"app == 'cache' && has(app)\"}"), 0),
-        (calico("NetworkPolicy", "{selector: \"app == 'cache' || app == 'db'\"}"), 2),
-        (calico("NetworkPolicy", "{selector: \"!(has(app) && app == 'cache' && has(app))\"}"), 2),
-        (calico("GlobalNetworkPolicy", "{selector: all(), egress: [{action: Deny}]}"), 2),
-    ] {
-        assert_eq!(verdict(&web_and_db(&manifest), "shop/web shop/db"), code, "{manifest}");
-    }
-}
-
-#[test]
-fn a_plugins_policy_without_types_has_the_directions_of_its_api() {
-    let verdicts = |api_version: &str, kind: &str, spec: &str| {
-        let head = format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: p, namespace: shop}}");
-        let repo = web_and_db(&format!("{head}\nspec: {spec}"));
-        ["192.0.2.1 shop/web", "shop/web 192.0.2.1"].map(|question| verdict(&repo, question))
-    };
-    let (ingress, egress, both) = ([2, 0], [0, 2], [2, 2]);
-    for kind in ["NetworkPolicy", "GlobalNetworkPolicy"] {
-        for (spec, stored, served) in [
-            ("{selector: all()}", both, ingress),
-            ("{types: [], ingress: [{action: Allow}]}", both, ingress),
-            ("{egress: [{action: Allow}]}", both, egress),
-            ("{types: [Ingress], egress: [{action: Allow}]}", ingress, ingress),
-            ("{types: [egress]}", egress, egress),
-        ] {
-            assert_eq!(verdicts("crd.projectcalico.org/v1", kind, spec), stored, "{spec}");
-            assert_eq!(verdicts("projectcalico.org/v3", kind, spec), served, "{spec}");
-        }
-    }
-    for (rest, expected) in [("{egress: true}", both), ("{egress: false}", ingress), ("{}", ingress)] {
-        let spec = format!("{{endpointSelector: {{}}, ingress: [{{}}], enableDefaultDeny: {rest}}}");
-        assert_eq!(verdicts("cilium.io/v2", "CiliumNetworkPolicy", &spec), expected, "{spec}");
-    }
-}
-
-#[test]
 fn admin_policies_of_one_priority_cannot_be_told_where_they_disagree() {
     let admin = |action: &str, priority: u32| {
         format!(

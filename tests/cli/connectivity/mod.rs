@@ -1,5 +1,7 @@
-//! `kubevet connections`, `kubevet reach` and expectations.
+//! `kubevet connections`, `kubevet reach`, `kubevet allow` and expectations.
 
+mod allow;
+mod dialects;
 mod expectations;
 mod limits;
 mod listing;

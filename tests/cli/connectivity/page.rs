@@ -1,31 +1,88 @@
-//! The page, in a browser. `testdata/connectivity/drive.js` uses it as a person would, and writes down what it sees.
+//! The page, in browsers. `testdata/connectivity/page/use.mjs` uses it as a person would.
 
 use std::{fs, process::Command};
 
-use serde_json::{Value, json};
-
-use super::{pod, shop};
+use super::{dialects::cilium, pod, policy, shop};
 use crate::support::{Repo, testdata};
 
 #[path = "../../../benches/ratios/cluster.rs"]
 mod cluster;
+#[path = "../../../benches/ratios/dialects.rs"]
+mod dialects;
 
-/// The value of the last expression of `steps`.
-fn drive(repo: &Repo, steps: &str) -> Value {
-    let page = repo.run(&["connections", "--format", "html"]).stdout;
-    let driver = fs::read_to_string(testdata("connectivity/drive.js")).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("page.html");
-    fs::write(&file, format!("{page}<script>{driver}\nreport(() => {{ {steps} }});</script>")).unwrap();
-    let output = Command::new("chromium")
-        .args(["--headless", "--no-sandbox", "--disable-background-networking", "--window-size=1440,900", "--dump-dom"])
-        .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
-        .arg(&file)
+/// Namesakes, markup in a name, a long rule, a DNS name, and a file that cannot be read.
+fn odd() -> Repo {
+    let closed = |namespace: &str| {
+        format!(
+            "---\napiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {{name: closed, namespace: {namespace}}}\n\
+             spec: {{podSelector: {{}}, policyTypes: [Ingress, Egress]}}\n"
+        )
+    };
+    let peer =
+        |at| format!("\n        - podSelector: {{matchLabels: {{app: {}}}}}", if at == 40 { "web" } else { "other" });
+    let long =
+        policy(&format!("\n    - from:{}\n      ports: [{{port: 5432}}]", (0..60).map(peer).collect::<String>()));
+    let dns = policy("[{from: [{namespaceSelector: {}}], ports: [{port: 53, protocol: UDP}]}]")
+        .replace("{app: db}", "{role: dns}")
+        .replace("name: db", "name: dns");
+    let range =
+        policy("[{from: [{namespaceSelector: {}}], ports: [{port: 8000, endPort: 8010}]}]").replace("shop", "workshop");
+    let web = cilium(
+        "egress: [{toEntities: [cluster]}, {toFQDNs: [{matchPattern: '*.cdn.example.com'}], toPorts: [{ports: [{port: '443'}]}]}, \
+         {toEndpoints: [{matchLabels: {app: resolver}}], toPorts: [{ports: [{port: '53'}], rules: {dns: [{matchPattern: '*'}]}}]}]",
+    );
+    let namesake = "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: db, namespace: shop}\n\
+                    spec: {template: {metadata: {labels: {role: dns}}, spec: {containers: [{name: c, image: c}]}}}\n\
+                    ---\napiVersion: v1\nkind: Service\nmetadata: {name: sql, namespace: shop}\nspec: {selector: {app: db}}\n";
+    let pods = ["web", "db", "'<img src=x></script><!--'"].map(|name| pod(name, "")).concat();
+    Repo::new()
+        .with("pods.yaml", pods + &pod("db", "").replace("shop", "workshop") + namesake)
+        .with("policies.yaml", [closed("shop"), closed("workshop"), long, dns, range, web].concat())
+        .with("broken.yaml", policy("[{"))
+}
+
+fn use_in(browser: &str) {
+    let (large, dense, pages) = (Repo::new(), Repo::new(), tempfile::tempdir().unwrap());
+    cluster::write(large.path(), 200, 10).unwrap();
+    dialects::write(dense.path(), 600).unwrap();
+    let focus = &["--focus", "shop/db"][..];
+    for (name, repo, args) in [
+        ("shop", shop(), &[][..]),
+        ("focus", shop(), focus),
+        ("odd", odd(), &[]),
+        ("large", large, &[]),
+        ("dense", dense, &[]),
+    ] {
+        for (format, ending) in [("html", "html"), ("text", "txt")] {
+            let run = repo.run(&[&["connections", "--format", format], args].concat());
+            fs::write(pages.path().join(format!("{name}.{ending}")), run.stdout).unwrap();
+        }
+    }
+    let mut node = Command::new("node");
+    let output = node
+        .arg(testdata("connectivity/page/use.mjs"))
+        .env("BROWSER", browser)
+        .env("PAGES", pages.path())
         .output()
         .unwrap();
-    let dom = String::from_utf8_lossy(&output.stdout);
-    let report = dom.split_once("<xmp id=\"report\">").and_then(|(_, rest)| rest.split_once("</xmp>"));
-    serde_json::from_str(report.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr))).0).unwrap()
+    assert!(
+        output.status.success(),
+        "{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+#[test]
+#[ignore = "needs chromium, node and puppeteer-core"]
+fn it_works_in_chromium() {
+    use_in("chromium");
+}
+
+#[test]
+#[ignore = "needs firefox-esr, node and puppeteer-core"]
+fn it_works_in_firefox() {
+    use_in("firefox-esr");
 }
 
 #[test]
@@ -36,60 +93,17 @@ fn the_page_refers_to_nothing_outside_itself() {
 }
 
 #[test]
-#[ignore = "needs chromium"]
-fn a_click_on_a_connection_shows_its_rules() {
-    let seen = drive(
-        &shop(),
-        "const start = [texts('.group .heading').sort(), texts('.node.open'), texts('.node:has(circle)').sort()];
-         clickLine('cart', 'cache');
-         const rules = [texts('#panel h2'), texts('.reason'), texts('figcaption'), texts('pre')[1].includes('app: cart')];
-         clickAt(box('db'));
-         const rows = texts('.row span:first-child');
-         type('5432');
-         const byPort = texts('.node').sort();
-         type('nothing');
-         return {start, rules, rows, byPort, empty: texts('#empty:not([hidden])')};",
-    );
-    let expected = json!({
-        "start": [["From outside", "To outside", "analytics", "edge", "payments", "shop"], ["reports"], ["gateway", "web"]],
-        "rules": [
-            ["shop/cart → shop/cache"],
-            ["egress rule 1 of NetworkPolicy shop/cart allows TCP 6379", "ingress rule 1 of NetworkPolicy shop/cache allows TCP 6379"],
-            ["shop/policies.yaml:75", "shop/policies.yaml:133"],
-            true
-        ],
-        "rows": ["analytics/reports", "shop/catalog", "shop/orders"],
-        "byPort": ["any address", "any address", "catalog", "charges", "db", "ledger", "orders", "reports"],
-        "empty": ["Nothing matches the filter."]
-    });
-    assert_eq!(seen, expected);
-}
-
-#[test]
-#[ignore = "needs chromium"]
-fn two_hundred_workloads_are_readable_at_once() {
+fn the_benchmarks_dialects_are_valid_and_can_be_told() {
     let repo = Repo::new();
-    cluster::write(repo.path(), 200, 10).unwrap();
-    let seen = drive(
-        &repo,
-        "const all = [texts('.node').length, overlaps(), smallestText() >= 10];
-         clickAt(document.querySelector('.group .heading'));
-         const one = [texts('.node').length, overlaps()];
-         clickAt(document.querySelector('button[data-view=matrix]'));
-         clickCell(0, 1);
-         return {all, one, cell: texts('#panel h2')};",
+    dialects::write(repo.path(), 150).unwrap();
+    assert_eq!(repo.findings(&[]), [""; 0]);
+    // Each workload has ten callers and one peer outside. The first of each namespace also calls all others.
+    let first_calls_more = 3 * (149 - 10);
+    assert!(
+        repo.run(&["connections"])
+            .stdout
+            .ends_with(&format!("{} connections for 150 workloads.\n", 150 * 11 + first_calls_more))
     );
-    assert_eq!(seen, json!({"all": [201, 0, true], "one": [23, 0], "cell": ["team-0/app-0 → team-0/app-1"]}));
-}
-
-#[test]
-#[ignore = "needs chromium"]
-fn markup_in_a_name_is_shown_as_written() {
-    let name = "<img src=x></script><!--";
-    let repo = Repo::new().with("a.yaml", pod(&format!("'{name}'"), ""));
-    let seen =
-        drive(&repo, "clickAt(document.querySelector('.node')); return [texts('#panel h2, code'), texts('img')];");
-    assert_eq!(seen, json!([[format!("shop/{name}"), format!("app={name}")], []]));
 }
 
 #[test]

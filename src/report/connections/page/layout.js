@@ -12,22 +12,37 @@ const CHIP_PITCH = 28;
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
 
+const widths = new Map();
+
+function widthOf(text) {
+  if (!widths.has(text)) widths.set(text, ruler.measureText(text).width);
+  return widths.get(text);
+}
+
 // Cuts from the middle, because generated names differ at the end.
 function shorten(text, width) {
   let short = text;
-  for (let half = Math.min(text.length >> 1, 30); half > 1 && ruler.measureText(short).width > width; half--) {
+  for (let half = Math.min(text.length >> 1, 30); half > 1 && widthOf(short) > width; half--) {
     short = `${text.slice(0, half)}…${text.slice(1 - half)}`;
   }
   return short;
 }
 
-function makeBox(node, widest) {
-  const label = shorten(node.name, widest);
-  return { node, label, width: Math.max(56, ruler.measureText(label).width + 20), height: BOX_HEIGHT };
+// Cutting must not make two names of one namespace look the same.
+function labelsOf(members, textOf, widthFor) {
+  const labels = new Map(members.map((node) => [node, shorten(textOf(node), widthFor(node))]));
+  for (const alike of groupBy(members, (node) => `${node.namespace}/${labels.get(node)}`).values()) {
+    if (alike.length > 1) for (const node of alike) labels.set(node, textOf(node));
+  }
+  return labels;
 }
 
+const makeBox = (node, label) => ({ node, label, width: Math.max(56, widthOf(label) + 20), height: BOX_HEIGHT });
+
 const widest = (boxes) => boxes.reduce((width, box) => Math.max(width, box.width), 0);
-const isSparse = (graph) => graph.nodes.length <= 60 && graph.edges.length <= 8 + 3 * graph.nodes.length;
+// A phone has no room for lanes.
+const isNarrow = () => innerWidth <= 600;
+const isSparse = (graph) => !isNarrow() && graph.nodes.length <= 60 && graph.edges.length <= 8 + 3 * graph.nodes.length;
 const layOut = (graph, aspect) => (isSparse(graph) ? flowLayout(graph) : cardLayout(graph, aspect));
 
 // Callers stand left of what they call. Connections that close a cycle are left out of the count.
@@ -63,13 +78,14 @@ function columnsOf(members, links) {
 
 // Each namespace is a lane, and traffic runs left to right. Addresses stand at both sides.
 function flowLayout(graph) {
-  const members = graph.nodes.filter((node) => !isAddress(node));
-  const columnOf = columnsOf(members, graph.edges.filter((edge) => !isAddress(edge.from) && !isAddress(edge.to)));
+  const members = graph.nodes.filter((node) => !isOutside(node));
+  const columnOf = columnsOf(members, graph.edges.filter((edge) => !isOutside(edge.from) && !isOutside(edge.to)));
   const last = Math.max(0, ...members.map(columnOf));
-  const place = (node, column) => [node, { ...makeBox(node, 190), column, lane: node.namespace, links: [] }];
+  const labels = labelsOf(graph.nodes, (node) => node.label, () => 190);
+  const place = (node, column) => [node, { ...makeBox(node, labels.get(node)), column, lane: node.namespace, links: [] }];
   const inside = new Map(members.map((node) => place(node, columnOf(node))));
-  const sources = new Map(graph.edges.filter((edge) => isAddress(edge.from)).map((edge) => place(edge.from, -1)));
-  const targets = new Map(graph.edges.filter((edge) => isAddress(edge.to)).map((edge) => place(edge.to, last + 1)));
+  const sources = new Map(graph.edges.filter((edge) => isOutside(edge.from)).map((edge) => place(edge.from, -1)));
+  const targets = new Map(graph.edges.filter((edge) => isOutside(edge.to)).map((edge) => place(edge.to, last + 1)));
   const boxes = [...inside.values(), ...sources.values(), ...targets.values()];
 
   // A connection that skips columns gets a gap in each, so that it passes behind no box. Those with one end share gaps.
@@ -195,19 +211,23 @@ function flowRoute(chain) {
 
 // For a large graph: each namespace is a card. Of the ways to pack them, the one that best fills the window wins.
 function cardLayout(graph, aspect) {
-  const boxes = graph.nodes.map((node) => makeBox(node, isAddress(node) || graph.nodes.length <= 80 ? 200 : 110));
+  const labels = labelsOf(graph.nodes, (node) => node.label, (node) => (isOutside(node) || graph.nodes.length <= 80 ? 200 : 110));
+  const boxes = graph.nodes.map((node) => makeBox(node, labels.get(node)));
   const cards = [...groupBy(boxes, (box) => box.node.namespace)].map(([namespace, members]) => ({
     namespace,
     members,
     pitch: widest(members) + CHIP_GAP,
   }));
-  const packings = [];
-  for (let width = 246; width < 6000; width *= 1.02) {
-    for (let columns = 1; columns <= Math.min(cards.length, 30); columns++) packings.push(pack(cards, width, columns));
-  }
   const extent = ({ width, height }) => Math.max(width / aspect, height);
-  const best = packings.reduce((best, other) => (extent(other) < extent(best) ? other : best));
-  const outgoing = groupBy(graph.edges, (edge) => edge.from.namespace);
+  const narrowest = Math.max(246, ...cards.map((card) => card.pitch + 2 * PADDING));
+  let best = pack(cards, narrowest, 1);
+  for (let width = narrowest; width < 6000; width *= 1.02) {
+    // Once a packing is wider than the best is large, so are all with more columns.
+    for (let columns = 1; columns <= Math.min(cards.length, 30) && (columns * width) / aspect < extent(best); columns++) {
+      const packing = pack(cards, width, columns);
+      if (extent(packing) < extent(best)) best = packing;
+    }
+  }
   for (const group of best.groups) {
     const cell = (group.width - 2 * PADDING + CHIP_GAP) / group.across;
     group.members.forEach((box, index) => {
@@ -215,13 +235,20 @@ function cardLayout(graph, aspect) {
       box.x = group.x + PADDING + (index % group.across) * cell + box.width / 2;
       box.y = group.y + HEADING + Math.floor(index / group.across) * CHIP_PITCH + box.height / 2;
     });
-    const reached = new Set((outgoing.get(group.namespace) ?? []).map((edge) => edge.to.namespace));
-    const others = [...reached].filter((name) => name !== group.namespace).map((name) => name ?? "outside");
-    const isLong = ruler.measureText(others.join(", ")).width > group.width - 40;
-    group.footer = others.length ? `→ ${isLong ? counted(others.length, "other") : others.join(", ")}` : "reaches no other";
+    group.footer = group.namespace !== null && footerOf(group.namespace, group.width);
   }
   const boxOf = new Map(boxes.map((box) => [box.node, box]));
   return { ...best, boxes, route: (edge) => arcRoute(boxOf.get(edge.from), boxOf.get(edge.to)) };
+}
+
+// Whom a namespace reaches, whatever the filter leaves of that.
+function footerOf(namespace, width) {
+  const members = spaces.get(namespace);
+  const reached = new Set(members.flatMap((node) => node.outgoing.map((edge) => edge.to.namespace)));
+  const others = [...reached].filter((name) => name !== namespace).map((name) => name ?? "outside");
+  if (data.partialNamespaces.includes(namespace)) return "only partly on this page";
+  if (!others.length) return "reaches no other";
+  return `→ ${widthOf(others.join(", ")) > width - 40 ? counted(others.length, "other") : others.join(", ")}`;
 }
 
 function pack(cards, width, columns) {
