@@ -69,6 +69,10 @@ fn refusal<'a>(world: &World<'a>, route: &'a Route, parent: &Parent, gateway: &'
             return Some(Refusal { rule: Rule::MissingParent, subject, message, label: all_listeners(), help });
         }
     }
+    // A listener whose port is unknown may not be the one that is meant, so its objections say nothing.
+    if parent.port.is_some() && listeners.iter().all(|listener| listener.port.is_none()) {
+        return None;
+    }
     let closest = listeners.iter().copied().find(|it| suits_kind(it, &route.id.kind)).or(listeners.first().copied())?;
     listeners.retain(|listener| objection(world, route, gateway, listener).is_none());
     let Some(first) = listeners.first() else {
