@@ -17,12 +17,7 @@ score corpus $data/corpus --at-least 0.98
 
 score cases $data/cases-faults
 score cases $data/cases-gitops
-
-# This set also holds cases for what kubevet does not do yet.
-reached=$(mktemp -d)
-trap 'rm -rf "$reached"' EXIT
-cp -r $data/cases-mistakes/{helm,kustomize,ok}-* "$reached"
-score cases "$reached"
+score cases $data/cases-mistakes
 
 # One of them builds an overlay with the real Kustomize.
 . .ci/lib.sh

@@ -47,6 +47,7 @@ pub fn check(
             admit(object, Declared::Custom(&own, &versions), cx);
             rules::plugins::check(object, first_finding, cx);
             rules::embedded::check(object, first_finding, cx);
+            rules::mistakes::check_custom_resource(object, cx);
             return Coverage::Custom;
         }
     }
@@ -66,6 +67,7 @@ pub fn check(
             admit(object, Declared::Nowhere, cx);
             rules::plugins::check(object, first_finding, cx);
             rules::embedded::check(object, first_finding, cx);
+            rules::mistakes::check_custom_resource(object, cx);
             if is_in_catalogue { Coverage::Custom } else { Coverage::NoSchema }
         }
         KindLookup::Refused => Coverage::Refused,

@@ -1,8 +1,13 @@
 //! Reads `.kubevet.yaml`. It goes through the manifests' own tree, which gives each mistake its line.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use super::{ConfigFile, DeclaredScope, Failure, Level, Render, Selector, Settings, Variable};
+use super::{
+    ConfigFile, DeclaredScope, Failure, Globs, Level, Render, Selector, Settings, Variable, overrides::Override,
+};
 use crate::{
     diagnostic::{Quoted, Severity, alternatives, nearest},
     source::Span,
@@ -17,6 +22,7 @@ const KEYS: &[&str] = &[
     "schemas",
     "policies",
     "rules",
+    "overrides",
     "fail-on",
     "baseline",
     "patches",
@@ -77,20 +83,21 @@ impl Reader<'_> {
                 settings.version = self.text(entry)?.parse().map_err(|message| self.wrong(entry, message))?;
             }
             "exclude" | "patches" => {
-                let items = self.items(entry)?;
-                let patterns: Vec<&str> = items.iter().map(|item| item.text()).collect();
                 let globs = if entry.key() == "exclude" { &mut settings.exclude } else { &mut settings.patches };
-                globs.extend(&root, &patterns).map_err(|(index, message)| self.wrong(items[index], message))?;
+                self.add_patterns(entry, &root, globs)?;
             }
             "crds" => settings.crds = paths_in(entry)?,
             "schemas" => settings.schemas = paths_in(entry)?,
             "policies" => settings.policies = paths_in(entry)?,
             "rules" => {
-                for rule in self.entries(entry)? {
-                    let selector = Selector::parse(rule.key()).map_err(|failure| self.at_key(rule, failure))?;
-                    settings.rules.set(selector, self.level(rule)?);
+                self.levels(entry)?.into_iter().for_each(|(selector, level)| settings.rules.set(selector, level))
+            }
+            "overrides" if entry.kind() == Kind::List => {
+                for item in entry.children() {
+                    settings.rules.add_override(self.read_override(item, &root)?);
                 }
             }
+            "overrides" => return Err(self.wrong(entry, "`overrides` must be a list".into())),
             "fail-on" => {
                 settings.fail_on = self.choice(entry, &[("error", Severity::Error), ("warning", Severity::Warning)])?;
             }
@@ -129,16 +136,57 @@ impl Reader<'_> {
             }
             "expectations" if entry.kind() == Kind::List => settings.has_expectations = !entry.is_empty(),
             "expectations" => return Err(self.wrong(entry, "`expectations` must be a list".into())),
-            key => {
-                let help = match nearest(key, KEYS.iter().copied()) {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => format!("write {}", alternatives(KEYS)),
-                };
-                let failure = Failure::new(format!("{} is not a config key", Quoted(key))).with_help(help);
-                return Err(self.at_key(entry, failure));
-            }
+            _ => return Err(self.unknown_key(entry, "a config key", KEYS)),
         }
         Ok(())
+    }
+
+    fn unknown_key(&self, entry: Node<'_>, what: &str, known: &[&str]) -> Failure {
+        let help = match nearest(entry.key(), known.iter().copied()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("write {}", alternatives(known)),
+        };
+        self.at_key(entry, Failure::new(format!("{} is not {what}", Quoted(entry.key()))).with_help(help))
+    }
+
+    fn add_patterns(&self, list: Node<'_>, root: &Path, globs: &mut Globs) -> Result<(), Failure> {
+        let items = self.items(list)?;
+        let patterns: Vec<&str> = items.iter().map(|item| item.text()).collect();
+        globs.extend(root, &patterns).map_err(|(index, message)| self.wrong(items[index], message))
+    }
+
+    fn read_override(&self, item: Node<'_>, root: &Path) -> Result<Override, Failure> {
+        let mut read = Override::default();
+        for entry in self.entries(item)? {
+            match entry.key() {
+                "paths" | "kinds" if entry.kind() == Kind::List && entry.is_empty() => {
+                    return Err(self.wrong(entry, format!("{} is empty", self.name(entry))));
+                }
+                "paths" => self.add_patterns(entry, root, read.paths.get_or_insert_default())?,
+                "kinds" => {
+                    for kind in self.items(entry)? {
+                        if !kind.text().starts_with(|it: char| it.is_ascii_uppercase())
+                            || kind.text().contains(['/', '.'])
+                        {
+                            let message = format!("{} is not a kind, as `Ingress` is", Quoted(kind.text()));
+                            return Err(self.wrong(kind, message));
+                        }
+                        read.kinds.push(kind.text().into());
+                    }
+                }
+                "rules" => read.levels.extend(self.levels(entry)?),
+                _ => return Err(self.unknown_key(entry, "a key of an override", &["paths", "kinds", "rules"])),
+            }
+        }
+        if read.levels.is_empty() || read.paths.is_none() && read.kinds.is_empty() {
+            return Err(self.wrong(item, "an override needs `rules`, and `paths` or `kinds`".into()));
+        }
+        Ok(read)
+    }
+
+    fn levels(&self, map: Node<'_>) -> Result<Vec<(Selector, Level)>, Failure> {
+        let selector = |rule: Node<'_>| Selector::parse(rule.key()).map_err(|failure| self.at_key(rule, failure));
+        self.entries(map)?.map(|rule| Ok((selector(rule)?, self.level(rule)?))).collect()
     }
 
     fn level(&self, rule: Node<'_>) -> Result<Level, Failure> {

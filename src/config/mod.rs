@@ -3,6 +3,7 @@
 mod failure;
 mod file;
 mod globs;
+mod overrides;
 mod selection;
 
 use std::{
@@ -225,7 +226,7 @@ impl Settings {
         self.exclude.extend(&self.root, &flags.exclude).map_err(|(_, message)| Failure::new(message))?;
         self.rules.select(&flags.select)?;
         for id in &flags.ignore {
-            self.rules.set(Selector::parse(id)?, Level::Off);
+            self.rules.ignore(Selector::parse(id)?);
         }
         Ok(())
     }

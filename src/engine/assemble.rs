@@ -59,8 +59,15 @@ fn stand_in(declarer: &Declarer) -> Unseen {
         !declarer.target_namespace.is_empty() && !placeholder::is_in(&declarer.target_namespace, Syntax::Any);
     let namespace = if is_known { Maybe::Set((*declarer.target_namespace).into()) } else { Maybe::Unknown };
     let (kind, name) = ((*declarer.kind).into(), Maybe::Set((*declarer.name).into()));
-    let id =
-        Identity { group: "".into(), kind, name, namespace: namespace.clone(), place: declarer.place, is_whole: false };
+    let id = Identity {
+        group: "".into(),
+        kind,
+        name,
+        namespace: namespace.clone(),
+        place: declarer.place,
+        namespace_span: declarer.place.span,
+        is_whole: false,
+    };
     let supplier = Supplier { id, output: if is_known { Output::Anything } else { Output::Workloads }, namespace };
     Unseen { supplier, name: declarer.describe(), is_waiting: false }
 }

@@ -38,7 +38,9 @@ pub fn finish(
 
     let pack_of = |finding: &Finding| analysis.base.policies.pack_of(finding.policy.as_deref()?);
     let is_on = |finding: &mut Finding| {
-        settings.rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
+        let kind = finding.object.as_deref().and_then(|label| label.split('/').next());
+        let rules = settings.rules.at(|| sources.absolute_path(finding.place.file), kind);
+        rules.severity(finding, pack_of(finding)).map(|it| finding.severity = it).is_some()
     };
     drop_echoes(&mut findings);
     findings::drop_echoes(&mut findings);

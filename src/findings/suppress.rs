@@ -164,7 +164,7 @@ impl Suppressions {
                 // It is meant for one change, and has nothing left to suppress from the next commit on.
                 Ok(Selector::Rule(rule)) if rule.is_about_updates() => None,
                 Ok(Selector::Rule(rule))
-                    if is_judged && rule != Rule::UnusedSuppression && settings.rules.is_on(rule) =>
+                    if is_judged && rule != Rule::UnusedSuppression && settings.rules.is_on_everywhere(rule) =>
                 {
                     let message = format!("there is no {} finding here to suppress", Quoted(id));
                     Some(finding(suppression.id, message).with_help("remove it, or move it to the line of the finding"))

@@ -4,11 +4,13 @@ use smallvec::SmallVec;
 
 use super::{
     admin::AdminPolicy,
+    budget::Budget,
     gateway::{GATEWAY_GROUP, Gateway, Grant, ListenerSet, Route},
     ingress::{Ingress, IngressClass},
     keys::Keys,
     plugin::{Account, AddressSet, PluginPolicy, Tier},
     policy::{Namespace, Policy},
+    products::{Product, products_of},
     references::References,
     service::Service,
     supplier::{Output, Supplier},
@@ -35,7 +37,10 @@ pub enum Fact {
     Route(Box<Route>),
     Grant(Box<Grant>),
     Keys(Box<Keys>),
+    Budget(Box<Budget>),
     References(Box<References>),
+    /// No object of the scope, but one that a controller makes.
+    Product(Box<Product>),
     Supplier(Box<Supplier>),
     /// An object of which only the name matters.
     Other(Box<Identity>),
@@ -60,9 +65,20 @@ impl Fact {
             Fact::Route(it) => &it.id,
             Fact::Grant(it) => &it.id,
             Fact::Keys(it) => &it.id,
+            Fact::Budget(it) => &it.id,
             Fact::References(it) => &it.id,
+            Fact::Product(it) => &it.contents.id,
             Fact::Supplier(it) => &it.id,
             Fact::Other(id) => id,
+        }
+    }
+
+    /// Those of a ConfigMap or a Secret, be it written or made.
+    pub fn keys(&self) -> Option<&Keys> {
+        match self {
+            Fact::Keys(keys) => Some(keys),
+            Fact::Product(product) => Some(&product.contents),
+            _ => None,
         }
     }
 }
@@ -100,6 +116,9 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
             Fact::Workload(Workload::built_in(template, id).into())
         }
         ("", "Namespace") => Fact::Namespace(Namespace::read(root, id).into()),
+        ("policy", "PodDisruptionBudget") => {
+            Budget::read(root, &id).map_or_else(|| other(id), |it| Fact::Budget(it.into()))
+        }
         ("", "Service") => Fact::Service(Service::read(root, id).into()),
         ("", "ConfigMap" | "Secret") => Fact::Keys(Keys::read(root, id).into()),
         ("networking.k8s.io" | "extensions", "NetworkPolicy") => Fact::Policy(Policy::read(root, id).into()),
@@ -131,8 +150,10 @@ pub fn extract(object: &Object<'_>, facts: &mut Vec<Fact>) {
         }
     };
     let references = References::read(object, fact.id(), &pod_specs);
+    let products = products_of(root, fact.id());
     facts.push(fact);
     facts.extend(references.map(|it| Fact::References(it.into())));
+    facts.extend(products.into_iter().map(|it| Fact::Product(it.into())));
 }
 
 fn is_built_in(group: &str) -> bool {

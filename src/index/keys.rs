@@ -10,6 +10,8 @@ pub struct Keys {
     /// Sorted.
     pub keys: List<Name>,
     pub place: Place,
+    /// A tool is asked to copy it to other namespaces.
+    pub is_copied: bool,
 }
 
 impl Keys {
@@ -27,6 +29,16 @@ impl Keys {
             || meta.0.get("annotations").entries().chain(meta.labels().entries()).any(asks_for_keys);
         let is_open = is_filled || maps.iter().any(|map| map.is_partial());
         let place = maps.iter().find(|map| map.is_present()).map_or(id.place, |map| map.place());
-        Keys { id, keys: List::new(keys, is_open), place }
+        Keys { id, keys: List::new(keys, is_open), place, is_copied: Keys::asks_for_copies(meta.0) }
+    }
+
+    /// `holder` has the `annotations` and `labels`.
+    pub(super) fn asks_for_copies(holder: Field<'_>) -> bool {
+        let asks = |(key, _): (&str, _)| {
+            ["replicat", "reflect", "kubed", "/sync", "propagat"]
+                .iter()
+                .any(|word| key.contains(word) && !key.contains("sync-"))
+        };
+        ["annotations", "labels"].into_iter().any(|map| holder.entry(map).entries().any(asks))
     }
 }

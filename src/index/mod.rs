@@ -3,6 +3,7 @@
 //! What is opaque in an object stays unknown in its facts: as `None`, as an `Unknown` variant, or as an open list.
 
 pub mod admin;
+mod budget;
 mod fact;
 mod gateway;
 mod http_route;
@@ -13,6 +14,7 @@ mod labels;
 mod lookup;
 pub mod plugin;
 mod policy;
+mod products;
 pub mod references;
 mod service;
 mod supplier;
@@ -22,6 +24,7 @@ mod workload;
 use std::{ops::Deref, sync::OnceLock};
 
 use admin::AdminPolicy;
+pub use budget::{Amount, Budget};
 pub use fact::{Fact, FactSet, extract};
 pub use gateway::{Allowed, GATEWAY_GROUP, Gateway, Grant, GroupKind, Listener, ListenerSet, Parent, Route};
 pub use http_route::{Destination, Filter, HttpMatch, HttpRule, PathEdit, spelling};
@@ -60,7 +63,10 @@ pub struct Facts<'a> {
     pub listener_sets: Vec<&'a ListenerSet>,
     pub routes: Vec<&'a Route>,
     pub grants: Vec<&'a Grant>,
+    pub budgets: Vec<&'a Budget>,
     pub references: Vec<&'a References>,
+    /// Each is a [`Fact::Product`].
+    pub products: Vec<&'a Fact>,
     pub suppliers: Vec<&'a Supplier>,
 }
 
@@ -100,7 +106,12 @@ impl<'a> Index<'a> {
                 Fact::ListenerSet(it) => index.listener_sets.push(it),
                 Fact::Route(it) => index.routes.push(it),
                 Fact::Grant(it) => index.grants.push(it),
+                Fact::Budget(it) => index.budgets.push(it),
                 Fact::References(it) => index.references.push(it),
+                Fact::Product(_) => {
+                    index.products.push(fact);
+                    continue;
+                }
                 Fact::Supplier(it) => index.suppliers.push(it),
                 Fact::Keys(_) | Fact::Other(_) => {}
             }

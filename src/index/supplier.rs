@@ -17,8 +17,6 @@ pub enum Output {
     Anything,
     /// An operator's pods and Services.
     Workloads,
-    /// Writes the keys of a Secret.
-    Secret,
     /// Nothing in it suggests that it makes objects. If it does, they are likely to be named after it.
     Namesakes,
 }
@@ -66,7 +64,9 @@ impl Supplier {
             (_, "ApplicationSet" | "IstioOperator" | "ResourceSet" | "Template" | "Bundle") => {
                 (Output::Anything, Maybe::Unknown)
             }
-            (_, "ExternalSecret" | "SealedSecret") => (Output::Secret, id.namespace.clone()),
+            // What these make is among their products.
+            (_, "ExternalSecret" | "SealedSecret") => return None,
+            (_, "SecretStore" | "ClusterSecretStore" | "TriggerAuthentication" | "XListenerSet") => return None,
             (group, _) if INERT_GROUPS.contains(&group) => return None,
             (_, "ServiceMonitor" | "PodMonitor" | "PrometheusRule" | "Probe" | "AppProject" | "AnalysisTemplate") => {
                 return None;

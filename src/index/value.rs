@@ -8,7 +8,7 @@ use crate::{
     diagnostic::object_label,
     model::{meta::Meta, networking},
     schema::{Absence, Field, Object},
-    source::Place,
+    source::{Place, Span},
 };
 
 /// A string that is cheap to keep and to clone.
@@ -160,6 +160,8 @@ pub struct Identity {
     pub namespace: Maybe<Name>,
     /// Of the name.
     pub place: Place,
+    /// Of the namespace, in the same text.
+    pub namespace_span: Span,
     /// Not a patch, nor a hook, which replaces its namesake at some step of a release, nor what Flux is told to share.
     pub is_whole: bool,
 }
@@ -183,6 +185,7 @@ impl Identity {
             name: Maybe::of(name),
             namespace,
             place: name.place(),
+            namespace_span: meta.namespace().place().span,
             is_whole: object.absence == Absence::Final && !meta.0.get("annotations").entries().any(is_hook),
         }
     }

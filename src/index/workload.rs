@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Identity, Labels, List, Maybe, Name, Protocol, labels::Controller, port_number};
+use super::{Identity, Labels, List, Maybe, Name, Placed, Protocol, labels::Controller, port_number};
 use crate::{
     model::{meta::Meta, workload::is_sidecar},
     schema::{Field, Object},
@@ -33,6 +33,8 @@ pub struct Workload {
     pub uses_cluster_dns: bool,
     /// A mesh or the like is asked to add containers.
     pub is_injected: bool,
+    /// If its controller keeps a number of pods, and that is known.
+    pub replicas: Option<Placed<u32>>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +77,7 @@ impl Workload {
             account: account(spec),
             uses_cluster_dns,
             is_injected: marks.any(|(key, value)| asks_for_injection(key, value.str())),
+            replicas: None,
         }
     }
 
@@ -114,7 +117,11 @@ impl Workload {
             "Job" => Controller::Job(name),
             _ => Controller::None,
         };
-        Workload::read(id, template, controller)
+        let is_counted = matches!(id.kind.as_str(), "Deployment" | "StatefulSet" | "ReplicaSet");
+        let replicas = is_counted
+            .then(|| template.root().get("spec").get("replicas"))
+            .and_then(|count| Some(Placed { value: count.int_or(1)?.try_into().ok()?, place: count.place() }));
+        Workload { replicas, ..Workload::read(id, template, controller) }
     }
 
     /// The spec of each pod template in a custom resource.

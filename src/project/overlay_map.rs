@@ -10,8 +10,8 @@ use super::{
     kustomize::{self, Overlay, RenderedChart, Trace, Usage},
 };
 use crate::{
-    diagnostic::{Finding, Quoted, Related, Severity},
-    source::{FileId, Place},
+    diagnostic::{Finding, Fix, Quoted, Related, Rule, Severity},
+    source::{FileId, Place, Span},
 };
 
 #[derive(Clone, Default)]
@@ -57,8 +57,9 @@ impl OverlayMap {
             Some(Usage::Patch) => as_written(file, Treatment::Fragment),
             _ => Vec::new(),
         };
-        for (finding, trace) in findings.iter_mut().zip(traces) {
-            finding.fix = None;
+        let mut is_kept = vec![true; findings.len()];
+        for ((finding, trace), is_kept) in findings.iter_mut().zip(traces).zip(&mut is_kept) {
+            let (fix, built) = (finding.fix.take(), finding.place);
             let Some(trace) = trace else {
                 finding.related.push(Related { place: finding.place, message: "it is built into this".into() });
                 finding.place = self.start;
@@ -67,17 +68,27 @@ impl OverlayMap {
             // If the file has the fault on its own, that finding is the same for every overlay, and can have a fix.
             let own = alone.entry(trace.own.file).or_insert_with(|| check_alone(trace.own.file));
             let is_same = |it: &&Finding| it.id() == finding.id() && it.field_name() == finding.field_name();
-            match own.iter().filter(|it| it.place == trace.own).find(is_same) {
+            // A fault in an embedded file is at a line inside the value.
+            let is_there = |it: &&Finding| {
+                it.place == trace.own || it.rule == Rule::EmbeddedFile && trace.own.span.contains(it.place.span)
+            };
+            match own.iter().filter(is_there).find(is_same) {
                 Some(own) if trace.own == trace.resource && own.severity == finding.severity => *finding = own.clone(),
                 Some(own) => place_by(finding, Trace { place: trace.own, ..trace }).fix.clone_from(&own.fix),
                 // The resource is valid as written, so something that the build set is the other half of the fault.
                 None if finding.severity == Severity::Error => {
                     place_by(finding, Trace { patch: trace.patch.or(trace.neighbour), ..trace });
                 }
-                None => _ = place_by(finding, trace),
+                // Common annotations go to every object, so also to those that have no use for them.
+                None if finding.rule == Rule::MisplacedAnnotation => *is_kept = false,
+                None => {
+                    place_by(finding, trace);
+                    finding.fix = fix.and_then(|fix| moved_fix(fix, built, finding, files));
+                }
             }
         }
-        self.move_out_of_tools(findings, files)
+        let moved = self.move_out_of_tools(findings, files).into_iter().zip(is_kept);
+        moved.map(|(finding, is_kept)| finding.filter(|_| is_kept)).collect()
     }
 
     /// The line of the user's for a place in any file that the build has read.
@@ -107,6 +118,19 @@ impl OverlayMap {
         };
         findings.into_iter().map(moved).collect()
     }
+}
+
+/// A fix that writes the name of another object holds in the user's file too, if the build has changed neither name.
+fn moved_fix(mut fix: Fix, built: Place, finding: &Finding, files: &Files) -> Option<Fix> {
+    let text = |place: Place| files.sources.get(place.file).text.get(place.span.range()).map(str::to_owned);
+    let bare = |text: &str| text.trim_matches(['"', '\'']).to_owned();
+    let ([edit], written) = (&mut fix.edits[..], text(finding.place)?) else { return None };
+    let is_as_written = matches!(finding.field_name(), "kind" | "key" | "port")
+        || text(finding.related.first()?.place).is_some_and(|other| bare(&other) == edit.text);
+    let quotes = u32::from(written != bare(&written));
+    let replaces_the_value = text(Place { span: edit.span, ..built })? == bare(&written);
+    edit.span = Span { start: finding.place.span.start + quotes, end: finding.place.span.end - quotes };
+    (is_as_written && replaces_the_value && !files.is_derived(finding.place.file)).then_some(fix)
 }
 
 fn place_by(finding: &mut Finding, trace: Trace) -> &mut Finding {

@@ -53,7 +53,6 @@ impl<'a> Backends<'a> {
             let namespace = supplier.namespace.get().map(|name| name.as_str());
             match supplier.output {
                 Output::Anything | Output::Workloads => _ = backends.supplied.insert(namespace),
-                Output::Secret => {}
                 Output::Namesakes => {
                     backends.namesakes.entry(namespace_of(&supplier.id)).or_default().extend(supplier.id.name());
                 }

@@ -131,6 +131,8 @@ pub fn label(entry: Field<'_>, cx: &mut Context<'_>) {
     if let Some((key, Err(flaw))) = entry.key().map(|key| (key, Form::Qualified.check(key))) {
         cx.report_key(Rule::InvalidLabel, entry, format!("the label key {} {flaw}", Quoted(key)))
             .help(Form::Qualified.help());
+    } else {
+        super::annotations::label_key(entry, cx);
     }
     if let Some((value, Err(flaw))) = entry.str().map(|value| (value, Form::LabelValue.check(value))) {
         cx.report(Rule::InvalidLabel, entry, format!("the label value {} {flaw}", Quoted(value)))

@@ -147,6 +147,7 @@ pub fn annotations(map: Field<'_>, cx: &mut Context<'_>) {
                 .help(Form::Qualified.help());
         }
     }
+    super::annotations::check(map, cx);
     if bytes > MAX_ANNOTATION_BYTES {
         cx.report(
             Rule::TooLarge,

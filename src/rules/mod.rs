@@ -1,6 +1,7 @@
 //! The rules. Those about one object attach to a type, and run wherever the schema has a value of that type.
 
 mod admission_policy;
+mod annotations;
 pub mod checks;
 pub mod crd;
 pub mod embedded;

@@ -26,5 +26,6 @@ pub use header::{has_whole_header, looks_like_manifest};
 pub use identify::{Content, identify, is_for_a_tool, stray_document};
 pub use lookup::{KindLookup, is_builtin_api, look_up, preferred};
 pub use object::{Absence, Object};
+pub use resource::plural_of;
 pub use table::{KindDef, Shape, TypeId};
 pub use walk::{Typed, walk, walk_from, walk_metadata};

@@ -53,12 +53,16 @@ impl KindDef {
 
     /// The name in URLs, RBAC rules and admission policies: `networkpolicies`.
     pub fn resource(&self) -> String {
-        let name = self.kind.to_lowercase();
-        match name.strip_suffix('y') {
-            Some(stem) => format!("{stem}ies"),
-            None if name.ends_with("ss") || name.ends_with("us") => name + "es",
-            None if name.ends_with('s') => name,
-            None => name + "s",
-        }
+        plural_of(&self.kind.to_lowercase())
+    }
+}
+
+/// Of a kind in lower case.
+pub fn plural_of(name: &str) -> String {
+    match name.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if name.ends_with("ss") || name.ends_with("us") => format!("{name}es"),
+        None if name.ends_with('s') => name.into(),
+        None => format!("{name}s"),
     }
 }

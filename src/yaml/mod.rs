@@ -49,6 +49,24 @@ pub fn documents(text: &str) -> impl Iterator<Item = Result<Document<'_>, Syntax
     split(text).into_iter().map(|part| parse(text, &part))
 }
 
+/// Whether the text breaks YAML's own grammar, and not just a further rule of kubectl's.
+pub fn is_malformed(text: &str) -> bool {
+    let mut parser = libyaml::Parser::new(text);
+    let mut depth = 0;
+    loop {
+        match parser.next() {
+            // libyaml takes only the `%YAML` versions that it knows.
+            Err(failure) => return !failure.problem.contains("incompatible"),
+            Ok((libyaml::Event::Open { .. } | libyaml::Event::Begin, _)) => depth += 1,
+            Ok((libyaml::Event::Close | libyaml::Event::End, _)) => depth -= 1,
+            Ok(_) => {}
+        }
+        if depth == 0 || depth > MAX_DEPTH {
+            return false;
+        }
+    }
+}
+
 /// Panics if the quick reader takes a document of `text` and libyaml does not make the same of it.
 #[cfg(any(test, fuzzing))]
 pub fn assert_readers_agree(text: &str) {

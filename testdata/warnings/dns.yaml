@@ -202,3 +202,51 @@ metadata: {name: deny, namespace: sealed}
 spec:
   podSelector: {}
   policyTypes: [Egress]
+---
+# The ports of DNS, in the rule for an application.
+apiVersion: v1
+kind: Pod
+metadata: {name: web, namespace: joined, labels: {app: web}}
+spec: {containers: [{name: c, image: c}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: egress, namespace: joined}
+spec:
+  podSelector: {}
+  policyTypes: [Egress]
+  egress:  #! dns-blocked
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: sealed}}}]
+      ports: [{port: 53, protocol: UDP}]
+---
+# A label that the DNS pods do not have.
+apiVersion: v1
+kind: Pod
+metadata: {name: web, namespace: label, labels: {app: web}}
+spec: {containers: [{name: c, image: c}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: egress, namespace: label}
+spec:
+  podSelector: {}
+  policyTypes: [Egress]
+  egress:  #! dns-blocked
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}, podSelector: {matchLabels: {k8s-app: kubedns}}}]
+      ports: [{port: 53, protocol: UDP}]
+---
+# A namespace that is deployed from elsewhere may hold a resolver.
+apiVersion: v1
+kind: Pod
+metadata: {name: web, namespace: own-resolver, labels: {app: web}}
+spec: {containers: [{name: c, image: c}]}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: egress, namespace: own-resolver}
+spec:
+  podSelector: {}
+  policyTypes: [Egress]
+  egress:
+    - to: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: edge}}}]
+      ports: [{port: 53, protocol: UDP}]

@@ -102,6 +102,8 @@ fn an_overlay_equals_its_built_output() {
             let mut all: Vec<_> = repo.report(&[])["findings"].as_array().unwrap().iter().map(brief).collect();
             // Building writes each number in one way.
             all.retain(|finding| !finding.contains("octal-port"));
+            // A configured scope is whole, while an overlay may be a part of its cluster.
+            all.retain(|finding| !finding.contains("missing-namespace") && !finding.contains("missing-reference"));
             all.sort();
             all
         };

@@ -17,6 +17,7 @@ mod limits;
 mod network;
 mod policies;
 mod projects;
+mod references;
 mod routing;
 mod rule_pages;
 mod updates;

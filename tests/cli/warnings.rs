@@ -64,6 +64,36 @@ fn lost_text_and_ignored_fields() {
     marked("ignored.yaml");
 }
 
+#[test]
+fn annotations() {
+    marked("annotations.yaml");
+}
+
+#[test]
+fn listener_sets_redirects_and_kinds_of_backend() {
+    marked("listeners.yaml");
+}
+
+#[test]
+fn roles() {
+    marked("roles.yaml");
+}
+
+#[test]
+fn embedded_files_images_and_variables() {
+    marked("strings.yaml");
+}
+
+#[test]
+fn references_by_name() {
+    marked("references.yaml");
+}
+
+#[test]
+fn monitors_and_budgets() {
+    marked("monitors-and-budgets.yaml");
+}
+
 fn pod(name: &str, namespace: &str) -> String {
     format!(
         "apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}, namespace: '{namespace}', labels: {{app: {name}}}}}\n\

@@ -2,19 +2,25 @@
 
 mod row;
 mod table;
+pub(super) mod targets;
 
 use std::sync::LazyLock;
 
 use row::{By, KindField, Owner, PartField};
-pub use row::{Complaint, Row, Target};
-pub use table::{GATEWAY, REFERENCES, SECRET};
+pub use row::{Complaint, Row, Spelling};
+pub use table::REFERENCES;
+pub use targets::{
+    DEPLOYMENT, EARLY_LISTENER_SET, GATEWAY, LISTENER_SET, MIDDLEWARE, Origin, SCALABLE, SERVICE, Target,
+};
 
 use super::{
-    gateway::refers_to,
     labels::Selector,
     value::{Identity, Maybe, Name, Placed, PortRef},
 };
 use crate::schema::{Field, Object};
+
+/// Ends the name of a middleware that is a custom resource.
+pub const TRAEFIK_PROVIDER: &str = "@kubernetescrd";
 
 /// Those of one object.
 #[derive(Clone, Debug)]
@@ -34,7 +40,18 @@ pub struct Reference {
 #[derive(Clone, Debug)]
 pub enum Link {
     Name(NameLink),
-    Selector(Selector),
+    Selector(SelectorLink),
+}
+
+/// Each with its path in the object.
+type Parts = Box<[(Placed<Part>, Box<str>)]>;
+
+#[derive(Clone, Debug)]
+pub struct SelectorLink {
+    pub selector: Selector,
+    /// Unset for the owner's, and unknown for several.
+    pub namespace: Maybe<Name>,
+    pub parts: Parts,
 }
 
 #[derive(Clone, Debug)]
@@ -43,10 +60,11 @@ pub struct NameLink {
     pub field: &'static str,
     /// Unset for the owner's.
     pub namespace: Placed<Maybe<Name>>,
-    /// If the reference picks one of the target's kinds.
+    /// If the reference picks one of the target's kinds, or writes one that has a twin.
     pub kind: Option<Box<Placed<Name>>>,
-    /// Each with its path in the object.
-    pub parts: Box<[(Placed<Part>, Box<str>)]>,
+    /// The owner does without the target.
+    pub is_optional: bool,
+    pub parts: Parts,
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +114,7 @@ impl Step {
     }
 
     fn read(&self, field: Field<'_>, found: &mut Vec<Reference>) {
-        found.extend(self.rows.iter().filter_map(|row| Reference::read(row, field)));
+        self.rows.iter().for_each(|row| Reference::read(row, field, found));
         for step in &self.next {
             match field.get(step.name) {
                 list if step.is_list => list.items().for_each(|item| step.read(item, found)),
@@ -111,10 +129,11 @@ impl References {
     /// `None` if the object has none. `pod_specs` are those of its pods.
     pub(super) fn read(object: &Object<'_>, id: &Identity, pod_specs: &[Field<'_>]) -> Option<References> {
         let mut all = Vec::new();
+        let own_group = if object.group() == "traefik.containo.us" { targets::TRAEFIK } else { object.group() };
         for (owner, top) in PATHS.iter() {
             match *owner {
                 Owner::Pods => pod_specs.iter().for_each(|&spec| top.read(spec, &mut all)),
-                Owner::Kinds(group, kinds) if group == object.group() && kinds.contains(&object.kind) => {
+                Owner::Kinds(group, kinds) if group == own_group && kinds.contains(&object.kind) => {
                     top.read(object.field(), &mut all);
                 }
                 Owner::Kinds(..) => {}
@@ -125,40 +144,85 @@ impl References {
 }
 
 impl Reference {
-    fn read(row: &'static Row, holder: Field<'_>) -> Option<Reference> {
-        let link = match row.by {
-            By::Name(field) => Link::Name(NameLink::read(row, holder, field)?),
-            By::Selector => Link::Selector(Selector::of(holder)),
+    fn read(row: &'static Row, holder: Field<'_>, found: &mut Vec<Reference>) {
+        let mut add = |link| found.push(Reference { row, path: holder.path().into(), link });
+        let By::Name(field) = row.by else { return add(Link::Selector(SelectorLink::read(row, holder))) };
+        let Some(mut link) = NameLink::read(row, holder, field) else { return };
+        let text = link.name.value.clone();
+        match (row.spelling, text.split_once('.')) {
+            (Spelling::Traefik, _) => {
+                for name in text.split(',').filter_map(|item| item.trim().strip_suffix(TRAEFIK_PROVIDER)).take(64) {
+                    link.name.value = name.into();
+                    add(Link::Name(link.clone()));
+                }
+            }
+            (Spelling::Host, Some((name, rest))) => {
+                if let Some((namespace, "svc" | "svc.cluster.local")) = rest.split_once('.') {
+                    (link.name.value, link.namespace.value) = (name.into(), Maybe::Set(namespace.into()));
+                    add(Link::Name(link));
+                }
+            }
+            _ => add(Link::Name(link)),
+        }
+    }
+
+    /// The path in the object of a field beside the name.
+    pub fn path_to(&self, field: &str) -> String {
+        format!("{}.{field}", self.path)
+    }
+}
+
+impl SelectorLink {
+    /// Prometheus' monitors say beside the selector where it looks.
+    fn read(row: &Row, selector: Field<'_>) -> SelectorLink {
+        let choice = selector.parent().entry("namespaceSelector");
+        let names = choice.entry("matchNames");
+        let namespace = match names.len() {
+            _ if row.part.is_none() => Maybe::Unset,
+            _ if choice.entry("any").bool_or(false) != Some(false) => Maybe::Unknown,
+            Some(0) => Maybe::Unset,
+            Some(1) => names.items().next().map_or(Maybe::Unknown, Maybe::of),
+            _ => Maybe::Unknown,
         };
-        Some(Reference { row, path: holder.path().into(), link })
+        let parts = read_parts(row, selector.parent()).unwrap_or_default().into();
+        SelectorLink { selector: Selector::of(selector), namespace, parts }
     }
 }
 
 impl NameLink {
-    /// `None` if it leads to another kind, or if no finding can come of it.
+    /// `None` if it names nothing, or leads to another kind.
     fn read(row: &Row, holder: Field<'_>, field: &'static str) -> Option<NameLink> {
+        let name = Placed::name(holder.entry(field))?;
+        if !row.unless.iter().all(|other| holder.entry(other).is_unset()) {
+            return None;
+        }
         let target = row.target;
         let kind = match row.kind {
             KindField::None => None,
-            KindField::Filters if refers_to(holder, target.group?, target.kinds.first()?) => None,
-            KindField::Filters => return None,
+            KindField::Default | KindField::Written => {
+                let (group, written, own) = (holder.entry("group"), holder.entry("kind"), target.kinds[0]);
+                let default = if matches!(row.kind, KindField::Default) { own } else { "" };
+                let group = group.str_or(target.group?)?;
+                target.includes(group, written.str_or(default)?).then_some(())?;
+                target.twin.and_then(|_| Placed::name(written)).filter(|_| row.namespace.is_none())
+            }
             KindField::Picks(default) => {
                 let is_target = |kind: &&str| target.kinds.iter().any(|known| known.eq_ignore_ascii_case(kind));
                 let value = holder.get("kind").str_or(default).filter(is_target)?.into();
-                Some(Box::new(Placed { value, place: holder.get("kind").place() }))
+                Some(Placed { value, place: holder.get("kind").place() })
             }
         };
-        let parts = read_parts(row, holder)?;
+        let is_optional =
+            row.owner == Owner::Pods && holder.entry("optional").bool_or(false) != Some(false) && target.twin.is_some();
+        let parts = if is_optional { Vec::new() } else { read_parts(row, holder)? };
         let written = row.namespace.map(|field| holder.get(field));
         let namespace =
             Placed { value: written.map_or(Maybe::Unset, Maybe::of), place: written.unwrap_or(holder).place() };
-        let matters = row.if_missing.is_some() || !parts.is_empty() || namespace.value.get().is_some();
-        let name = matters.then(|| Placed::name(holder.get(field)))??;
-        Some(NameLink { name, field, namespace, kind, parts: parts.into() })
+        Some(NameLink { name, field, namespace, kind: kind.map(Box::new), is_optional, parts: parts.into() })
     }
 }
 
-/// `None` if the reference is optional, or is none after all.
+/// `None` if it is no reference after all.
 fn read_parts(row: &Row, holder: Field<'_>) -> Option<Vec<(Placed<Part>, Box<str>)>> {
     let mut parts = Vec::new();
     let mut add = |part: Option<Part>, field: Field<'_>| {
@@ -166,8 +230,11 @@ fn read_parts(row: &Row, holder: Field<'_>) -> Option<Vec<(Placed<Part>, Box<str
     };
     match row.part {
         None => {}
-        Some(PartField::Key(_)) if holder.get("optional").bool_or(false) != Some(false) => return None,
         Some(PartField::Key(path)) => each_at(holder, path, &mut |key| add(Name::of(key).map(Part::Key), key)),
+        // A monitor's port is a name, even if it is all digits.
+        Some(PartField::Port(path)) if matches!(row.by, By::Selector) => {
+            each_at(holder, path, &mut |port| add(Name::of(port).map(PortRef::Name).map(Part::Port), port));
+        }
         Some(PartField::Port(path)) => {
             let mut is_service = true;
             each_at(holder, path, &mut |port| {
@@ -182,7 +249,7 @@ fn read_parts(row: &Row, holder: Field<'_>) -> Option<Vec<(Placed<Part>, Box<str
     Some(parts)
 }
 
-fn each_at<'a>(field: Field<'a>, path: &'static str, visit: &mut dyn FnMut(Field<'a>)) {
+pub(super) fn each_at<'a>(field: Field<'a>, path: &'static str, visit: &mut dyn FnMut(Field<'a>)) {
     if path.is_empty() {
         return visit(field);
     }
@@ -219,8 +286,9 @@ mod tests {
         for row in REFERENCES {
             let top = match row.owner {
                 Owner::Pods => TypeId::named("core.PodSpec").next(),
-                Owner::Kinds(_, kinds) => {
-                    KindDef::named(kinds[0]).iter().find(|it| it.api_version.ends_with("/v1")).map(|it| it.type_id)
+                Owner::Kinds(group, kinds) => {
+                    let version = format!("{group}/v1");
+                    KindDef::find(version.trim_start_matches('/'), kinds[0]).map(|it| it.type_id)
                 }
             };
             for holder in top.into_iter().flat_map(|top| follow(top, row.path)) {
@@ -233,6 +301,6 @@ mod tests {
                 }
             }
         }
-        assert!(count >= 12, "{count}");
+        assert!(count >= 30, "{count}");
     }
 }

@@ -1,6 +1,7 @@
 //! What a row in the table of references can say.
 
-use crate::{diagnostic::Rule, syntax::name::Form};
+use super::targets::Target;
+use crate::diagnostic::Rule;
 
 /// One way in which an object refers to another.
 #[derive(Debug)]
@@ -13,6 +14,9 @@ pub struct Row {
     /// The field beside the name that gives another namespace than the owner's.
     pub namespace: Option<&'static str>,
     pub kind: KindField,
+    pub spelling: Spelling,
+    /// The row does not count if one of these stands beside the name.
+    pub unless: &'static [&'static str],
     pub part: Option<PartField>,
     /// With none, a target that is not there is taken to be made elsewhere.
     pub if_missing: Option<Complaint>,
@@ -35,33 +39,32 @@ pub enum By {
     Selector,
 }
 
-/// The objects that a reference can lead to.
-#[derive(Debug)]
-pub struct Target {
-    /// `None` for any.
-    pub group: Option<&'static str>,
-    pub kinds: &'static [&'static str],
-    /// A name of another form has an error already.
-    pub form: Form,
-    /// It is often deployed apart from what refers to it, so only a near miss shows that it should be here.
-    pub is_shared: bool,
+/// How the field gives the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    Plain,
+    /// A Service's name, or `name.namespace.svc` and perhaps the cluster's domain.
+    Host,
+    /// A list of `namespace-name@kubernetescrd`.
+    Traefik,
 }
 
 /// What the `kind` beside a name means.
 #[derive(Clone, Copy, Debug)]
 pub enum KindField {
     None,
-    /// The row counts only if `group` and `kind` are absent or the target's, as in Gateway API.
-    Filters,
+    /// The row counts only if `group` and `kind` are absent or the target's.
+    Default,
+    /// The same, but the `kind` has to be written.
+    Written,
     /// It picks one of the target's kinds, with this default.
     Picks(&'static str),
 }
 
-/// A part of the target that the reference needs, by its path from the struct that holds the name.
+/// A part of the target that the reference needs, by its path from the struct that holds the name or the selector.
 #[derive(Clone, Copy, Debug)]
 pub enum PartField {
     Port(&'static str),
-    /// Unless the struct has `optional: true`.
     Key(&'static str),
 }
 
@@ -79,14 +82,46 @@ pub const fn by_name(owner: Owner, path: &'static str, field: &'static str, targ
 }
 
 pub const fn by_selector(owner: Owner, path: &'static str, target: &'static Target) -> Row {
-    let (by, kind) = (By::Selector, KindField::None);
-    Row { owner, path, by, target, namespace: None, kind, part: None, if_missing: None, if_not_granted: None }
+    Row {
+        owner,
+        path,
+        by: By::Selector,
+        target,
+        namespace: None,
+        kind: KindField::None,
+        spelling: Spelling::Plain,
+        unless: &[],
+        part: None,
+        if_missing: None,
+        if_not_granted: None,
+    }
 }
 
 impl Row {
-    /// Gateway API's references may have a `group`, a `kind` and a `namespace`.
-    pub const fn in_gateway_style(self) -> Row {
-        Row { namespace: Some("namespace"), kind: KindField::Filters, ..self }
+    pub const fn with_namespace(self) -> Row {
+        Row { namespace: Some("namespace"), ..self }
+    }
+
+    /// The reference leads to the target unless its `kind` says otherwise.
+    pub const fn by_default(self) -> Row {
+        Row { kind: KindField::Default, ..self }
+    }
+
+    pub const fn if_kind_says(self) -> Row {
+        Row { kind: KindField::Written, ..self }
+    }
+
+    pub const fn spelt(self, spelling: Spelling) -> Row {
+        Row { spelling, ..self }
+    }
+
+    pub const fn unless(self, unless: &'static [&'static str]) -> Row {
+        Row { unless, ..self }
+    }
+
+    /// Reports a missing target as a `missing-reference`, which asks for more evidence than the other rules.
+    pub const fn or_else(self, outcome: &'static str) -> Row {
+        self.if_missing(Complaint { rule: Rule::MissingReference, outcome, across: "put both in one namespace" })
     }
 
     pub const fn with_kind(self, default: &'static str) -> Row {
@@ -103,15 +138,5 @@ impl Row {
 
     pub const fn if_not_granted(self, outcome: &'static str) -> Row {
         Row { if_not_granted: Some(outcome), ..self }
-    }
-}
-
-impl Target {
-    pub const fn new(group: &'static str, kinds: &'static [&'static str]) -> Target {
-        Target { group: Some(group), kinds, form: Form::Subdomain, is_shared: false }
-    }
-
-    pub fn includes(&self, group: &str, kind: &str) -> bool {
-        self.kinds.contains(&kind) && self.group.is_none_or(|own| own == group)
     }
 }

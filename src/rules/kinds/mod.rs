@@ -2,9 +2,11 @@
 
 mod apps;
 mod autoscaler;
+mod certificates;
 mod cluster;
 mod config;
 mod cron_job;
+mod devices;
 pub mod gates;
 mod job;
 mod job_policy;
@@ -28,9 +30,11 @@ use super::Check;
 pub const TOPICS: &[&[Check]] = &[
     apps::CHECKS,
     autoscaler::CHECKS,
+    certificates::CHECKS,
     cluster::CHECKS,
     config::CHECKS,
     cron_job::CHECKS,
+    devices::CHECKS,
     job::CHECKS,
     limit_range::CHECKS,
     pod::CHECKS,

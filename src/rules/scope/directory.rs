@@ -3,14 +3,15 @@
 use std::sync::OnceLock;
 
 use super::{
-    likeness::{is_typo, is_variant},
+    offers::suggest,
     site::{SEARCH_LIMIT, Site, Space, describe},
 };
 use crate::{
     diagnostic::Quoted,
-    index::{Identity, Maybe},
+    index::{Identity, Maybe, Name, Placed},
     schema::Report,
     scope::Scope,
+    syntax::likeness::{is_typo, is_variant, is_version_of},
 };
 
 /// In the order of its text, which most comparisons tell without fetching it from the facts.
@@ -27,12 +28,18 @@ impl Sortable<'_> {
     }
 }
 
-struct Entry<'a, T> {
-    /// Empty if it is unknown.
+pub struct Entry<'a, T> {
     name: Sortable<'a>,
-    site: Site<'a>,
-    id: &'a Identity,
-    item: &'a T,
+    pub site: Site<'a>,
+    pub id: &'a Identity,
+    pub item: &'a T,
+}
+
+impl<'a, T> Entry<'a, T> {
+    /// Empty if it is unknown.
+    pub fn name(&self) -> &'a str {
+        self.name.text
+    }
 }
 
 pub struct Directory<'a, T> {
@@ -107,36 +114,54 @@ impl<'a, T> Directory<'a, T> {
         from: Site<'a>,
         name: &'a str,
         scope: &Scope,
-        is_used: impl Fn(Site<'a>, &'a str) -> bool,
+        is_used: impl Fn(&Entry<'a, T>) -> bool,
     ) -> Option<Evidence<'a>> {
         let namesakes = self.named(name);
         let is_close = |entry: &&Entry<'a, T>| entry.site.folder == from.folder || namesakes.len() == 1;
         if let Some(entry) = namesakes.iter().take(SEARCH_LIMIT).find(is_close) {
             return Some(Evidence::Elsewhere(entry.id));
         }
-        let neighbours = || {
-            from.kin()
-                .flat_map(|site| window(self.at(site), |&at| self.entries[at].name.text < name))
-                .map(|&at| &self.entries[at])
-        };
-        let next_door = window(&self.entries, |entry| entry.name.text < name).iter().filter(|entry| {
-            entry.site.folder.is_next_to(from.folder) && from.kin().any(|site| site.space == entry.site.space)
-        });
-        let unused = || neighbours().filter(|entry| !is_used(entry.site, entry.name.text));
+        let neighbours = || self.in_folder(from, name);
+        let unused = || neighbours().filter(|entry| !is_used(entry));
         // Failing a like name, one that nothing refers to: in the same file, or the only one in the folder.
-        let meant = (neighbours().chain(next_door).find(|entry| is_typo(name, entry.name.text)))
+        let meant = (self.close_to(from, name).find(|entry| is_typo(name, entry.name.text)))
             .or_else(|| unused().find(|entry| is_variant(name, entry.name.text)))
             .or_else(|| {
                 unused().find(|entry| {
                     scope.is_guess() && (entry.id.place.file == referrer.place.file || self.at(entry.site).len() == 1)
                 })
             });
-        let neighbour = || neighbours().next().filter(|_| !scope.is_guess()).map(|it| Evidence::Neighbour(it.id));
+        // A scope with a second version of the object adds to what is deployed already.
+        let is_an_addition = || neighbours().any(|entry| is_version_of(entry.name.text, name));
+        let neighbour = || {
+            neighbours().next().filter(|_| !scope.is_guess() && !is_an_addition()).map(|it| Evidence::Neighbour(it.id))
+        };
         meant.map(|entry| Evidence::Meant(entry.id)).or_else(neighbour)
     }
 
-    fn named(&self, name: &'a str) -> &[Entry<'a, T>] {
-        equal_range(&self.entries, Sortable::new(name), |entry| entry.name)
+    pub fn entries(&self) -> &[Entry<'a, T>] {
+        &self.entries
+    }
+
+    /// Those in a site's folder that may share its namespace, and whose names sort close to `name`.
+    pub fn in_folder(&self, from: Site<'a>, name: &'a str) -> impl Iterator<Item = &Entry<'a, T>> {
+        let around = move |site| window(self.at(site), |&at| self.entries[at].name.text < name);
+        from.kin().flat_map(around).map(|&at| &self.entries[at])
+    }
+
+    /// The same, and then those of the folders next to it.
+    pub fn close_to(&self, from: Site<'a>, name: &'a str) -> impl Iterator<Item = &Entry<'a, T>> {
+        let next_door = window(&self.entries, |entry| entry.name.text < name).iter().filter(move |entry| {
+            entry.site.folder != from.folder
+                && entry.site.folder.is_next_to(from.folder)
+                && from.kin().any(|site| site.space == entry.site.space)
+        });
+        self.in_folder(from, name).chain(next_door)
+    }
+
+    pub fn named(&self, name: &str) -> &[Entry<'a, T>] {
+        let entries: &[Entry<'a, T>] = &self.entries;
+        equal_range(entries, Sortable::new(name), |entry| Sortable { ..entry.name })
     }
 
     /// Positions in `entries`, by name.
@@ -177,18 +202,21 @@ pub fn equal_range<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) ->
 
 impl Evidence<'_> {
     /// `across` says how to refer to another namespace, or that it cannot be done.
-    pub fn add_to(self, report: Report<'_, '_>, across: &str) {
+    pub fn add_to(self, report: Report<'_, '_>, written: &Placed<Name>, across: &str) {
         match self {
             Self::Elsewhere(id) => {
                 let namespace = Quoted(id.namespace().unwrap_or_default());
-                report.label(id.place, format!("this one is in namespace {namespace}")).help(across)
+                report.label(id.place, format!("this one is in namespace {namespace}")).help(across);
             }
-            Self::Meant(id) => report
-                .label(id.place, format!("{} is here", describe(id)))
-                .help(format!("did you mean {}?", Quoted(id.name().unwrap_or_default()))),
-            Self::Neighbour(id) => report
-                .label(id.place, format!("{} is deployed with it", describe(id)))
-                .help("correct the name, or add the object"),
-        };
+            Self::Meant(id) => {
+                let report = report.label(id.place, format!("{} is here", describe(id)));
+                suggest(report, written, id.name().unwrap_or_default());
+            }
+            Self::Neighbour(id) => {
+                _ = report
+                    .label(id.place, format!("{} is deployed with it", describe(id)))
+                    .help("correct the name, or add the object")
+            }
+        }
     }
 }

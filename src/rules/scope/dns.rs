@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     at,
+    dns_peers::may_be_resolver,
     policy_ports::covers_number,
     site::{SEARCH_LIMIT, Site, Space, describe},
     world::World,
@@ -52,16 +53,26 @@ pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
             world.doubt(side.place, format_args!("a policy that lets these pods reach DNS"), why);
             continue;
         }
-        let mut ports = side.rules.iter().flat_map(|rule| rule.ports.iter());
-        let help = match ports.find(|port| port.ports == Ports::Range(53, 53)).map(|port| port.protocol) {
-            Some(Some(Protocol::Tcp)) => "allow port 53 over UDP too: a port without a `protocol` is TCP",
-            _ => "add a rule for port 53, over UDP and TCP, to the DNS pods in `kube-system`",
+        let ports = side.rules.iter().flat_map(|rule| rule.ports.iter());
+        let port =
+            ports.filter(|port| port.ports == Ports::Range(53, 53)).max_by_key(|it| it.protocol == Some(Protocol::Udp));
+        let (help, note) = match port.and_then(|port| port.protocol) {
+            Some(Protocol::Tcp) => ("allow port 53 over UDP too: a port without a `protocol` is TCP", None),
+            Some(Protocol::Udp) => (
+                "give port 53 a rule of its own, to the pods with `k8s-app: kube-dns` in `kube-system`",
+                port.map(|port| (port.place, "this is open only to the rule's peers, and none of them is DNS")),
+            ),
+            _ => ("add a rule for port 53, over UDP and TCP, to the DNS pods in `kube-system`", None),
         };
         let message =
             format!("no egress rule lets {} reach DNS, so it cannot connect to anything by name", describe(&pod.id));
-        cx.report(Rule::DnsBlocked, at(&policy.id, side.place, "spec.egress"), message)
+        let report = cx
+            .report(Rule::DnsBlocked, at(&policy.id, side.place, "spec.egress"), message)
             .label(pod.labels_place, "the policy selects these pods")
             .help(help);
+        if let Some((place, note)) = note {
+            report.label(place, note);
+        }
     }
 }
 
@@ -128,7 +139,7 @@ fn rule_may_allow_dns<'a>(world: &World<'a>, site: Site<'a>, rule: &'a PolicyRul
     }
     let is_dns_term =
         |term: &Term| !matches!(term.operator, Operator::In) || term.values().iter().any(|it| it.contains("dns"));
-    let may_be_dns = |target: &Target| match target {
+    let may_be_dns = |target: &'a Target| match target {
         Target::Unknown | Target::UnknownBlock => true,
         Target::Block { cidr, except } => names_port || may_hold_resolver(cidr.value, except.iter().map(|it| it.value)),
         // Without a namespace selector, `k8s-app: kube-dns` is looked for in the policy's own namespace.
@@ -141,7 +152,8 @@ fn rule_may_allow_dns<'a>(world: &World<'a>, site: Site<'a>, rule: &'a PolicyRul
         Target::Pods { namespaces: Some(namespaces), pods } => {
             let may_be_pod =
                 pods.as_ref().is_none_or(|pods| pods.terms.is_empty() || pods.terms.iter().any(is_dns_term));
-            names_port || may_be_pod && may_select_dns_namespace(world, site, namespaces)
+            names_port && may_be_resolver(world, site, namespaces, pods.as_ref())
+                || !names_port && may_be_pod && may_select_dns_namespace(world, site, namespaces)
         }
     };
     rule.peers.is_empty() || rule.peers.is_open || rule.peers.iter().any(|peer| may_be_dns(&peer.target))

@@ -1,31 +1,79 @@
-//! Routes that do not attach to their Gateway.
+//! Routes and ListenerSets that do not attach to their parent.
 
 use super::{At, at, resolver::target_site, site::describe, world::World};
 use crate::{
     diagnostic::{Quoted, Rule, alternatives},
     index::{
-        Allowed, Fact, Gateway, Labels, Listener, Maybe, NAMESPACE_NAME_LABEL, Parent, Route, references::GATEWAY,
+        Allowed, Fact, Identity, Labels, List, Listener, Maybe, NAMESPACE_NAME_LABEL, Parent, Route,
+        references::{EARLY_LISTENER_SET, GATEWAY, LISTENER_SET, Target},
     },
     schema::Context,
     source::Place,
 };
 
+/// A Gateway or a ListenerSet.
+pub struct Front<'a> {
+    pub id: &'a Identity,
+    pub listeners: &'a List<Listener>,
+    listeners_place: Place,
+}
+
+impl<'a> Front<'a> {
+    fn of(fact: &'a Fact) -> Option<Front<'a>> {
+        let (listeners, listeners_place) = match fact {
+            Fact::Gateway(gateway) => (&gateway.listeners, gateway.listeners_place),
+            Fact::ListenerSet(set) => (&set.listeners, set.listeners.first().map_or(set.id.place, |it| it.name.place)),
+            _ => return None,
+        };
+        Some(Front { id: fact.id(), listeners, listeners_place })
+    }
+}
+
+/// Each parent of a route, with what its name may mean.
+pub fn fronts<'a>(world: &World<'a>, route: &'a Route) -> impl Iterator<Item = (&'a Parent, Vec<Front<'a>>)> {
+    static GATEWAYS: [&Target; 1] = [&GATEWAY];
+    static SETS: [&Target; 2] = [&LISTENER_SET, &EARLY_LISTENER_SET];
+    let parents =
+        route.parents.iter().map(|it| (it, &GATEWAYS[..])).chain(route.set_parents.iter().map(|it| (it, &SETS[..])));
+    parents.map(move |(parent, targets)| {
+        let site = target_site(world.site(&route.id), &parent.namespace);
+        let found = targets.iter().flat_map(|target| world.find(target, site, &parent.name.value));
+        (parent, found.filter_map(Front::of).collect())
+    })
+}
+
 pub fn check<'a>(world: &World<'a>, cx: &mut Context<'_>) {
+    // Where the name may mean several parents, each must refuse.
+    let mut report = |refusals: Option<Vec<Refusal<'a>>>| {
+        if let Some(Refusal { rule, subject, message, label, help }) = refusals.into_iter().flatten().next() {
+            cx.report(rule, subject, message).label(label.0, label.1).help(help);
+        }
+    };
     for &route in &world.index.routes {
-        for parent in route.parents.iter() {
-            let site = target_site(world.site(&route.id), &parent.namespace);
-            let refusal = |fact: &'a Fact| match fact {
-                Fact::Gateway(gateway) => refusal(world, route, parent, gateway),
-                _ => None,
-            };
-            // Where the name may mean several Gateways, each must refuse the route.
-            let refusals: Option<Vec<_>> =
-                world.find(&GATEWAY, site, &parent.name.value).into_iter().map(refusal).collect();
-            if let Some(Refusal { rule, subject, message, label, help }) = refusals.into_iter().flatten().next() {
-                cx.report(rule, subject, message).label(label.0, label.1).help(help);
-            }
+        for (parent, fronts) in fronts(world, route) {
+            report(fronts.iter().map(|front| refusal(world, route, parent, front)).collect());
         }
     }
+    for &set in &world.index.listener_sets {
+        let Some(parent) = &set.parent else { continue };
+        let gateways = world.find(&GATEWAY, target_site(world.site(&set.id), &parent.namespace), &parent.name.value);
+        report(gateways.into_iter().map(|gateway| refusal_of_set(world, &set.id, parent, gateway)).collect());
+    }
+}
+
+fn refusal_of_set<'a>(world: &World<'a>, set: &'a Identity, parent: &Parent, gateway: &'a Fact) -> Option<Refusal<'a>> {
+    let Fact::Gateway(gateway) = gateway else { return None };
+    let note = match &gateway.allowed_sets.value {
+        None => "takes no ListenerSet".into(),
+        Some(allowed) => format!("takes ListenerSets only from {}", only_from(world, allowed, &gateway.id, set)?),
+    };
+    Some(Refusal {
+        rule: Rule::RouteNotAllowed,
+        subject: at(set, parent.name.place, "spec.parentRef.name"),
+        message: format!("{} does not allow this ListenerSet, so it does not attach", describe(&gateway.id)),
+        label: (gateway.allowed_sets.place, note),
+        help: "widen the Gateway's `allowedListeners.namespaces` to this namespace: by default it is `None`".into(),
+    })
 }
 
 struct Refusal<'a> {
@@ -41,11 +89,11 @@ fn field(parent: &Parent, rest: &str) -> String {
 }
 
 /// Why no listener of a gateway takes the route, if that is sure.
-fn refusal<'a>(world: &World<'a>, route: &'a Route, parent: &Parent, gateway: &'a Gateway) -> Option<Refusal<'a>> {
+fn refusal<'a>(world: &World<'a>, route: &'a Route, parent: &Parent, gateway: &Front<'a>) -> Option<Refusal<'a>> {
     if gateway.listeners.is_open || gateway.listeners.is_empty() || parent.section.value == Maybe::Unknown {
         return None;
     }
-    let name = || describe(&gateway.id);
+    let name = || describe(gateway.id);
     let all_listeners = || (gateway.listeners_place, "its listeners".into());
     let mut listeners: Vec<&Listener> = gateway.listeners.iter().collect();
     if let Some(section) = parent.section.value.get() {
@@ -74,9 +122,9 @@ fn refusal<'a>(world: &World<'a>, route: &'a Route, parent: &Parent, gateway: &'
         return None;
     }
     let closest = listeners.iter().copied().find(|it| suits_kind(it, &route.id.kind)).or(listeners.first().copied())?;
-    listeners.retain(|listener| objection(world, route, gateway, listener).is_none());
+    listeners.retain(|listener| objection(world, route, gateway.id, listener).is_none());
     let Some(first) = listeners.first() else {
-        let (place, note, help) = objection(world, route, gateway, closest)?;
+        let (place, note, help) = objection(world, route, gateway.id, closest)?;
         let message = format!("{} does not allow this route, so it does not attach", name());
         let subject = at(&route.id, parent.name.place, field(parent, ".name"));
         return Some(Refusal {
@@ -110,10 +158,10 @@ fn refusal<'a>(world: &World<'a>, route: &'a Route, parent: &Parent, gateway: &'
 }
 
 /// Where a listener shuts the route out, what that says, and what to do.
-fn objection<'a>(
+pub fn objection<'a>(
     world: &World<'a>,
     route: &'a Route,
-    gateway: &Gateway,
+    owner: &Identity,
     listener: &Listener,
 ) -> Option<(Place, String, &'static str)> {
     if !suits_kind(listener, &route.id.kind) {
@@ -121,22 +169,26 @@ fn objection<'a>(
         let place = if listener.kinds.value.is_empty() { listener.name.place } else { listener.kinds.place };
         return Some((place, note, "attach it to a listener whose protocol and `allowedRoutes.kinds` suit it"));
     }
-    let own = route.id.namespace.get()?;
-    let note = match &listener.namespaces.value {
-        Allowed::Any => return None,
+    let note = format!("takes routes only from {}", only_from(world, &listener.namespaces.value, owner, &route.id)?);
+    Some((listener.namespaces.place, note, "widen the listener's `allowedRoutes.namespaces` to the route's namespace"))
+}
+
+/// The namespaces that `owner` allows, if the guest's surely is not among them.
+fn only_from<'a>(world: &World<'a>, allowed: &Allowed, owner: &Identity, guest: &'a Identity) -> Option<String> {
+    let own = guest.namespace.get()?;
+    match allowed {
+        Allowed::Any => None,
         Allowed::Same => {
-            let home = gateway.id.namespace.get().filter(|&home| home != own)?;
-            format!("takes routes only from namespace {}", Quoted(home))
+            owner.namespace.get().filter(|&home| home != own).map(|home| format!("namespace {}", Quoted(home)))
         }
         Allowed::Selected(selector) => {
-            let declared = world.namespaces_named(own, world.site(&route.id));
+            let declared = world.namespaces_named(own, world.site(guest));
             let by_name = selector.terms.iter().filter(|term| term.key.as_str() == NAMESPACE_NAME_LABEL);
             let is_shut_out = by_name.into_iter().any(|term| term.holds(&Labels::of_namespace(own)) == Some(false))
                 || !declared.is_empty() && declared.iter().all(|it| selector.matches(&it.labels) == Some(false));
-            is_shut_out.then(|| format!("takes routes only from namespaces with {}", Quoted(&selector.to_string())))?
+            is_shut_out.then(|| format!("namespaces with {}", Quoted(&selector.to_string())))
         }
-    };
-    Some((listener.namespaces.place, note, "widen the listener's `allowedRoutes.namespaces` to the route's namespace"))
+    }
 }
 
 fn suits_kind(listener: &Listener, kind: &str) -> bool {
@@ -153,7 +205,7 @@ fn suits_kind(listener: &Listener, kind: &str) -> bool {
 }
 
 /// A wildcard stands for one label or more.
-fn hostnames_meet(a: &str, b: &str) -> bool {
+pub fn hostnames_meet(a: &str, b: &str) -> bool {
     let covers = |wide: &str, narrow: &str| wide.strip_prefix('*').is_some_and(|suffix| narrow.ends_with(suffix));
     a == b || covers(a, b) || covers(b, a)
 }

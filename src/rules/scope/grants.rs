@@ -20,8 +20,13 @@ use crate::{
 pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
     let grants = Grants::new(world);
     // A route whose parent is a Service belongs to a mesh, and needs no grant.
-    let in_a_mesh: FxHashSet<_> =
-        world.index.routes.iter().filter(|route| route.parents.is_empty()).map(|route| route.id.place).collect();
+    let in_a_mesh: FxHashSet<_> = world
+        .index
+        .routes
+        .iter()
+        .filter(|route| route.parents.is_empty() && route.set_parents.is_empty())
+        .map(|route| route.id.place)
+        .collect();
     for owner in world.index.references.iter().filter(|owner| !in_a_mesh.contains(&owner.id.place)) {
         for reference in &owner.all {
             if let Link::Name(link) = &reference.link {

@@ -3,18 +3,26 @@
 //! Each asks two things. Could what is wanted be there, unseen? Then it is silent. Is there evidence, close by, of what
 //! was meant? Only then does it warn.
 
+mod budgets;
 mod directory;
 mod dns;
+mod dns_peers;
 mod duplicates;
+mod evidence;
 mod except;
 mod gateway;
 mod grants;
+mod homes;
 mod ingress;
-mod likeness;
+mod known;
+mod monitors;
+mod names;
 mod namespaces;
 mod plugins;
+mod offers;
 mod pods;
 mod policy_ports;
+mod redirects;
 mod references;
 mod resolver;
 mod routes;
@@ -22,6 +30,7 @@ mod selectors;
 mod site;
 mod split;
 mod supplies;
+mod traefik;
 mod world;
 
 use rayon::prelude::*;
@@ -60,6 +69,11 @@ const TOPICS: &[(Topic, &[Rule])] = &[
     (namespaces::name_labels, &[Rule::NamespaceNameLabel]),
     (namespaces::default_denies, &[Rule::DefaultDenyMissing]),
     (references::check, &[]),
+    (traefik::check, &[Rule::MissingReference]),
+    (homes::check, &[Rule::MissingNamespace]),
+    (monitors::check, &[Rule::NothingToScrape]),
+    (budgets::check, &[Rule::BlockedEviction]),
+    (redirects::check, &[Rule::RedirectLoop]),
     (grants::check, &[Rule::MissingReferenceGrant]),
     (ingress::conflicts, &[Rule::ConflictingPaths]),
     (ingress::tls_hosts, &[Rule::UnusedTlsHost]),

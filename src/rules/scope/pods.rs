@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use super::{
     directory::{Directory, equal_range, window},
-    likeness::{is_typo, is_variant},
     site::{SEARCH_LIMIT, Site},
 };
 use crate::{
     index::{Facts, Group, Identity, Label, LabelIndex, Maybe, Selector, Term, Workload},
     scope::{Folder, NextDoor, Scope},
+    syntax::likeness::{is_typo, is_variant},
 };
 
 /// A selector that matches more workloads is not followed to each of them.

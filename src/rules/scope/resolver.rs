@@ -1,23 +1,17 @@
 //! Follows a name or a selector. The answer is found, missing, or unknown for a reason.
 
-use std::{fmt, ptr, sync::OnceLock};
-
-use rustc_hash::FxHashSet;
+use std::fmt;
 
 use super::{
-    directory::{Directory, Evidence},
-    likeness::is_typo,
+    directory::{Entry, Evidence},
     pods::is_misspelt_for,
     site::{Site, describe},
     world::World,
 };
 use crate::{
     diagnostic::Gap,
-    index::{
-        Fact, Identity, Maybe, Name, Selector, Term, Workload,
-        references::{Link, REFERENCES, SECRET, Target},
-    },
-    syntax::name::Form,
+    index::{Fact, Identity, Maybe, Name, Selector, Term, Workload, references::Target},
+    syntax::{likeness::is_typo, name::Form},
 };
 
 #[derive(Clone, Copy)]
@@ -53,40 +47,37 @@ impl fmt::Display for Why<'_> {
     }
 }
 
-/// The objects of each target of the table, sorted when first asked for.
-pub struct Directories<'a>(Vec<(&'static Target, OnceLock<Known<'a>>)>);
-
-struct Known<'a> {
-    directory: Directory<'a, Fact>,
-    /// The names that some reference gives, and in which folder.
-    used: OnceLock<FxHashSet<(Site<'a>, &'a str)>>,
-}
-
-impl Default for Directories<'_> {
-    fn default() -> Self {
-        Directories(REFERENCES.iter().map(|row| (row.target, OnceLock::new())).collect())
-    }
-}
-
 /// Where a reference with an optional namespace points.
 pub fn target_site<'a>(from: Site<'a>, namespace: &'a Maybe<Name>) -> Site<'a> {
     if *namespace == Maybe::Unset { from } else { Site { space: namespace.as_deref(), ..from } }
 }
 
 impl<'a> World<'a> {
-    fn known(&self, target: &'static Target) -> Option<&Known<'a>> {
-        let (_, slot) = self.directories.0.iter().find(|(other, _)| ptr::eq(*other, target))?;
-        Some(slot.get_or_init(|| {
-            let objects = self.index.objects.iter().zip(&self.index.first_facts);
-            let wanted = objects.filter(|(id, _)| target.includes(&id.group, &id.kind));
-            let directory = Directory::new(wanted.map(|(&id, &fact)| (self.site(id), id, fact)));
-            Known { directory, used: OnceLock::new() }
-        }))
-    }
-
     /// The objects that a name surely refers to.
     pub fn find(&self, target: &'static Target, site: Site<'a>, name: &'a str) -> Vec<&'a Fact> {
-        self.known(target).map(|known| known.directory.find(site, name)).unwrap_or_default()
+        let directory = self.directory(target);
+        match (directory.find(site, name), directory.named(name)) {
+            // What serves a whole cluster is often kept far from its users.
+            (found, [only]) if found.is_empty() && target.is_cluster_wide => vec![only.item],
+            (found, _) => found,
+        }
+    }
+
+    /// `None` if the scope surely lacks the object.
+    pub(super) fn look_for<Near>(
+        &self,
+        target: &'static Target,
+        site: Site<'a>,
+        name: &'a str,
+    ) -> Option<Lookup<'a, Vec<&'a Fact>, Near>> {
+        let found = self.find(target, site, name);
+        if !found.is_empty() {
+            Some(Lookup::Found(found))
+        } else if target.form.check(name).is_err() {
+            Some(Lookup::Unknown(Why::Invalid))
+        } else {
+            self.directory(target).may_hold(site, name).then_some(Lookup::Unknown(Why::Candidate))
+        }
     }
 
     pub fn resolve_name(
@@ -96,45 +87,17 @@ impl<'a> World<'a> {
         site: Site<'a>,
         name: &'a str,
     ) -> Lookup<'a, Vec<&'a Fact>, Evidence<'a>> {
-        if let Some(writer) = self.supplies.writer_of_secret(name).filter(|_| ptr::eq(target, &SECRET)) {
-            return Lookup::Unknown(Why::Supplier(writer));
-        }
-        let Some(known) = self.known(target) else { return Lookup::Missing { near: None } };
-        let found = known.directory.find(site, name);
-        if !found.is_empty() {
-            return Lookup::Found(found);
-        } else if target.form.check(name).is_err() {
-            return Lookup::Unknown(Why::Invalid);
-        } else if known.directory.may_hold(site, name) {
-            return Lookup::Unknown(Why::Candidate);
+        if let Some(settled) = self.look_for(target, site, name) {
+            return settled;
         }
         let near = || {
-            // Whatever folder refers to a shared object makes it one that is in use.
-            let key = |site: Site<'a>| Site::in_folder(if target.is_shared { site.without_folder() } else { site });
-            let is_used =
-                |site, name| known.used.get_or_init(|| self.names_given(target, key)).contains(&(key(site), name));
-            let evidence = known.directory.explain_missing(referrer, site, name, self.scope, is_used);
+            let is_used = |entry: &Entry<'a, Fact>| self.is_named_nearby(target, entry.id);
+            let evidence = self.directory(target).explain_missing(referrer, site, name, self.scope, is_used);
             let is_own_affair = !target.is_shared && site == self.site(referrer);
             evidence.filter(|it| is_own_affair || !matches!(it, Evidence::Neighbour(_)))
         };
         let is_plain = |it: &Evidence<'_>| matches!(it, Evidence::Meant(id) if is_typo(name, id.name().unwrap_or("")));
         self.unless_supplied(site, [name], near, is_plain)
-    }
-
-    fn names_given(
-        &self,
-        target: &'static Target,
-        key: impl Fn(Site<'a>) -> Site<'a>,
-    ) -> FxHashSet<(Site<'a>, &'a str)> {
-        let mut names = FxHashSet::default();
-        for owner in &self.index.references {
-            for reference in owner.all.iter().filter(|it| ptr::eq(it.row.target, target)) {
-                if let Link::Name(link) = &reference.link {
-                    names.insert((key(self.site(&owner.id)), link.name.value.as_str()));
-                }
-            }
-        }
-        names
     }
 
     /// Whether a selector matches pods. `near` gives the workload that it may have been meant for.
@@ -175,8 +138,13 @@ impl<'a> World<'a> {
 
     /// Why policies or grants that no manifest shows may exist at a site, if they may. Operators hardly make those.
     pub fn why_policies_are_supplied(&self, site: Site<'a>) -> Option<Why<'a>> {
-        let release = || self.supplies.at(site, []).filter(|it| !it.is_far_fetched).map(|it| Why::Supplier(it.by));
-        self.scope.hiding_gap().map(Why::Gap).or_else(release)
+        self.why_likely_supplied(site, [])
+    }
+
+    /// As [`World::why_supplied`], but an operator counts only for what is named after its resource.
+    pub fn why_likely_supplied<'n>(&self, site: Site<'a>, names: impl IntoIterator<Item = &'n str>) -> Option<Why<'a>> {
+        let likely = || self.supplies.at(site, names).filter(|it| !it.is_far_fetched).map(|it| Why::Supplier(it.by));
+        self.scope.hiding_gap().map(Why::Gap).or_else(likely)
     }
 
     /// `is_plain` tells a near miss that leaves no doubt about what was meant.

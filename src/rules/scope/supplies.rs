@@ -34,7 +34,6 @@ pub struct Supplies<'a> {
     by_kind: FxHashMap<(String, Site<'a>), &'a Identity>,
     /// The Gateways, by the name that their controller gives the proxy.
     proxies: FxHashMap<String, &'a Identity>,
-    secret_writers: FxHashMap<&'a str, &'a Identity>,
 }
 
 impl<'a> Supplies<'a> {
@@ -44,10 +43,6 @@ impl<'a> Supplies<'a> {
             let (by, name) = (&supplier.id, supplier.id.name());
             let site = Site { space: supplier.namespace.as_deref(), ..Site::of(by, scope) };
             match supplier.output {
-                Output::Secret => {
-                    supplies.secret_writers.extend(name.map(|name| (name, by)));
-                    continue;
-                }
                 Output::Anything => supplies.releases.add(site, by),
                 Output::Workloads => supplies.operators.add(site, by),
                 Output::Namesakes => {}
@@ -64,6 +59,13 @@ impl<'a> Supplies<'a> {
         supplies
     }
 
+    /// Whether an operator's resource at the site is named like a part of the name.
+    pub fn has_namesake(&self, site: Site<'a>, name: &str) -> bool {
+        let parts = name.match_indices('-').flat_map(|(at, _)| [&name[..at], &name[at + 1..]]).chain([name]);
+        let mut namesakes = parts.filter_map(|part| self.by_word.get(part));
+        namesakes.any(|it| !it.is_far_fetched && site.kin().any(|kin| kin.space == it.by.namespace.as_deref()))
+    }
+
     /// What may put pods or Services at a site. `names` are the name or the label values that are looked for.
     pub fn at<'n>(&self, site: Site<'a>, names: impl IntoIterator<Item = &'n str>) -> Option<Supply<'a>> {
         let likely = |by| Supply { by, is_far_fetched: false };
@@ -78,10 +80,6 @@ impl<'a> Supplies<'a> {
         let operator = self.operators.at(site).map(|by| Supply { by, is_far_fetched: true });
         let all = self.releases.at(site).map(likely).into_iter().chain(namesakes).chain(operator);
         all.min_by_key(|supply| supply.is_far_fetched)
-    }
-
-    pub fn writer_of_secret(&self, name: &str) -> Option<&'a Identity> {
-        self.secret_writers.get(name).copied()
     }
 }
 

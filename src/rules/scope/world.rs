@@ -10,8 +10,9 @@ use rustc_hash::FxHashSet;
 use super::{
     Wanted,
     directory::Directory,
+    known::Directories,
     pods::Pods,
-    resolver::{Directories, Why},
+    resolver::Why,
     site::{Site, Space},
     supplies::Supplies,
 };
@@ -85,6 +86,13 @@ impl<'a> World<'a> {
         let are_everywhere =
             self.scope.hiding_gap().is_some() || !self.index.admin_policies.is_empty() || spaces.contains(&None);
         move |space| are_everywhere || space.get().map_or(!spaces.is_empty(), |&name| spaces.contains(&Some(name)))
+    }
+
+    /// Whether a part of the object's own deployment was not seen, such as a generator that may replace it.
+    pub fn may_be_replaced(&self, id: &Identity) -> bool {
+        let deployments = &self.scope.deployments;
+        let owner = deployments.owners.get(&id.place.file);
+        owner.is_some_and(|owner| deployments.unseen.iter().any(|it| it.supplier.id.place == owner.place))
     }
 
     /// Whether two objects are known to be applied together.

@@ -56,6 +56,10 @@ pub fn has(object: &Object<'_>) -> bool {
     Group::named(object.group()).is_some_and(|group| group.entry(object).is_some())
 }
 
+pub fn kinds(group: &str) -> impl Iterator<Item = &'static str> {
+    Group::named(group).into_iter().flat_map(|group| &group.kinds).map(|entry| entry.kind.as_str())
+}
+
 /// Checks all of an object but its metadata. False if the catalogue lacks this version of its kind.
 pub fn check(object: &Object<'_>, cx: &mut Context<'_>) -> bool {
     let Some(group) = Group::named(object.group()) else { return false };

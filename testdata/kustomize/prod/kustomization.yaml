@@ -5,7 +5,7 @@ namePrefix: prod-
 commonAnnotations: {example.com/owner: team}
 images:
 - {name: "registry.example.com:5000/web", newTag: "2"}
-- {name: proxy, newName: registry.example.com/proxy, digest: "sha256:ab"}
+- {name: proxy, newName: registry.example.com/proxy, digest: "sha256:abababababababababababababababababababababababababababababababab"}
 replicas:
 - {name: web, count: 3}
 configMapGenerator:

@@ -5,6 +5,7 @@ mod branches;
 mod config;
 mod helm;
 mod kustomize;
+mod overrides;
 mod placeholders;
 mod pulumi;
 mod scopes;

@@ -13,6 +13,7 @@ use crate::{
         },
         kustomize::tree::Value,
     },
+    syntax::likeness::is_variant,
 };
 
 /// How many objects are searched for a near miss. It keeps a cluster full of misses linear.
@@ -80,7 +81,8 @@ impl Checker<'_> {
         };
         let of_another_kind =
             namesakes().filter(is_kin).find(|it| it.namespace() == namespace && !std::ptr::eq(*it, user));
-        let misspelt = nearest(name, at_home().filter(|it| !std::ptr::eq(*it, user)).map(Entry::name));
+        let others = || at_home().filter(|it| !std::ptr::eq(*it, user)).map(Entry::name);
+        let misspelt = nearest(name, others()).or_else(|| others().find(|it| !is_data && is_variant(name, it)));
         let (near, help) = if let Some(other) = at_home().find(is_hashed).filter(|_| is_data) {
             (Some(other), "Kustomize adds a hash to its name, but not here: set `disableNameSuffixHash`, or add a `nameReference`".into())
         } else if let Some(other) = elsewhere {

@@ -6,7 +6,7 @@ use crate::{
     diagnostic::Quoted,
     project::kustomize::{
         Outcome,
-        builder::{Assembly, Attempt, Blocked, Builder, Reach},
+        builder::{Assembly, Attempt, Blocked, Builder, Reach, Wanted},
         fault,
         fields::FieldSpec,
         generate::{absorb, add_hashes, generate, inflate},
@@ -42,6 +42,12 @@ pub(super) fn run(builder: &mut Builder<'_>, purpose: Purpose, settings: &[Objec
         let maker = maker.map(|maker| Arc::new(Maker { file: maker.file.clone(), plugin: Some(plugin.id.clone()) }));
         builder.attempt(purpose.reach(), |builder| match purpose {
             _ if plugin.root.text_of("apiVersion") != "builtin" => {
+                // KSOPS cannot be run without its keys, but it fails on a file that is not there.
+                if plugin.id.of.kind == "ksops" {
+                    for file in read(builder, plugin, |it| it.texts("files"))? {
+                        builder.file(&file, Wanted::File)?;
+                    }
+                }
                 let place = plugin.root.get("kind").unwrap_or(&plugin.root).place;
                 Err(Blocked::Gap(place, format!("the plugin {} is not run", Quoted(&plugin.id.of.kind))))
             }

@@ -51,7 +51,7 @@ impl Builder<'_> {
         step(self).map_err(|blocked| self.assembly.give_up(blocked, reach)).is_ok()
     }
 
-    fn file(&mut self, written: &Text, wanted: Wanted) -> Attempt<PathBuf> {
+    pub fn file(&mut self, written: &Text, wanted: Wanted) -> Attempt<PathBuf> {
         let (Located::File(path) | Located::Folder(path)) =
             locate(self.folder(), written, wanted, self.files, &self.bases.folders)?;
         Ok(path)

@@ -108,7 +108,7 @@ fn certificate(source: Field<'_>, cx: &mut Context<'_>) {
     paths.into_iter().filter(|path| path.is_set()).for_each(|path| file_path(path, cx));
 }
 
-fn signer(name: Field<'_>, cx: &mut Context<'_>) {
+pub fn signer(name: Field<'_>, cx: &mut Context<'_>) {
     let is_signer = |(domain, path): (&str, &str)| {
         values::is_domain_of(domain, 2) && path.split('.').all(|part| Form::Subdomain.accepts(part))
     };

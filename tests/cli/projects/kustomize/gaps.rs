@@ -190,3 +190,12 @@ fn a_bad_namespace_is_one_finding_though_it_also_names_the_namespace() {
     let objects = format!("{SERVICE}---\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}\n");
     assert_eq!(overlay("namespace: Shop").with("a.yaml", objects).findings(&[]), ["kustomization.yaml:3 invalid-name"]);
 }
+
+#[test]
+fn the_files_of_ksops_have_to_exist() {
+    let generator = "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: {name: secrets}\nfiles: [login.enc.yaml]\n";
+    let repo = Repo::new().with("kustomization.yaml", "generators: [secrets.yaml]\n").with("secrets.yaml", generator);
+    let is_missing = |repo: &Repo| repo.findings(&[]).contains(&"secrets.yaml:4 missing-file".into());
+    assert!(is_missing(&repo));
+    assert!(!is_missing(&repo.with("login.enc.yaml", "a: b\n")));
+}

@@ -64,6 +64,22 @@ pub fn is_variant(written: &str, other: &str) -> bool {
     written != other && (extends(written, other) || extends(other, written) || stem(written) == stem(other))
 }
 
+/// Such as `web-v2` or `web-canary` for `web`.
+pub fn is_version_of(other: &str, name: &str) -> bool {
+    other.strip_prefix(name).and_then(|rest| rest.strip_prefix('-')).is_some_and(|word| {
+        matches!(word, "canary" | "preview") || word.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok())
+    })
+}
+
+/// Such as `issuer-prod` and `issuer-staging`, which differ on purpose.
+pub fn are_for_other_stages(a: &str, b: &str) -> bool {
+    let stage = |name: &str| {
+        let stages = ["prod", "stag", "dev", "test"];
+        name.split(SEPARATORS).skip(1).find_map(|word| stages.into_iter().find(|stage| word.starts_with(stage)))
+    };
+    stage(a).zip(stage(b)).is_some_and(|(a, b)| a != b)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,0 +1,71 @@
+//! Objects in a namespace that nothing creates.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{at, directory::window, offers::suggest, site::describe, world::World};
+use crate::{
+    diagnostic::{Quoted, Rule},
+    index::{Identity, Maybe, Output, Placed},
+    schema::{Context, KindDef},
+    source::Place,
+    syntax::likeness::{is_typo, is_variant},
+};
+
+fn comes_with_the_cluster(name: &str) -> bool {
+    matches!(name, "default" | "flux-system" | "argocd" | "openshift")
+        || name.starts_with("kube-")
+        || name.starts_with("openshift-")
+}
+
+pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
+    let mut declared: Vec<&Identity> = world.index.namespaces.iter().map(|it| &it.id).collect();
+    let names: FxHashSet<&str> = declared.iter().filter_map(|id| id.name()).collect();
+    let has_unknown = !world.scope.is_guess() && declared.iter().any(|id| id.name().is_none());
+    if names.is_empty() || has_unknown || world.scope.hiding_gap().is_some() {
+        return;
+    }
+    let is_namespaced = |id: &Identity| {
+        !id.kind.starts_with("Cluster") && KindDef::named(&id.kind).first().is_none_or(KindDef::is_namespaced)
+    };
+    let homeless = world.index.objects.iter().filter_map(|&id| Some((id, id.namespace.get()?)));
+    let homeless = homeless
+        .filter(|(id, name)| !names.contains(name.as_str()) && !comes_with_the_cluster(name) && is_namespaced(id));
+    let homeless: Vec<_> = homeless.collect();
+    if homeless.is_empty() {
+        return;
+    }
+    declared.sort_by_cached_key(|id| (world.site(id).folder, id.name()));
+    let mut inhabited: FxHashSet<&str> = world.index.objects.iter().filter_map(|id| id.namespace()).collect();
+    inhabited.extend(world.index.suppliers.iter().filter_map(|it| it.namespace.get()).map(|it| it.as_str()));
+    // A release creates its namespace on request.
+    let is_whole = world.is_whole()
+        && world.index.suppliers.iter().all(|it| it.output != Output::Anything)
+        && world.scope.deployments.followed.iter().all(|(kind, _)| kind.as_str() != "HelmRelease");
+    let (mut verdicts, mut reported) = (FxHashMap::default(), FxHashSet::default());
+    for (id, name) in homeless {
+        let folder = world.site(id).folder;
+        let meant = *verdicts.entry((folder, name)).or_insert_with(|| {
+            let near = window(&declared, |it| (world.site(it).folder, it.name()) < (folder, Some(name)));
+            let close = || {
+                near.iter().filter_map(|it| Some((*it, it.name()?))).filter(|(it, _)| world.site(it).folder == folder)
+            };
+            let is_left_empty = |other| !inhabited.contains(other) && is_variant(name, other);
+            close().find(|(_, other)| is_typo(name, other)).or_else(|| close().find(|(_, other)| is_left_empty(*other)))
+        });
+        // One line of a kustomization may put every object there.
+        let group = if meant.is_some() { Some(id.place.file) } else { None };
+        if meant.is_none() && !is_whole || !reported.insert((group, name)) {
+            continue;
+        }
+        let place = Place { span: id.namespace_span, ..id.place };
+        let message = format!("nothing here creates namespace {}, so what is in it cannot be applied", Quoted(name));
+        let report = cx.report(Rule::MissingNamespace, at(id, place, "metadata.namespace"), message);
+        match (meant, &id.namespace) {
+            (Some((other, meant)), Maybe::Set(value)) => {
+                let report = report.label(other.place, format!("{} is here", describe(other)));
+                suggest(report, &Placed { value: value.clone(), place }, meant);
+            }
+            _ => _ = report.help("add the Namespace"),
+        }
+    }
+}

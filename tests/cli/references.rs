@@ -1,0 +1,97 @@
+//! What it takes to call a reference missing in each kind of scope, and the fixes for near misses.
+
+use crate::support::Repo;
+
+const NOTHING: [&str; 0] = [];
+
+fn claim(name: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: {name}, namespace: shop}}\n\
+         spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 1Gi}}}}}}\n"
+    )
+}
+
+fn pod(name: &str, claim: &str) -> String {
+    format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: {name}, namespace: shop}}\n\
+         spec: {{containers: [{{name: c, image: c}}], volumes: [{{name: v, persistentVolumeClaim: {{claimName: {claim}}}}}]}}\n"
+    )
+}
+
+const RELEASE: &str =
+    "apiVersion: helm.cattle.io/v1\nkind: HelmChart\nmetadata: {name: other, namespace: shop}\nspec: {chart: other}\n";
+
+#[test]
+fn a_like_name_counts_only_while_nothing_else_uses_it() {
+    let repo = || Repo::new().with("claim.yaml", claim("web-data")).with("pod.yaml", pod("a", "web"));
+    assert_eq!(repo().findings(&[]), ["pod.yaml:4 missing-reference"]);
+    assert_eq!(repo().with("other.yaml", pod("b", "web-data")).findings(&[]), NOTHING);
+    assert_eq!(repo().with("release.yaml", RELEASE).findings(&[]), NOTHING);
+}
+
+#[test]
+fn a_slip_of_the_hand_outweighs_a_release_that_was_not_seen() {
+    let repo = Repo::new().with("claim.yaml", claim("uploads")).with("pod.yaml", pod("a", "uplaods"));
+    assert_eq!(repo.with("release.yaml", RELEASE).findings(&[]), ["pod.yaml:4 missing-reference"]);
+}
+
+#[test]
+fn a_whole_scope_needs_no_near_miss() {
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: other}\n";
+    let repo = Repo::new()
+        .with("a/claim.yaml", claim("cache"))
+        .with("a/namespace.yaml", namespace)
+        .with("a/pods.yaml", pod("a", "cache") + "---\n" + &pod("b", "uploads"));
+    assert_eq!(repo.findings(&[]), NOTHING);
+    let found = repo.with(".kubevet.yaml", "scopes: {prod: [a]}\n").findings(&[]);
+    assert_eq!(found, ["a/claim.yaml:3 missing-namespace", "a/pods.yaml:9 missing-reference"]);
+}
+
+#[test]
+fn a_near_miss_is_fixed_in_a_plain_file_and_in_an_overlay() {
+    for (written, fixed) in [("uplaods", "uploads"), ("'uplaods'", "'uploads'")] {
+        let plain = || Repo::new().with("claim.yaml", claim("uploads")).with("pod.yaml", pod("a", written));
+        for repo in [plain(), plain().with("kustomization.yaml", "resources: [claim.yaml, pod.yaml]\n")] {
+            repo.run(&["check", "--fix", "--unsafe-fixes"]);
+            assert_eq!(repo.read("pod.yaml"), pod("a", fixed));
+        }
+    }
+}
+
+#[test]
+fn a_name_that_the_build_has_changed_is_not_written_into_the_base() {
+    let repo = Repo::new()
+        .with("claim.yaml", claim("uploads"))
+        .with("pod.yaml", pod("a", "prod-uplaods"))
+        .with("kustomization.yaml", "namePrefix: prod-\nresources: [claim.yaml, pod.yaml]\n");
+    repo.run(&["check", "--fix", "--unsafe-fixes"]);
+    assert_eq!(repo.findings(&[]), ["pod.yaml:4 missing-reference"]);
+}
+
+const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec: {ports: [{port: 80}]}\n";
+
+#[test]
+fn common_annotations_are_not_misplaced() {
+    let annotation = "{nginx.ingress.kubernetes.io/ssl-redirect: 'true'}";
+    let overlay = |more: &str| format!("resources: [service.yaml]\n{more}");
+    let common = overlay(&format!("commonAnnotations: {annotation}\n"));
+    assert_eq!(Repo::new().with("service.yaml", SERVICE).with("kustomization.yaml", common).findings(&[]), NOTHING);
+    let own = SERVICE.replace("web\n", &format!("web\n  annotations: {annotation}\n"));
+    let repo = Repo::new().with("service.yaml", own).with("kustomization.yaml", overlay(""));
+    assert_eq!(repo.findings(&[]), ["service.yaml:5 misplaced-annotation"]);
+}
+
+#[test]
+fn a_fault_in_an_embedded_file_is_at_its_line() {
+    let json = "{\n  \"a\": 1,\n  \"a\": 2\n}\n";
+    let block: String = json.lines().map(|line| format!("    {line}\n")).collect();
+    let map = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n  a.json: |\n{block}");
+    for text in [map.clone(), map.replace('\n', "\r\n")] {
+        let repo = Repo::new().with("a.yaml", text);
+        assert_eq!(repo.findings(&[]), ["a.yaml:8 embedded-file"]);
+        assert_eq!(repo.with("kustomization.yaml", "resources: [a.yaml]\n").findings(&[]), ["a.yaml:8 embedded-file"]);
+    }
+    let generator = "configMapGenerator: [{name: a, files: [a.json]}]\n";
+    let found = Repo::new().with("a.json", json).with("kustomization.yaml", generator).findings(&[]);
+    assert_eq!(found, ["kustomization.yaml:1 embedded-file"]);
+}
