@@ -295,3 +295,41 @@ apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata: {name: case-210} #! invalid-name
 spec: {group: example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1}
+---
+apiVersion: certificates.k8s.io/v1
+kind: CertificateSigningRequest
+metadata: {name: legacy-signer}
+spec:
+  request: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlISk1IRUNBUUF3RHpFTk1Bc0dBMVVFQXd3RWMyaHZjREJaTUJNR0J5cUdTTTQ5QWdFR0NDcUdTTTQ5QXdFSApBMElBQkNhc3psOCtOTmlSODRmN1FnaTRJeW90eU93SnVRVTdJVE9Xdnl5SW8rNkh3dDdWUllpMTUxd3FWTU9rCmMySWNoZzREcFpVcTRiRkN4eURqTnpScXRubWdBREFLQmdncWhrak9QUVFEQWdOSUFEQkZBaUVBcDI0K2ZMaVIKTitCVTd0dUFTQThMZWloZTFoUXgwd0dQUzNnODJOMytEM1lDSUVCZ0NGbVBZR25CQWhpZEEwUXFuUEhlWG5INQp6bi9iY2Q5YTJ1RzNFQmdGCi0tLS0tRU5EIENFUlRJRklDQVRFIFJFUVVFU1QtLS0tLQo=
+  usages: [client auth]
+  signerName: kubernetes.io/legacy-unknown #! invalid-value
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: no-expression}
+spec:
+  selectors: [{}] #! required-field
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: broken-expression}
+spec:
+  selectors: [{cel: {expression: devices.driver == "a"}}] #! invalid-expression
+---
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: functions}
+spec:
+  selectors:
+    - cel: {expression: 'cel.bind(a, device.attributes["example.com"], a.large && a.fast)'}
+    - cel: {expression: 'device.attributes["example.com"].version.compareTo(semver("1.0.0")) > 0'}
+    - cel: {expression: 'device.capacity["example.com"].memory.isGreaterThan(quantity("1Gi"))'}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaim
+metadata: {name: counted}
+spec:
+  devices:
+    requests:
+      - name: a
+        exactly: {deviceClassName: a, allocationMode: All, count: 2} #! forbidden-field

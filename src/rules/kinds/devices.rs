@@ -2,9 +2,10 @@
 
 use super::values;
 use crate::{
+    cel::{Names, Program},
     diagnostic::{Quoted, Rule},
     rules::{Check, checks, on},
-    schema::{Context, Field},
+    schema::{Context, Field, expression},
     syntax::name::Form,
 };
 
@@ -78,7 +79,13 @@ fn amount(request: Field<'_>, cx: &mut Context<'_>) {
 }
 
 fn selector(selector: Field<'_>, cx: &mut Context<'_>) {
-    if values::present(selector.get("cel"), cx) {
-        checks::required(selector.get("cel").get("expression"), cx);
+    let source = selector.get("cel").get("expression");
+    if values::present(selector.get("cel"), cx)
+        && let Some(text) = checks::required_text(source, cx)
+        && let Err(error) = Program::parse(text, &Names { inputs: &["device"], variables: None })
+        // Devices have functions that policies lack, such as `cel.bind`.
+        && !["cel.bind(", ".includes("].iter().any(|call| text.contains(call))
+    {
+        expression::report(source, &error, cx);
     }
 }
