@@ -75,7 +75,9 @@ impl Ingress {
             || annotations.is_partial()
             || !spec.get("defaultBackend").is_absent()
             || has_annotation(&["alias", "www-redirect", "redirect-from", "host-regex"]);
-        let tls_hosts = spec.get("tls").items().flat_map(|entry| {
+        // A placeholder among them may be the host of any rule.
+        let are_known = spec.get("tls").items().all(|entry| entry.get("hosts").is_known());
+        let tls_hosts = spec.get("tls").items().filter(|_| are_known).flat_map(|entry| {
             entry
                 .get("hosts")
                 .items()

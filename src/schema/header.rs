@@ -40,7 +40,8 @@ fn outermost_keys(text: &str) -> [bool; 4] {
     let indent = |line: &str| line.chars().take_while(|&character| is_blank(character)).count();
     // Text that is pasted often loses the indent of its first line alone, or gains one there.
     let second = lines.clone().nth(1).filter(|_| is_header(first));
-    let outermost = indent(first).max(second.map_or(0, indent));
+    // A stray brace before the first key hides its indent.
+    let outermost = indent(first.strip_prefix('{').unwrap_or(first)).max(second.map_or(0, indent));
     keys_among(lines.filter(|line| indent(line) <= outermost))
 }
 
@@ -86,6 +87,7 @@ mod tests {
             "apiVersion: v1\n    kind: Service\n    metadata:\n      name: a\n",
             "apiVersion:\u{a0}v1\nkind:\u{a0}Service\n",
             "{\n  \"apiVersion\": \"v1\"\n  \"kind\": \"Service\"\n}",
+            "{\n{  \"data\": {\n    \"a\": 1,\n    \"b\": 2\n  },\n  \"apiVersion\": \"v1\",\n  \"kind\": \"Secret\"\n}",
             r#"{"apiVersion": "v1, "kind": "Service", "metadata": {"name": "a"}}"#,
         ] {
             assert!(looks_like_manifest(text), "{text}");

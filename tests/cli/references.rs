@@ -26,6 +26,7 @@ fn a_like_name_counts_only_while_nothing_else_uses_it() {
     let repo = || Repo::new().with("claim.yaml", claim("web-data")).with("pod.yaml", pod("a", "web"));
     assert_eq!(repo().findings(&[]), ["pod.yaml:4 missing-reference"]);
     assert_eq!(repo().with("other.yaml", pod("b", "web-data")).findings(&[]), NOTHING);
+    assert_eq!(repo().with("other.yaml", pod("b", "'${CLAIM}'")).findings(&[]), NOTHING);
     assert_eq!(repo().with("release.yaml", RELEASE).findings(&[]), NOTHING);
 }
 
@@ -94,4 +95,19 @@ fn a_fault_in_an_embedded_file_is_at_its_line() {
     let generator = "configMapGenerator: [{name: a, files: [a.json]}]\n";
     let found = Repo::new().with("a.json", json).with("kustomization.yaml", generator).findings(&[]);
     assert_eq!(found, ["kustomization.yaml:1 embedded-file"]);
+}
+
+#[test]
+fn flux_gives_a_popular_custom_resource_no_namespace_either() {
+    let deployer = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
+                    metadata: {name: apps, namespace: flux-system}\n\
+                    spec: {interval: 1h, prune: true, path: ./apps, sourceRef: {kind: GitRepository, name: flux-system}}\n";
+    let findings = |kind: &str| {
+        let issuer = format!(
+            "apiVersion: cert-manager.io/v1\nkind: {kind}\nmetadata: {{name: a}}\nspec: {{selfSigned: {{}}}}\n"
+        );
+        Repo::new().with("cluster/apps.yaml", deployer).with("apps/issuer.yaml", issuer).findings(&[])
+    };
+    assert_eq!(findings("Issuer"), ["apps/issuer.yaml:3 render-failed"]);
+    assert_eq!(findings("ClusterIssuer"), NOTHING);
 }

@@ -56,6 +56,7 @@ pub struct SelectorLink {
 
 #[derive(Clone, Debug)]
 pub struct NameLink {
+    /// Empty if it is unknown.
     pub name: Placed<Name>,
     pub field: &'static str,
     /// Unset for the owner's.
@@ -147,7 +148,9 @@ impl Reference {
     fn read(row: &'static Row, holder: Field<'_>, found: &mut Vec<Reference>) {
         let mut add = |link| found.push(Reference { row, path: holder.path().into(), link });
         let By::Name(field) = row.by else { return add(Link::Selector(SelectorLink::read(row, holder))) };
-        let Some(mut link) = NameLink::read(row, holder, field) else { return };
+        let Some(mut link) = NameLink::read(row, holder, field) else {
+            return NameLink::to_any(holder, field).into_iter().for_each(|link| add(Link::Name(link)));
+        };
         let text = link.name.value.clone();
         match (row.spelling, text.split_once('.')) {
             (Spelling::Traefik, _) => {
@@ -190,6 +193,20 @@ impl SelectorLink {
 }
 
 impl NameLink {
+    /// For a name or a kind that is a placeholder. It asks for nothing, but any object may be in use by it.
+    fn to_any(holder: Field<'_>, field: &'static str) -> Option<NameLink> {
+        let is_placeholder = |key| holder.entry(key).is_opaque() && holder.entry(key).written().is_some();
+        let place = holder.entry(field).written().is_some().then(|| holder.place())?;
+        (is_placeholder(field) || is_placeholder("kind")).then(|| NameLink {
+            name: Placed { value: Name::default(), place },
+            field,
+            namespace: Placed { value: Maybe::Unknown, place },
+            kind: None,
+            is_optional: true,
+            parts: Parts::default(),
+        })
+    }
+
     /// `None` if it names nothing, or leads to another kind.
     fn read(row: &Row, holder: Field<'_>, field: &'static str) -> Option<NameLink> {
         let name = Placed::name(holder.entry(field))?;

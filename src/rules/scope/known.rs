@@ -19,6 +19,9 @@ use crate::{
     source::Place,
 };
 
+/// What a reference has for a name that is a placeholder.
+const UNKNOWN: &str = "";
+
 pub struct Directories<'a> {
     by_target: Vec<(&'static Target, Known<'a>)>,
     by_kind: OnceLock<FxHashMap<&'a str, Vec<&'a Fact>>>,
@@ -108,17 +111,17 @@ impl<'a> World<'a> {
 
     fn is_named(&self, target: &'static Target, id: &Identity, counts: impl Fn(&Site<'a>) -> bool) -> bool {
         let uses = self.uses(target);
-        let sites = id.name().and_then(|name| uses.by_name.get(name));
-        uses.internal.contains(&id.place)
-            || sites.is_some_and(|sites| sites.len() > SEARCH_LIMIT || sites.iter().any(counts))
+        let mut lists = id.name().into_iter().chain([UNKNOWN]).filter_map(|name| uses.by_name.get(name));
+        uses.internal.contains(&id.place) || lists.any(|sites| sites.len() > SEARCH_LIMIT || sites.iter().any(&counts))
     }
 
     pub fn is_named_anywhere(&self, target: &'static Target, name: &str) -> bool {
-        self.uses(target).by_name.contains_key(name)
+        [name, UNKNOWN].iter().any(|name| self.uses(target).by_name.contains_key(name))
     }
 
     pub fn is_named_with_its_namespace(&self, target: &'static Target, id: &'a Identity) -> bool {
-        id.namespace().zip(id.name()).is_some_and(|name| self.uses(target).in_full.contains(&name))
+        self.is_named_anywhere(target, UNKNOWN)
+            || id.namespace().zip(id.name()).is_some_and(|name| self.uses(target).in_full.contains(&name))
     }
 
     /// Whether a reference in its folder has an object's name. For a shared kind, any folder counts.

@@ -48,7 +48,11 @@ pub fn check(world: &World<'_>, cx: &mut Context<'_>) {
         for reference in owner.all.iter().filter(|it| it.row.spelling == Spelling::Traefik) {
             let Link::Name(link) = &reference.link else { continue };
             let (wanted, site) = (normal(&link.name.value), world.site(&owner.id));
-            if wanted.len() > 320 || ids.contains(&wanted) || readings(&wanted).any(|name| homeless().contains(name)) {
+            if link.is_optional
+                || wanted.len() > 320
+                || ids.contains(&wanted)
+                || readings(&wanted).any(|name| homeless().contains(name))
+            {
                 continue;
             }
             let namesakes = [&*link.name.value].into_iter().chain(readings(&link.name.value));

@@ -131,6 +131,19 @@ fn resources(artifact: &Artifact, place: Place, is_cut: &mut bool, cx: &Context<
         .collect()
 }
 
+/// For a custom kind, whose scope only its CRD states.
+fn is_known_to_be_namespaced(group: &str, kind: &str) -> bool {
+    match group {
+        "monitoring.coreos.com" | "traefik.io" | "traefik.containo.us" | "networking.istio.io" | "volsync.backube" => {
+            true
+        }
+        "cert-manager.io" | "external-secrets.io" | "keda.sh" => !kind.starts_with("Cluster"),
+        "gateway.networking.k8s.io" => kind != "GatewayClass",
+        "postgresql.cnpg.io" | "barmancloud.cnpg.io" => kind != "ClusterImageCatalog",
+        _ => group.ends_with(".toolkit.fluxcd.io"),
+    }
+}
+
 /// What Kustomize builds, but Flux does not apply.
 fn refusals(assembly: &Assembly, overlay: &Overlay, owner: &Value) -> Vec<Finding> {
     let (mut findings, owner_place) = (Vec::new(), owner.text_at("metadata.name").place);
@@ -142,7 +155,9 @@ fn refusals(assembly: &Assembly, overlay: &Overlay, owner: &Value) -> Vec<Findin
         refuse(None, chart.place, "Flux does not render `helmCharts`".into(), "use a HelmRelease");
     }
     let whole = || assembly.objects.iter().filter(|it| !it.is_incomplete);
-    let needs_one = |it: &Object| is_namespaced(&it.root).unwrap_or(it.id.of.group.ends_with(".toolkit.fluxcd.io"));
+    let needs_one = |it: &Object| {
+        is_namespaced(&it.root).unwrap_or_else(|| is_known_to_be_namespaced(&it.id.of.group, &it.id.of.kind))
+    };
     let mut homeless = whole().filter(|it| it.id.namespace.is_empty() && needs_one(it));
     if let Some(first) = homeless.next() {
         let (kind, name, more) = (&first.id.of.kind, Quoted(&first.id.name), homeless.count());
