@@ -87,7 +87,7 @@ mod tests {
             "web:1+2",
             "web@1.2",
             "web@sha256:abc",
-            "web:1/2",
+            "web:a/2",
             "web-:1",
         ] {
             assert!(flaw(reference).is_some(), "{reference}");
