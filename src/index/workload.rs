@@ -148,7 +148,15 @@ impl Workload {
     pub fn imagined(namespace: &str, name: &str, labels: Labels, account: Option<Name>) -> Workload {
         let (name, namespace, place) = (Maybe::Set(name.into()), Maybe::Set(namespace.into()), Place::default());
         Workload {
-            id: Identity { group: Name::default(), kind: "Pod".into(), name, namespace, place, is_whole: true },
+            id: Identity {
+                group: Name::default(),
+                kind: "Pod".into(),
+                name,
+                namespace,
+                place,
+                namespace_span: place.span,
+                is_whole: true,
+            },
             stand_in: None,
             owner: None,
             addresses: Box::default(),
@@ -159,6 +167,7 @@ impl Workload {
             account,
             uses_cluster_dns: true,
             is_injected: false,
+            replicas: None,
         }
     }
 
