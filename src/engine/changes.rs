@@ -111,7 +111,11 @@ fn of_scope<'a>(pair: &ScopePair<'a>, (old, new): (&Analysis, &Analysis), reques
             objects.push(change);
         }
     }
-    uncompared.extend(reported().filter(|it| blanks.broken.contains(&it.slot())).map(|it| name_of(it, new)));
+    // A component that nothing uses is never whole, and gives no cluster anything.
+    let is_component = |unit: &Unit| matches!(unit, Unit::Overlay(overlay) if overlay.is_component());
+    uncompared.extend(
+        reported().filter(|it| blanks.broken.contains(&it.slot()) && !is_component(it)).map(|it| name_of(it, new)),
+    );
     objects.sort_by(|a, b| (&a.namespace, &a.kind, &a.name).cmp(&(&b.namespace, &b.kind, &b.name)));
     let secrets = [(old, pair.old), (new, pair.new)].into_iter().filter(|_| !objects.is_empty());
     let secrets =

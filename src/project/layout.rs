@@ -10,7 +10,7 @@ use super::{
     gitops::{Fleet, Layout, Survey},
     helm,
     helm::Chart,
-    kustomize::{self, Overlays, Usage},
+    kustomize::{self, Bases, Overlays, Usage},
     listing::Listing,
 };
 use crate::{config::Settings, source::FileId};
@@ -30,6 +30,10 @@ pub struct Project {
 
 impl Project {
     pub fn new(root: PathBuf, listing: Listing, files: &Files, settings: &Settings) -> Project {
+        Project::with_bases(Bases::new(&root, settings), root, listing, files, settings)
+    }
+
+    fn with_bases(bases: Bases, root: PathBuf, listing: Listing, files: &Files, settings: &Settings) -> Project {
         let ids = files.ids_of(&listing.files);
         let charts = helm::find(&listing, files, settings);
         let mut roles = vec![Role::Plain; listing.files.len()];
@@ -39,7 +43,8 @@ impl Project {
             }
         }
         let plain = listing.files.iter().zip(&roles).filter(|(_, role)| **role == Role::Plain);
-        let overlays = kustomize::find(&root, &plain.map(|(path, _)| path).collect::<Vec<_>>(), files, settings);
+        let overlays =
+            kustomize::find_with(bases, &root, &plain.map(|(path, _)| path).collect::<Vec<_>>(), files, settings);
         if !overlays.tops.is_empty() {
             kustomize::assign_roles(&overlays.tops, &listing, &mut roles, files);
         }
@@ -79,18 +84,21 @@ impl Project {
     pub fn at(self: Arc<Project>, changed: &[PathBuf], files: &Files, settings: &Settings) -> Arc<Project> {
         let is_edited = |path: &Path| files.is_file(path) && path.is_file() && !Project::is_shaped_by(path);
         let reshapes = |path: &PathBuf| self.root.is_absolute() && path.starts_with(&self.root) && !is_edited(path);
-        let project = match files.snapshot().filter(|_| changed.iter().any(reshapes)) {
-            None => self,
-            Some(snapshot) => {
-                let listing = self.listing.clone().at(&self.root, snapshot, settings);
-                Arc::new(Project {
-                    survey: self.survey.take(),
-                    ..Project::new(self.root.clone(), listing, files, settings)
-                })
-            }
+        let Some(snapshot) = files.snapshot().filter(|_| changed.iter().any(reshapes)) else {
+            self.forget(changed, files);
+            return self;
         };
-        project.forget(changed, files);
-        project
+        changed.iter().for_each(|path| self.overlays.bases.forget(path, files));
+        // A kustomization knows a linked folder only by its real path.
+        let bases = if snapshot.links.is_empty() {
+            self.overlays.bases.take_unchanged(changed)
+        } else {
+            Bases::new(&self.root, settings)
+        };
+        let listing = self.listing.clone().at(&self.root, snapshot, settings);
+        let survey = self.survey.take();
+        survey.forget(changed, &listing, files);
+        Arc::new(Project { survey, ..Project::with_bases(bases, self.root.clone(), listing, files, settings) })
     }
 
     /// Whether a change to this file can change the role of another.

@@ -23,7 +23,7 @@ use std::path::Path;
 
 pub use assemble::{Built, assemble, build};
 pub use builder::{Aim, Assembly, Bases, Blocked, Layer, Memo, Reach, RenderedChart, similar_name};
-pub use discover::{Overlay, Overlays, Usage, assign_roles, find, idle_parts};
+pub use discover::{Overlay, Overlays, Usage, assign_roles, find, find_with, idle_parts};
 pub use generate::with_unknowns;
 pub use lone_patch::mark_patch;
 pub use source_map::{SourceMap, Standing, Trace};

@@ -1,6 +1,11 @@
 //! What the builds of one run share: each kustomization and file is read once, and each base is built once.
 
-use std::{ffi::OsString, path::Path, sync::Arc, time::Duration};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use smol_str::SmolStr;
 
@@ -71,6 +76,22 @@ impl Bases {
     /// `entry` is what names the file.
     pub fn documents(&self, path: &Path, entry: Place, dialect: Dialect, files: &Files) -> Attempt<Arc<[Document]>> {
         self.documents.get((path.into(), dialect), || parse(path, entry, dialect, files))
+    }
+
+    /// Moves what was read into another, for a state in which these paths may be added, gone or other kustomizations.
+    /// Call [`Bases::forget`] for each of them first.
+    pub fn take_unchanged(&self, changed: &[PathBuf]) -> Bases {
+        let (layers, documents) = (self.layers.take(), self.documents.take());
+        let is_untouched = |path: &Path| !changed.iter().any(|it| it.starts_with(path));
+        let stands = |layer: &Layer| {
+            let mut included =
+                [&layer.resources, &layer.components, &layer.generators, &layer.transformers, &layer.validators]
+                    .into_iter()
+                    .flatten();
+            layer.flaw.is_none() && included.all(|it| it.path().is_some_and(|path| is_untouched(path)))
+        };
+        layers.retain(|folder, layer| is_untouched(folder.as_ref()) && layer.as_deref().is_some_and(stands));
+        Bases { folders: self.folders.take_unchanged(changed), layers, documents, built: Memo::default(), ..*self }
     }
 
     /// Drops what rests on the file. What kept a base from being built in full may lie in any file.

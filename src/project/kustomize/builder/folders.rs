@@ -20,6 +20,12 @@ impl Folders {
         Folders { root: root.into(), real_root: OnceLock::new(), known: Memo::default() }
     }
 
+    pub fn take_unchanged(&self, changed: &[PathBuf]) -> Folders {
+        let known = self.known.take();
+        known.retain(|folder, _| !changed.iter().any(|path| Path::new(folder).starts_with(path)));
+        Folders { known, ..Folders::new(&self.root) }
+    }
+
     /// Kustomize follows links, so a `..` in a linked folder leads from where the link points. `None` for no folder.
     pub fn real(&self, path: &Path, files: &Files) -> Option<PathBuf> {
         self.known.get(path.into(), || {

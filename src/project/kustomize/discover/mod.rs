@@ -180,7 +180,12 @@ fn member(layer: Arc<Layer>) -> Arc<Member> {
 
 /// Among the `listed` files of the project at `root`, which are sorted.
 pub fn find(root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) -> Overlays {
-    let bases = Arc::new(Bases::new(root, settings));
+    find_with(Bases::new(root, settings), root, listed, files, settings)
+}
+
+/// The same, starting from what has been read already.
+pub fn find_with(bases: Bases, root: &Path, listed: &[&Arc<Path>], files: &Files, settings: &Settings) -> Overlays {
+    let bases = Arc::new(bases);
     let mut folders: Vec<&Path> =
         listed.iter().filter(|it| is_kustomization(it)).filter_map(|it| it.parent()).collect();
     if folders.is_empty() {
