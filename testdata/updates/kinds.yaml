@@ -267,3 +267,17 @@ spec:
   ipFamilyPolicy: RequireDualStack
   ipFamilies: [IPv4<<, IPv6|>>] #!
   ports: [{port: 80}]
+---
+apiVersion: v1
+kind: Service
+metadata: {name: keeps-its-addresses}
+spec:
+  ipFamilyPolicy: RequireDualStack
+  clusterIP: 10.96.0.20
+  <<clusterIPs: [10.96.0.20, "fd00:10:96::20"]|>>
+  ports: [{port: 80}]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: null-name}
+secrets: [{name: <<a|null>>}]

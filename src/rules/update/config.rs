@@ -23,7 +23,7 @@ pub fn frozen(update: &mut Update<'_>) {
 pub fn account(update: &mut Update<'_>) {
     let secrets = update.root.get("secrets");
     let mut written = update.new.field().get("secrets").items();
-    let nameless = written.position(|it| it.get("name").is_absent());
+    let nameless = written.position(|it| it.get("name").is_absent() && it.get("name").written().is_none());
     if let Some(at) =
         nameless.filter(|_| update.manner == Manner::Applied && secrets.change().is_some() && !secrets.old.is_absent())
     {

@@ -31,7 +31,9 @@ pub fn service(update: &mut Update<'_>) {
         update.refuse_change(&family, family.change());
     }
     let policy = spec.get("ipFamilyPolicy").new;
-    let is_halved = |it: &Pair<'_>| it.old.items().len() == 2 && it.new.is_written() && it.new.items().len() == 1;
+    let is_halved = |it: &Pair<'_>| {
+        it.old.items().len() == 2 && it.new.items().len() == 1 && it.item(None, Some(0)).new.is_written()
+    };
     let halved = ["ipFamilies", "clusterIPs"].map(|name| spec.get(name)).into_iter().find(is_halved);
     if let Some(list) =
         halved.filter(|_| policy.is_written() && policy.text() != Some("SingleStack") && !is_headless && !was_headless)

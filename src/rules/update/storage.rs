@@ -45,7 +45,7 @@ fn may_lose_its_source(spec: Field<'_>) -> bool {
         (source.get("apiGroup").str_or(""), source.get("kind").str()),
         (Some(""), Some("PersistentVolumeClaim")) | (Some("snapshot.storage.k8s.io"), Some("VolumeSnapshot"))
     );
-    !reference.get("namespace").is_unset() || reference.is_absent() && source.is_present() && !is_known
+    !is_known && (reference.is_absent() || !reference.get("namespace").is_unset())
 }
 
 pub fn volume(update: &mut Update<'_>) {
