@@ -10,7 +10,7 @@ use crate::{
         analysis::Analysis,
         compare::{Member, ScopePair, Texts},
     },
-    index::{Maybe, Name},
+    index::{Fact, Maybe, Name},
     project::{
         Build, Slot, Unit,
         gitops::{Tool, is_deployer},
@@ -58,7 +58,9 @@ pub fn find_gone(
     let Some(now) = scope.new.filter(|_| !gone.is_empty()) else { return Vec::new() };
     let slots: FxHashMap<Slot, usize> = now.units.iter().map(|&at| (new.units[at].unit.slot(), at)).collect();
     let mut present: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for id in now.facts.iter().flat_map(|set| set.as_rendered()).map(|fact| fact.id()) {
+    // What a controller would make under the same name starts out empty.
+    let written = now.facts.iter().flat_map(|set| set.as_rendered()).filter(|fact| !matches!(fact, Fact::Product(_)));
+    for id in written.map(Fact::id) {
         present.entry((&*id.kind, id.name())).or_default().push(&id.namespace);
     }
     let (mut added, mut removed): (FxHashMap<_, Vec<_>>, FxHashMap<_, usize>) = Default::default();

@@ -104,3 +104,15 @@ fn a_comment_accepts_one_loss_and_no_later_one() {
     assert!(!repo.run(&["--since", "HEAD"]).stdout.contains("unused-suppression"));
     assert_eq!(found(&without(repo, "apps/shop/logs.yaml"), &[]), ["cluster/shop.yaml:4 data-loss"]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_claim_is_lost_even_if_a_stateful_set_would_make_its_namesake() {
+    let set = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db}\nspec:\n  selector: {matchLabels: {app: db}}\n  \
+               template:\n    metadata: {labels: {app: db}}\n    spec: {containers: [{name: db, image: db}]}\n  \
+               volumeClaimTemplates:\n  - metadata: {name: data}\n    \
+               spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let repo = under_flux(KUSTOMIZATION).with("apps/shop/db.yaml", set);
+    let repo = holding(repo, &CLAIM.replace("name: data", "name: data-db-0"));
+    assert_eq!(found(&without(repo, FILE), &[]).len(), 1);
+}
