@@ -108,7 +108,8 @@ fn a_comment_accepts_one_loss_and_no_later_one() {
 #[test]
 #[ignore = "needs git"]
 fn a_claim_is_lost_even_if_a_stateful_set_would_make_its_namesake() {
-    let set = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db}\nspec:\n  selector: {matchLabels: {app: db}}\n  \
+    let set = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db, namespace: shop}\nspec:\n  \
+               selector: {matchLabels: {app: db}}\n  \
                template:\n    metadata: {labels: {app: db}}\n    spec: {containers: [{name: db, image: db}]}\n  \
                volumeClaimTemplates:\n  - metadata: {name: data}\n    \
                spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
